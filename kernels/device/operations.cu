@@ -6,14 +6,19 @@
 #include "../sparse_product.cuh"
 #include "context.cuh"
 #include "topiccomment/models/trainer.hpp"
+#include "topiccomment/ops/add_bias.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
 #include "topiccomment/ops/batch_norm.hpp"
 #include "topiccomment/ops/batched_dot.hpp"
 #include "topiccomment/ops/dropout.hpp"
 #include "topiccomment/ops/gaussian_kl.hpp"
+#include "topiccomment/ops/in_batch_loss.hpp"
 #include "topiccomment/ops/mean.hpp"
+#include "topiccomment/ops/relu.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 #include "topiccomment/ops/tanh.hpp"
+#include "topiccomment/ops/unit_rows.hpp"
+#include "topiccomment/ops/window_max.hpp"
 
 namespace topiccomment {
 namespace detail::cuda {
@@ -96,6 +101,8 @@ template void Cuda::for_each(std::size_t, const detail::MeanBackward<float>&) co
 template void Cuda::for_each(std::size_t, const detail::AddScaledForward<float>&) const;
 template void Cuda::for_each(std::size_t, const detail::AddScaledBackward<float>&) const;
 template void Cuda::for_each(std::size_t, const detail::AddToTotals<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::ReluForward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::ReluBackward<float>&) const;
 
 template void Cuda::for_each_row(Shape, const detail::BatchNormInference<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::AddKept<float>&) const;
@@ -108,5 +115,13 @@ template void Cuda::for_each_row(Shape, const detail::KlBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::DotForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::DotBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::MeanForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::BiasForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::BiasBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::UnitForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::UnitBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::InBatchForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::InBatchBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::WindowMaxForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::WindowMaxBackward<float>&) const;
 
 }  // namespace topiccomment

@@ -17,6 +17,14 @@ struct Variable {
   Shape shape() const { return value.shape(); }
   std::size_t rows() const { return value.rows; }
   std::size_t cols() const { return value.cols; }
+
+  /// Some of its rows. They share its memory, gradient included, so this needs no backward pass.
+  Variable slice(std::size_t first_row, std::size_t count) const {
+    detail::require_fit(first_row <= rows() && count <= rows() - first_row, "slice", shape(),
+                        {first_row + count, cols()});
+    return {value.slice(first_row, count),
+            gradient.data == nullptr ? gradient : gradient.slice(first_row, count)};
+  }
 };
 
 }  // namespace topiccomment

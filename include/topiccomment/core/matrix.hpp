@@ -85,6 +85,14 @@ TOPICCOMMENT_HOST_DEVICE constexpr std::size_t round_up(std::size_t count, std::
   return ceil_div(count, unit) * unit;
 }
 
+/// At most `most` of `all`, in order.
+template <Plain T>
+std::vector<T> evenly_spaced(std::span<const T> all, std::size_t most) {
+  std::vector<T> chosen(all.size() < most ? all.size() : most);
+  for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = all[i * all.size() / chosen.size()];
+  return chosen;
+}
+
 inline bool all_finite(std::span<const float> values) {
   // No early exit, so that the loop vectorises.
   unsigned bad = 0;

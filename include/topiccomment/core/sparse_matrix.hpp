@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,10 @@ class SparseMatrix {
     offsets_.push_back(entries_.size());
   }
 
+  void add_rows(const SparseMatrix& other) {
+    for (std::size_t r = 0; r < other.rows(); ++r) add_row(other.row(r));
+  }
+
   std::size_t rows() const { return offsets_.size() - 1; }
   std::size_t cols() const { return cols_; }
   std::span<const Entry> entries() const { return entries_; }
@@ -47,6 +52,17 @@ class SparseMatrix {
   std::vector<std::size_t> offsets_{0};
   std::vector<Entry> entries_;
 };
+
+namespace detail {
+
+template <std::floating_point T>
+std::vector<std::size_t> all_rows(const SparseMatrix<T>& matrix) {
+  std::vector<std::size_t> rows(matrix.rows());
+  std::iota(rows.begin(), rows.end(), std::size_t{0});
+  return rows;
+}
+
+}  // namespace detail
 
 /// Compressed sparse rows on a device: row r owns entries offsets[r] to offsets[r + 1].
 template <std::floating_point T>

@@ -17,15 +17,20 @@
 
 #include "topiccomment/nn/batch_norm.hpp"
 #include "topiccomment/nn/dirichlet_prior.hpp"
+#include "topiccomment/ops/add_bias.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
 #include "topiccomment/ops/batched_dot.hpp"
 #include "topiccomment/ops/decoder_loss.hpp"
 #include "topiccomment/ops/dropout.hpp"
+#include "topiccomment/ops/in_batch_loss.hpp"
 #include "topiccomment/ops/linear.hpp"
 #include "topiccomment/ops/mean.hpp"
+#include "topiccomment/ops/relu.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 #include "topiccomment/ops/sparse_linear.hpp"
 #include "topiccomment/ops/tanh.hpp"
+#include "topiccomment/ops/unit_rows.hpp"
+#include "topiccomment/ops/window_max.hpp"
 #include "topiccomment/text/sparse_batch.hpp"
 
 namespace topiccomment::detail {
@@ -104,10 +109,16 @@ class CaseInputs {
 
   SparseBatchView<T> bags(Shape shape) {
     const SparseMatrix<T>& corpus = corpora_.emplace_back(case_bags<T>(shape));
-    std::vector<std::size_t> rows(shape.rows);
-    std::iota(rows.begin(), rows.end(), std::size_t{0});
-    batches_.emplace_back(parameters.device(), corpus, shape.rows).load(rows);
+    batches_.emplace_back(parameters.device(), corpus, shape.rows).load(all_rows(corpus));
     return batches_.back().view();
+  }
+
+  /// Three groups in turn.
+  MatrixView<const std::uint32_t> groups(std::size_t count) {
+    auto& staged = groups_.emplace_back(count);
+    for (std::uint32_t i = 0; i < count; ++i) staged.host.push_back(i % 3);
+    staged.upload(parameters.device());
+    return {staged.resident.data(), count, 1};
   }
 
   const DirichletPrior<D>& prior(std::size_t topics) {
@@ -124,6 +135,7 @@ class CaseInputs {
   std::deque<SparseMatrix<T>> corpora_;
   std::deque<SparseBatch<D>> batches_;
   std::deque<DirichletPrior<D>> priors_;
+  std::deque<Staged<std::uint32_t, D>> groups_;
 };
 
 struct CaseSizes {
@@ -139,7 +151,8 @@ inline constexpr std::array<CaseSizes, 5> case_sizes{
 inline constexpr std::array operation_names{
     "linear",      "sparse_linear", "batch_norm",   "tanh",           "dropout",
     "softmax",     "softmax_loss",  "decoder_loss", "reparameterize", "gaussian_kl",
-    "batched_dot", "add_scaled",    "mean"};
+    "batched_dot", "add_scaled",    "mean",         "relu",           "add_bias",
+    "unit_rows",   "in_batch_loss", "window_max"};
 
 template <Device D>
 using Forward = std::function<Variable<Scalar<D>>(Tape<D>&)>;
@@ -160,7 +173,17 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
       return softmax_loss(t, logits, bags);
     };
   }
+  if (name == "window_max") {
+    const Windows windows{2, 4, ceil_div(sizes.columns, 3)};
+    return [=, taps = in.dense({5 * sizes.documents, windows.taps()})](Tape<D>& t) {
+      return window_max(t, taps, 5, windows);
+    };
+  }
   const auto x = in.dense(shape, 2);
+  if (name == "relu") return [=](Tape<D>& t) { return relu(t, x); };
+  if (name == "unit_rows") return [=](Tape<D>& t) { return unit_rows(t, x); };
+  if (name == "add_bias")
+    return [=, bias = in.dense({1, sizes.columns})](Tape<D>& t) { return add_bias(t, x, bias); };
   if (name == "linear")
     return [=, w = in.dense({sizes.columns, sizes.words})](Tape<D>& t) { return linear(t, x, w); };
   if (name == "tanh") return [=](Tape<D>& t) { return tanh(t, x); };
@@ -186,6 +209,10 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
     };
   }
   const auto y = in.dense(shape);
+  if (name == "in_batch_loss")
+    return [=, groups = in.groups(sizes.documents)](Tape<D>& t) {
+      return in_batch_loss(t, x, y, groups, 0.5);
+    };
   if (name == "reparameterize") return [=](Tape<D>& t) { return reparameterize(t, G{x, y}); };
   if (name == "add_scaled") return [=, &in](Tape<D>& t) { return add_scaled(t, x, y, in.factor); };
   require(name == "gaussian_kl", "there is no case named ", name);

@@ -45,6 +45,9 @@ struct StagedCsr {
 
 }  // namespace detail
 
+/// Whether one batch may hold a row twice, which needs more room.
+enum class Rows { distinct, may_repeat };
+
 /// Brings chosen rows of a corpus to the device, `size` at a time. Its buffers are sized once for
 /// the longest rows, so loading allocates nothing and `view` never changes. The corpus must
 /// outlive it.
@@ -53,12 +56,13 @@ class SparseBatch {
  public:
   using T = Scalar<D>;
 
-  /// Throws ArgumentError unless `size` is from 1 to the number of rows.
-  SparseBatch(const D& device, const SparseMatrix<T>& corpus, std::size_t size)
+  /// Throws ArgumentError if `size` is 0, or the corpus has too few rows.
+  SparseBatch(const D& device, const SparseMatrix<T>& corpus, std::size_t size,
+              Rows rows = Rows::distinct)
       : device_(device),
         corpus_(&corpus),
         size_(size),
-        most_entries_(longest_batch(corpus, size)),
+        most_entries_(longest_batch(corpus, size, rows)),
         most_touched_(std::min(most_entries_, corpus.cols())),
         by_document_(size, most_entries_),
         by_word_(most_touched_, most_entries_),
@@ -66,10 +70,16 @@ class SparseBatch {
         touched_count_(device),
         cursors_(corpus.cols()) {}
 
-  /// Throws ArgumentError unless `rows` are `size` rows of the corpus, and fit as distinct ones do.
+  /// Throws ArgumentError unless `rows` are `size` rows of the corpus, and fit its buffers.
   void load(std::span<const std::size_t> rows) {
+    load(rows, [](std::size_t, std::uint32_t) { return T{1}; });
+  }
+
+  /// Multiplies each entry by `factor(row of the batch, column)`, and leaves it out if that is 0.
+  template <std::invocable<std::size_t, std::uint32_t> Factor>
+  void load(std::span<const std::size_t> rows, const Factor& factor) {
     detail::require(rows.size() == size_, "SparseBatch: ", rows.size(), " rows given, not ", size_);
-    gather(rows);
+    gather(rows, factor);
     transpose();
     by_document_.upload(device_);
     by_word_.upload(device_);
@@ -86,20 +96,23 @@ class SparseBatch {
   }
 
  private:
-  static std::size_t longest_batch(const SparseMatrix<T>& corpus, std::size_t size) {
-    detail::require(size >= 1 && size <= corpus.rows(), "SparseBatch: cannot take ", size, " of ",
-                    corpus.rows(), " rows");
+  static std::size_t longest_batch(const SparseMatrix<T>& corpus, std::size_t size, Rows rows) {
+    const std::size_t different = rows == Rows::distinct ? size : 1;
+    detail::require(size >= 1 && different <= corpus.rows(), "SparseBatch: cannot take ", size,
+                    " of ", corpus.rows(), " rows");
     std::vector<std::size_t> lengths(corpus.rows());
     for (std::size_t r = 0; r < corpus.rows(); ++r) lengths[r] = corpus.row(r).size();
-    const auto end = lengths.begin() + static_cast<std::ptrdiff_t>(size);
+    const auto end = lengths.begin() + static_cast<std::ptrdiff_t>(different);
     std::nth_element(lengths.begin(), end - 1, lengths.end(), std::greater{});
-    const std::size_t entries = std::accumulate(lengths.begin(), end, std::size_t{0});
+    const std::size_t entries =
+        std::accumulate(lengths.begin(), end, std::size_t{0}) * (size / different);
     detail::require(entries < std::numeric_limits<std::int32_t>::max(),
                     "SparseBatch: a batch could hold 2^31 words or more; use a smaller one");
     return std::max<std::size_t>(entries, 1);
   }
 
-  void gather(std::span<const std::size_t> rows) {
+  template <std::invocable<std::size_t, std::uint32_t> Factor>
+  void gather(std::span<const std::size_t> rows, const Factor& factor) {
     auto& words = by_document_.indices.host;
     words.clear();
     by_document_.values.host.clear();
@@ -109,8 +122,10 @@ class SparseBatch {
           row < corpus_->rows() && words.size() + corpus_->row(row).size() <= most_entries_,
           "SparseBatch: row ", row, " is outside the corpus or repeated");
       for (const auto& entry : corpus_->row(row)) {
+        const T scale = factor(by_document_.offsets.host.size() - 1, entry.column);
+        if (scale == 0) continue;
         words.push_back(entry.column);
-        by_document_.values.host.push_back(entry.value);
+        by_document_.values.host.push_back(scale * entry.value);
       }
       by_document_.offsets.host.push_back(static_cast<std::uint32_t>(words.size()));
     }

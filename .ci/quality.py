@@ -7,28 +7,29 @@ import tempfile
 from pathlib import Path
 
 # Two standard errors or so below what the defaults score on the validation split.
-FLOORS = {"p@1": 0.72, "ndcg@10": 0.53}
+FLOORS = {"hybrid": {"p@1": 0.85, "ndcg@10": 0.67}, "topic": {"p@1": 0.72, "ndcg@10": 0.53}}
 
 
 def output(*command: object) -> bytes:
     return subprocess.check_output([str(word) for word in command])
 
 
-def measure(program: Path, shared: Path, folder: Path) -> dict[str, float]:
+def holds(program: Path, shared: Path, folder: Path) -> bool:
     output(sys.executable, shared / "data/unpack", folder)
     model, index, results = folder / "model", folder / "index", folder / "results.jsonl"
     valid = folder / "qa/valid.jsonl"
     output(program, "train", folder / "qa/train.jsonl", "-o", model, "--quiet")
     output(program, "index", model, valid, "-o", index, "--quiet")
-    results.write_bytes(output(program, "comment", model, index, valid, "--format", "jsonl"))
-    figures: dict[str, float] = json.loads(
-        output(sys.executable, shared / "judge.py", "pool", results, valid)
-    )
-    return figures
+    passed = True
+    for scorer, floors in FLOORS.items():
+        call = "comment", model, index, valid, "--scorer", scorer, "--format", "jsonl"
+        results.write_bytes(output(program, *call))
+        found = json.loads(output(sys.executable, shared / "judge.py", "pool", results, valid))
+        print(f"{scorer}: measured {found}; floors {floors}")
+        passed &= all(found[name] >= floor for name, floor in floors.items())
+    return passed
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        found = measure(Path(sys.argv[1]), Path(sys.argv[2]), Path(scratch))
-    print(f"measured {found}; floors {FLOORS}")
-    sys.exit(0 if all(found[name] >= floor for name, floor in FLOORS.items()) else 1)
+        sys.exit(0 if holds(Path(sys.argv[1]), Path(sys.argv[2]), Path(scratch)) else 1)

@@ -33,7 +33,11 @@ def main(build: Path) -> bool:
     listed = subprocess.check_output(
         ["git", "ls-files", "-co", "--exclude-standard", "*.cpp", "*.cu"], text=True
     )
-    sources = [Path(name).resolve() for name in listed.splitlines()]
+    # A unity file stands for the sources that it includes, and reads their headers only once.
+    unities = [source for source in flags if source.name.startswith("unity_")]
+    united = "".join(unity.read_text() for unity in unities)
+    alone = [Path(name).resolve() for name in listed.splitlines()]
+    sources = unities + [source for source in alone if f'"{source}"' not in united]
     # A source that this build leaves out is read as a user's program would be.
     fallback = flags[Path("examples/quick_start.cpp").resolve()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -2,20 +2,16 @@
 
 #include <fstream>
 #include <string>
-#include <vector>
 
 #include "topiccomment/io/records.hpp"
 
-struct Corpus {
-  explicit Corpus(const std::string& path) {
-    std::ifstream file(path);
-    topiccomment::RecordReader reader(file, path);
-    while (auto record = reader.next()) {
-      if (record->article) articles.push_back(record->article->text());
-      for (auto& comment : record->comments) comments.push_back(std::move(comment.text));
-    }
+inline topiccomment::Corpus read_corpus(const std::string& path) {
+  std::ifstream file(path);
+  topiccomment::RecordReader reader(file, path);
+  topiccomment::Corpus corpus;
+  while (auto record = reader.next()) {
+    if (record->article) corpus.articles.push_back(std::move(*record->article));
+    for (auto& comment : record->comments) corpus.comments.push_back(std::move(comment));
   }
-
-  std::vector<std::string> articles;
-  std::vector<std::string> comments;
-};
+  return corpus;
+}

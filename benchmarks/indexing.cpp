@@ -8,7 +8,7 @@
 int main(int argc, char** argv) {
   return run(argc, argv, {"MODEL", "CORPUS.jsonl", "INDEX"}, [](const Paths& paths) {
     const auto model = tc::load_model(tc::Cpu<float>(benchmark_threads), paths[0]);
-    const Corpus corpus(paths[1]);
+    const tc::Corpus corpus = read_corpus(paths[1]);
     tc::detail::require(!corpus.comments.empty(), "the corpus has no comments");
     add("index",
         [&](benchmark::State& state) {
@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
             tc::IndexWriter writer(model, paths[2]);
             for (std::size_t i = 0; i < static_cast<std::size_t>(state.range()); ++i) {
               const std::string id = std::to_string(i);  // also keeps each text from being a repeat
-              writer.add({id, corpus.comments[i % corpus.comments.size()] + " #" + id});
+              writer.add({id, corpus.comments[i % corpus.comments.size()].text + " #" + id});
             }
             writer.finish();
           }

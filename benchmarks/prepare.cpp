@@ -9,9 +9,11 @@
 
 int main(int argc, char** argv) {
   return run(argc, argv, {"CORPUS.jsonl", "FOLDER"}, [](const Paths& paths) {
-    const Corpus corpus(paths[0]);
-    std::vector<std::string_view> texts(corpus.articles.begin(), corpus.articles.end());
-    texts.insert(texts.end(), corpus.comments.begin(), corpus.comments.end());
+    const tc::Corpus corpus = read_corpus(paths[0]);
+    std::vector<std::string> articles;
+    for (const tc::Article& article : corpus.articles) articles.push_back(article.text());
+    std::vector<std::string_view> texts(articles.begin(), articles.end());
+    for (const tc::Comment& comment : corpus.comments) texts.push_back(comment.text);
     const tc::Cpu<float> device(benchmark_threads);
     const auto bags =
         build_vocabulary(device, texts,

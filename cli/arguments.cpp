@@ -68,14 +68,17 @@ class Flags {
   template <tc::detail::Enumeration E, std::size_t N>
   void choice(const std::string& name, E& value, const std::string& help,
               const tc::detail::Names<E, N>& names) {
-    std::vector<std::string> choices;
-    for (const auto& entry : names) choices.emplace_back(entry.first);
-    const auto set = [&value, &names](const std::string& chosen) {
-      value = tc::detail::named(names, chosen);
-    };
-    app_->add_option_function<std::string>(name, set, help)
-        ->check(CLI::IsMember(choices))
-        ->default_str(tc::detail::name_of(names, value));
+    each_choice(name, help, names, [&value](E chosen) {
+      value = chosen;
+    })->default_str(tc::detail::name_of(names, value));
+  }
+
+  template <tc::detail::Enumeration E, std::size_t N>
+  void choices(const std::string& name, std::vector<E>& values, const std::string& help,
+               const tc::detail::Names<E, N>& names) {
+    each_choice(name, help, names, [&values](E chosen) { values.push_back(chosen); })
+        ->delimiter(',')
+        ->take_all();
   }
   void flag(const std::string& name, bool& value, const std::string& help) {
     app_->add_flag(name, value, help);
@@ -88,6 +91,10 @@ class Flags {
   void files(const std::string& what) {
     option("FILE", arguments_.files,
            what + ", as JSON Lines or one a line; none or - for standard input");
+    reading();
+  }
+
+  void reading() {
     choice("--input-format", arguments_.input_format, "How to read FILE",
            {"auto", "jsonl", "text"});
     option("--encoding", arguments_.encoding, "FILE's encoding, such as GBK or UTF-16")
@@ -96,7 +103,14 @@ class Flags {
   void format() {
     choice("--format", arguments_.format, "How to print results", {"text", "jsonl"});
   }
-  void scorer() { choice("--scorer", arguments_.scorer, "How to score comments", {"topic"}); }
+  void scorer() {
+    each_choice("--scorer",
+                "How to score comments; by default hybrid, or lexical if the model has no topics",
+                tc::detail::scorer_names,
+                [&scorer = arguments_.scorer](tc::Scorer chosen) { scorer = chosen; });
+    flag("--why", arguments_.why,
+         "Name the words and topics that each comment shares with the article");
+  }
   void k() { count("-k", arguments_.k, "Results for each query")->capture_default_str(); }
   void compute() {
     choice("--device", arguments_.device, "Where to compute", {"cpu", "cuda"});
@@ -106,6 +120,20 @@ class Flags {
   }
 
  private:
+  template <tc::detail::Enumeration E, std::size_t N, std::invocable<E> Take>
+  CLI::Option* each_choice(const std::string& name, const std::string& help,
+                           const tc::detail::Names<E, N>& names, Take take) {
+    std::vector<std::string> known;
+    for (const auto& entry : names) known.emplace_back(entry.first);
+    const auto take_all = [&names, take](const CLI::results_t& given) {
+      for (const std::string& chosen : given) take(tc::detail::named(names, chosen));
+      return true;
+    };
+    return app_->add_option(name, CLI::callback_t(take_all), help)
+        ->type_name("TEXT")
+        ->check(CLI::IsMember(known));
+  }
+
   CLI::App* app_;
   Arguments& arguments_;
 };
@@ -114,8 +142,10 @@ void declare_train(Flags flags, Arguments& arguments) {
   tc::TrainOptions& train = arguments.train;
   flags.files("Articles and comments");
   flags.output("The model file to write");
-  flags.choice("--model", train.model, "The topic model, or its softmax form",
+  flags.choice("--model", train.model, "What to train; ir and nvtm+ir need paired comments",
                tc::detail::model_names);
+  flags.choice("--encoder", train.encoder, "What reads the text for --model ir",
+               tc::detail::encoder_names);
   flags.choice("--preset", train.preset, "Supplies every setting not given",
                tc::detail::preset_names);
   flags.count("--topics", train.topics, "Number of topics");
@@ -130,6 +160,11 @@ void declare_train(Flags flags, Arguments& arguments) {
       ->allow_extra_args(false);
   flags.option("--hub-penalty", train.hub_penalty,
                "How far to push down comments that fit everything");
+  flags.option("--topic-weight", train.topic_weight,
+               "Weight of topics beside words in the hybrid scorer");
+  flags.option("--lambda", train.lambda, "Weight of the pairs' loss in nvtm+ir");
+  flags.option("--pair-share", train.pair_share, "Use only this share of the pairs, from 0 to 1")
+      ->capture_default_str();
   flags.choice("--tokenizer", train.tokenizer, "How to find words", tc::detail::tokenizer_names);
   flags.option("--stemmer", train.stemmer, "A Snowball language, or none");
   flags.option("--stop-words", arguments.stop_words, "A UTF-8 file of words to drop, or none");
@@ -138,6 +173,31 @@ void declare_train(Flags flags, Arguments& arguments) {
   flags.option("--max-document-share", train.max_document_share,
                "Drop words in more than this share of documents");
   flags.count("--seed", train.seed, "The same seed gives the same model", 0)->capture_default_str();
+  flags.compute();
+}
+
+void declare_evaluate(Flags flags, Arguments& arguments) {
+  tc::EvaluateOptions& options = arguments.evaluate;
+  flags.option("MODEL", arguments.models, "One or more model files")->required();
+  flags
+      .option("--test", arguments.files,
+              "A FILE of held-out articles with their comments; may be repeated")
+      ->required()
+      ->allow_extra_args(false);
+  flags
+      .option("--train", arguments.training_files,
+              "A training FILE, for the candidates and generative protocols; may be repeated")
+      ->allow_extra_args(false);
+  flags.reading();
+  flags.choices("--protocol", options.protocols,
+                "What to measure, with commas; by default all that the data allow",
+                tc::detail::protocol_names);
+  flags.choices("--scorer", options.scorers,
+                "Which scorers, with commas; by default all that each model offers",
+                tc::detail::scorer_names);
+  flags.count("--seed", options.seed, "For random candidates and the bootstrap", 0)
+      ->capture_default_str();
+  flags.format();
   flags.compute();
 }
 
@@ -190,6 +250,10 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
   search.count("--batch", arguments.batch, "Queries searched together")->capture_default_str();
   search.format();
   search.compute();
+
+  declare_evaluate({app, arguments, Command::evaluate, "evaluate",
+                    "Measure models on held-out articles, beside chance"},
+                   arguments);
 
   Flags(app, arguments, Command::selftest, "selftest",
         "Compare each kernel of a device with the CPU in double")

@@ -6,11 +6,12 @@
 #include <variant>
 #include <vector>
 
+#include "topiccomment/eval/results.hpp"
 #include "topiccomment/models/train_options.hpp"
 
 namespace cli {
 
-enum class Command { train, index, comment, rank, topics, embed, search, selftest };
+enum class Command { train, index, comment, rank, topics, embed, search, evaluate, selftest };
 
 /// A parsed call. Each command reads the fields that it has flags for.
 struct Arguments {
@@ -26,7 +27,8 @@ struct Arguments {
   std::string input_format = "auto";
   std::string format = "text";
   std::string device = "cpu";
-  std::string scorer = "topic";
+  std::optional<topiccomment::Scorer> scorer;
+  bool why = false;
   std::size_t threads = 1;
   bool quiet = false;
 
@@ -36,6 +38,9 @@ struct Arguments {
   std::size_t batch = 256;
   std::size_t words = 10;
   bool embed_comments = false;
+  std::vector<std::string> models;
+  std::vector<std::string> training_files;
+  topiccomment::EvaluateOptions evaluate;
 };
 
 /// The arguments, or the exit status once help or a mistake has been printed.

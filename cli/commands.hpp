@@ -12,6 +12,7 @@
 #include "input.hpp"
 #include "output.hpp"
 #include "terminal.hpp"
+#include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/eval/self_test.hpp"
 #include "topiccomment/topiccomment.hpp"
 
@@ -46,6 +47,8 @@ class Commands {
         return embed();
       case Command::search:
         return search();
+      case Command::evaluate:
+        return evaluate();
       case Command::selftest:
         return selftest();
     }
@@ -57,7 +60,7 @@ class Commands {
     return {texts.begin(), texts.end()};
   }
 
-  tc::TopicModel<D> load_model() const { return tc::load_model(device_, arguments_.model); }
+  tc::Model<D> load_model() const { return tc::load_model(device_, arguments_.model); }
 
   void count_if_bare(const tc::Record& record) {
     if (record.comments.empty() && bare_articles_++ == 0) first_bare_article_ = record.id;
@@ -77,19 +80,26 @@ class Commands {
     }
     tc::detail::check(options);
     require_replaceable(arguments_.output, tc::detail::model_format.name);
-    Texts articles;
-    Texts comments;
-    read_records(arguments_, terminal_, "reading", [&](tc::Record record) {
-      if (record.article) articles.push_back(record.article->text());
-      for (tc::Comment& comment : record.comments) comments.push_back(std::move(comment.text));
-    });
-    terminal_.note(tc::detail::join("read ", articles.size(), " articles and ", comments.size(),
-                                    " comments or lines"));
-    const auto model = tc::train_topic_model(device_, views(articles), views(comments), options,
-                                             terminal_.callbacks());
+    const tc::Corpus corpus = read_corpus(arguments_, terminal_);
+    terminal_.note(tc::detail::join("read ", corpus.articles.size(), " articles and ",
+                                    corpus.comments.size(), " comments or lines"));
+
+    const auto model =
+        tc::train_model(device_, corpus.articles, corpus.comments, options, terminal_.callbacks());
     tc::save_model(model, arguments_.output);
-    terminal_.note(tc::detail::join("wrote ", arguments_.output, ": ", model.topics(),
-                                    " topics over ", model.vocabulary().size(), " words"));
+    if (model.topics() == 0) return terminal_.note("wrote " + arguments_.output);
+    terminal_.note(
+        tc::detail::join("wrote ", arguments_.output, ": ", model.topics(), " topics over ",
+                         model.vocabulary().size(), " words; hybrid scorer with topic weight ",
+                         model.mix().topic_weight, " and hub penalty ", model.mix().hub_penalty));
+  }
+
+  /// Readies the output for the scorer and the explanations that the call asks for.
+  tc::Scorer prepare_scoring(const tc::Model<D>& model) {
+    std::vector<Texts> topics;
+    for (std::size_t t = 0; t < model.topics(); ++t) topics.push_back(model.topic_words(t, 3));
+    if (arguments_.why) output_.explain_with(std::move(topics));
+    return model.choose(arguments_.scorer);
   }
 
   void index() {
@@ -115,17 +125,19 @@ class Commands {
     if (summary.repeats + summary.blanks > 0) {
       terminal_.warning(tc::detail::join("never suggested: ", summary.repeats,
                                          " comments that repeat an earlier one, and ",
-                                         summary.blanks, " with no word that the model knows"));
+                                         summary.blanks, " with no usable word"));
     }
   }
 
   void comment() {
     const auto commenter = tc::BasicCommenter<D>::open(load_model(), arguments_.index);
+    const tc::SuggestOptions options{arguments_.k, prepare_scoring(commenter.model()),
+                                     arguments_.why};
     std::vector<tc::Record> records;
     const auto answer = [&] {
       std::vector<tc::Article> articles;
       for (const tc::Record& record : records) articles.push_back(record.as_article());
-      const auto found = commenter.suggest_each(articles, {.count = arguments_.k});
+      const auto found = commenter.suggest_each(articles, options);
       for (std::size_t i = 0; i < records.size(); ++i) output_.suggestions(records[i], found[i]);
       records.clear();
     };
@@ -138,18 +150,20 @@ class Commands {
 
   void rank() {
     const auto model = load_model();
+    const tc::RankOptions options{prepare_scoring(model), arguments_.why};
     read_records(arguments_, terminal_, "", [&](const tc::Record& record) {
       tc::detail::require<tc::InputError>(
           record.article.has_value(),
           R"(rank needs articles with their comments: {"title", "body", "comments": [...]})");
       count_if_bare(record);
-      output_.suggestions(record, tc::rank(model, record.as_article(), record.comments));
+      output_.suggestions(record, tc::rank(model, record.as_article(), record.comments, options));
     });
     warn_of_bare_articles();
   }
 
   void topics() {
     const auto model = load_model();
+    model.choose(tc::Scorer::topic);  // refuses a model that has none
     for (std::size_t t = 0; t < model.topics(); ++t)
       output_.topic(t, model.topic_words(t, arguments_.words));
   }
@@ -200,6 +214,21 @@ class Commands {
     } catch (const tc::InputError& error) {
       throw tc::InputError(arguments_.pool + ": " + error.what());
     }
+  }
+
+  void evaluate() {
+    std::vector<tc::Model<D>> models;
+    for (const std::string& path : arguments_.models)
+      models.push_back(tc::load_model(device_, path));
+    const tc::Corpus test = read_corpus(arguments_, terminal_);
+    Arguments training_call = arguments_;
+    training_call.files = arguments_.training_files;
+    const tc::Corpus training =
+        training_call.files.empty() ? tc::Corpus{} : read_corpus(training_call, terminal_);
+    const auto rows =
+        tc::evaluate(models, test, training, arguments_.evaluate, terminal_.callbacks());
+    terminal_.erase_bar();
+    output_.evaluation(rows, arguments_.models);
   }
 
   void selftest() {

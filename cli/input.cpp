@@ -4,6 +4,7 @@
 #include <fstream>
 #include <iostream>
 #include <system_error>
+#include <unordered_set>
 #include <utility>
 
 #include "topiccomment/io/file.hpp"
@@ -74,6 +75,23 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
     blank_lines += reader.blank_lines();
   }
   return blank_lines;
+}
+
+tc::Corpus read_corpus(const Arguments& arguments, Terminal& terminal) {
+  tc::Corpus corpus;
+  std::unordered_set<std::string> article_ids;
+  read_records(arguments, terminal, "reading", [&](tc::Record record) {
+    if (record.article) {
+      // Comments inside an article are its own, even if an earlier article had the same id.
+      if (!article_ids.insert(record.id).second && !record.comments.empty()) {
+        record.article->id += tc::detail::join('\n', corpus.articles.size());
+        for (tc::Comment& comment : record.comments) comment.article_id = record.article->id;
+      }
+      corpus.articles.push_back(std::move(*record.article));
+    }
+    for (tc::Comment& comment : record.comments) corpus.comments.push_back(std::move(comment));
+  });
+  return corpus;
 }
 
 std::vector<std::string> read_lines(const std::string& path) {

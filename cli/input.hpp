@@ -17,6 +17,9 @@ namespace cli {
 std::size_t read_records(const Arguments& arguments, Terminal& terminal, const std::string& stage,
                          const std::function<void(topiccomment::Record)>& take);
 
+/// All the articles and comments of the call's files.
+topiccomment::Corpus read_corpus(const Arguments& arguments, Terminal& terminal);
+
 /// The lines of a UTF-8 file.
 std::vector<std::string> read_lines(const std::string& path);
 

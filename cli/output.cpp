@@ -5,7 +5,9 @@
 #include <iostream>
 #include <map>
 
+#include "evaluation_table.hpp"
 #include "terminal.hpp"
+#include "topiccomment/io/names.hpp"
 
 namespace cli {
 namespace {
@@ -27,7 +29,46 @@ Json id_json(const std::string& id, bool numeric) {
 
 std::string score_text(float score) { return join(std::fixed, std::setprecision(3), score); }
 
+using Words = std::vector<std::string>;
+
+Json why_json(const tc::Why& why, std::span<const Words> topic_words) {
+  Json json{{"words", why.words}, {"topics", Json::array()}};
+  for (const std::size_t topic : why.topics)
+    json["topics"].push_back({{"topic", topic}, {"words", topic_words[topic]}});
+  return json;
+}
+
+std::string why_text(const tc::Why& why, std::span<const Words> topic_words) {
+  const auto listed = [](const Words& words) {
+    std::string text;
+    for (const std::string& word : words) text += ' ' + word;
+    return text;
+  };
+  std::string text = why.words.empty() ? "no shared word" : "words:" + listed(why.words);
+  for (const std::size_t topic : why.topics)
+    text += join("; topic ", topic, ':', listed(topic_words[topic]));
+  return text;
+}
+
 }  // namespace
+
+void Output::evaluation(std::span<const tc::EvaluationRow> rows,
+                        std::span<const std::string> models) const {
+  if (!jsonl_) return print_evaluation_tables(rows, models);
+  for (const tc::EvaluationRow& row : rows) {
+    Json json{
+        {"protocol", tc::detail::name_of(tc::detail::protocol_names, row.protocol)},
+        {"model", row.model ? Json(models[*row.model]) : Json()},
+        {"scorer",
+         row.scorer ? Json(tc::detail::name_of(tc::detail::scorer_names, *row.scorer)) : Json()},
+        {"chance", !row.model},
+        {"items", row.items}};
+    for (const auto& [metric, estimate] : row.figures)
+      json["metrics"][metric] = {
+          {"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
+    print(json);
+  }
+}
 
 void Output::suggestions(const tc::Record& article, const tc::Suggestions& found) const {
   if (jsonl_) {
@@ -35,16 +76,19 @@ void Output::suggestions(const tc::Record& article, const tc::Suggestions& found
     for (const tc::Suggestion& hit : found) {
       row["comments"].push_back(
           {{"id", id_json(hit.id, hit.numeric_id)}, {"score", hit.score}, {"text", hit.text}});
+      if (topic_words_) row["comments"].back()["why"] = why_json(hit.why, *topic_words_);
     }
     if (found.no_known_words) row["no_known_words"] = true;
     return print(row);
   }
   const bool titled = article.article && !article.article->title.empty();
   std::cout << printable(article.id + (titled ? ": " + article.article->title : "")) << '\n';
-  if (found.no_known_words) std::cout << "  (the model knows none of its words)\n";
+  if (found.no_known_words) std::cout << "  (none of its words could be matched)\n";
   for (const tc::Suggestion& hit : found) {
     std::cout << std::setw(8) << score_text(hit.score) << "  "
               << printable('[' + hit.id + "] " + hit.text) << '\n';
+    if (topic_words_)
+      std::cout << std::string(10, ' ') << printable(why_text(hit.why, *topic_words_)) << '\n';
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "topiccomment/commenter/suggestion.hpp"
 #include "topiccomment/core/top_k.hpp"
+#include "topiccomment/eval/results.hpp"
 #include "topiccomment/io/records.hpp"
 
 namespace cli {
@@ -17,6 +18,13 @@ class Output {
  public:
   explicit Output(const std::string& format) : jsonl_(format == "jsonl") {}
 
+  /// From now on suggestions say why they fit. `topic_words` has a few words for each topic.
+  void explain_with(std::vector<std::vector<std::string>> topic_words) {
+    topic_words_ = std::move(topic_words);
+  }
+
+  void evaluation(std::span<const topiccomment::EvaluationRow> rows,
+                  std::span<const std::string> models) const;
   void suggestions(const topiccomment::Record& article,
                    const topiccomment::Suggestions& found) const;
   void topic(std::size_t topic, const std::vector<std::string>& words) const;
@@ -24,6 +32,7 @@ class Output {
 
  private:
   bool jsonl_;
+  std::optional<std::vector<std::vector<std::string>>> topic_words_;
 };
 
 }  // namespace cli

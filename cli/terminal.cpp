@@ -101,8 +101,10 @@ topiccomment::Callbacks Terminal::callbacks() {
     return true;
   };
   const auto on_epoch = [this](const topiccomment::EpochReport& report) {
-    note(join(std::fixed, std::setprecision(2), "epoch ", report.epoch, '/', report.epochs,
-              "  loss ", report.loss, "  KL ", report.kl, "  KL weight ", report.kl_weight, "  ",
+    const auto fixed = [](double value) { return join(std::fixed, std::setprecision(2), value); };
+    const std::string kl =
+        report.kl == 0 ? "" : "  KL " + fixed(report.kl) + "  KL weight " + fixed(report.kl_weight);
+    note(join("epoch ", report.epoch, '/', report.epochs, "  loss ", fixed(report.loss), kl, "  ",
               time_left_));
   };
   return {on_progress, on_epoch, [this](const std::string& line) { warning(line); }};

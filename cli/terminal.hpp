@@ -26,13 +26,12 @@ class Terminal {
   void progress(const topiccomment::Progress& progress);
   void note(const std::string& line);
   void warning(const std::string& line);
+  void erase_bar();
   /// They refer to this object.
   topiccomment::Callbacks callbacks();
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  void erase_bar();
 
   bool quiet_;
   bool draws_;

@@ -39,19 +39,28 @@ add_executable(
   library_tests
   core/core_test.cpp
   ops/operations_test.cpp
+  search/hybrid_search_test.cpp
   search/search_test.cpp
   text/text_test.cpp
   models/network_test.cpp
   models/training_test.cpp
+  models/baselines_test.cpp
+  eval/metrics_test.cpp
+  eval/evaluate_test.cpp
   io/files_test.cpp
   io/records_test.cpp
   commenter/commenter_test.cpp
   support/allocations.cpp)
 target_link_libraries(library_tests PRIVATE test_support)
 target_link_options(library_tests PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=_Znwm)
-catch_tests(library_tests "" core operations search text network training files records commenter)
+# As one file, the library's templates are compiled once.
+set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
+            files records commenter)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
+python_test(command_line_models cli/test_models.py topiccomment_cli)
 python_test(headers package/test_headers.py topiccomment_cli)
 python_test(consumers package/test_consumers.py topiccomment_cli)
 set_tests_properties(headers consumers PROPERTIES LABELS build COST 100)

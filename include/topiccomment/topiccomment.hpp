@@ -3,6 +3,7 @@
 // All that the main job needs. Each header also stands alone.
 
 #include "topiccomment/commenter/commenter.hpp"
+#include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/io/npy.hpp"
 #include "topiccomment/io/records.hpp"
 #include "topiccomment/ops/batched_dot.hpp"

@@ -14,6 +14,10 @@ ARTICLES, COMMENTS, UNSEEN = (
 )
 
 
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
 def run(*arguments, stdin="", **options):
     command = [PROGRAM, *map(str, arguments)]
     return subprocess.run(

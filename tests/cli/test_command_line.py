@@ -1,6 +1,5 @@
 """Runs the program as a user does, on the bundled sample."""
 
-import json
 import os
 import pty
 import resource
@@ -11,11 +10,7 @@ import unittest
 from importlib.util import find_spec
 from pathlib import Path
 
-from program import ARTICLES, COMMENTS, PROGRAM, UNSEEN, ProgramTest, run
-
-
-def lines(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
+from program import ARTICLES, COMMENTS, PROGRAM, UNSEEN, ProgramTest, lines, run
 
 
 def write_npy(path, rows):
@@ -33,7 +28,7 @@ class CommandLine(ProgramTest):
         run("index", "model", COMMENTS, "-o", "index").check_returncode()
 
     def test_the_self_test_passes(self):
-        self.assertIn("16 of 16 checks passed", self.succeeds("selftest"))
+        self.assertIn("21 of 21 checks passed", self.succeeds("selftest"))
 
     def test_cuda_with_no_gpu_is_a_clear_error(self):
         hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
@@ -128,7 +123,8 @@ class CommandLine(ProgramTest):
         self.fails(1, "wide.npy has 3 dimensions", "search", "good.npy", "wide.npy")
 
     def test_wrong_calls_exit_2_and_help_exits_0(self):
-        for command in ("train", "index", "comment", "rank", "topics", "embed", "search"):
+        commands = "train", "index", "comment", "rank", "topics", "embed", "search", "evaluate"
+        for command in commands:
             self.assertIn(f"topiccomment {command}", self.succeeds(command, "--help"))
         self.fails(2, "Usage")
         self.fails(2, "--output", "train", COMMENTS)

@@ -1,9 +1,10 @@
 """Runs each command with --device cuda, on the emulator or on a GPU, beside the CPU."""
 
+import json
 import sys
 import unittest
 
-from program import ARTICLES, COMMENTS, UNSEEN, ProgramTest, run
+from program import ARTICLES, COMMENTS, UNSEEN, ProgramTest, lines, run
 
 SMALL = [
     "--tokenizer",
@@ -21,14 +22,14 @@ CUDA = ["--device", "cuda"]
 
 
 class Devices(ProgramTest):
-    def assert_close(self, first, second):
+    def assert_close(self, first, second, tolerance=1e-4):
         def scores(rows):
             return {(row["id"], c["id"]): c["score"] for row in rows for c in row["comments"]}
 
         first, second = scores(first), scores(second)
         self.assertGreater(len(first), 100)
         self.assertEqual(first.keys(), second.keys())
-        self.assertTrue(all(abs(first[pair] - second[pair]) < 1e-4 for pair in first))
+        self.assertTrue(all(abs(first[pair] - second[pair]) < tolerance for pair in first))
 
     def test_files_move_between_devices(self):
         pool = "".join(COMMENTS.read_text().splitlines(keepends=True)[::20])
@@ -36,20 +37,39 @@ class Devices(ProgramTest):
             self.succeeds("train", ARTICLES, "-o", "model", *SMALL, *maker)
             self.succeeds("index", "model", "-o", "made", *maker, stdin=pool)
             self.succeeds("index", "model", "-o", "other", *user, stdin=pool)
-            expected = self.rows("comment", "model", "made", UNSEEN, "-k", 99, *maker)
-            for index in ("made", "other"):
-                self.assert_close(
-                    self.rows("comment", "model", index, UNSEEN, "-k", 99, *user), expected
-                )
+            for scorer in ("topic", "hybrid"):
+                query = [UNSEEN, "-k", 99, "--scorer", scorer]
+                expected = self.rows("comment", "model", "made", *query, *maker)
+                for index in ("made", "other"):
+                    self.assert_close(self.rows("comment", "model", index, *query, *user), expected)
 
         self.succeeds("embed", "model", ARTICLES, "-o", "v.npy", *CUDA)
         self.assertEqual(
             self.rows("search", "v.npy", "v.npy", *CUDA), self.rows("search", "v.npy", "v.npy")
         )
 
+    def test_the_other_networks_train_as_on_the_cpu(self):
+        comments = [json.loads(line)["text"] for line in COMMENTS.read_text().splitlines()]
+        threads = lines(
+            *(
+                {"title": comments[i], "comments": comments[i + 1 : i + 10]}
+                for i in range(0, 912, 76)
+            )
+        )
+        for model in (["nvdm"], ["ir"], ["ir", "--encoder", "cnn"], ["nvtm+ir"]):
+            ranked = []
+            for device in ([], CUDA):
+                self.succeeds(
+                    "train", "-o", "other.model", *SMALL, "--model", *model, *device, stdin=threads
+                )
+                ranked.append(
+                    self.rows("rank", "other.model", "--scorer", "topic", *device, stdin=threads)
+                )
+            self.assert_close(*ranked, tolerance=0.01)
+
     def test_the_self_test_passes(self):
         self.assertRegex(
-            self.succeeds("selftest", *CUDA), r"ok +search(.|\n)*16 of 16 checks passed"
+            self.succeeds("selftest", *CUDA), r"ok +search(.|\n)*21 of 21 checks passed"
         )
 
 

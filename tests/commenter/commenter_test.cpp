@@ -15,19 +15,22 @@ namespace {
 struct Site {
   Site() {
     for (const std::string& text : Planted(60, 3).texts) articles.push_back({.body = text});
-    for (const std::string& text : Planted(300).texts) comments.push_back({.text = text});
+    for (std::size_t c = 0; c < comments.size(); ++c)
+      comments[c].article_id = articles[c % 60].id = std::to_string(c % 60);
   }
   tc::Commenter train(std::size_t threads = 1, std::uint64_t seed = 0) const {
     tc::TrainOptions options = Planted::quick(10);
+    options.model = kind;
     options.seed = seed;
     return tc::Commenter::train(articles, comments, options, Cpu(threads));
   }
-  tc::TopicModel<Cpu> model() const {
-    return train_topic_model(Cpu(), {}, Planted(300).views(), Planted::quick(10));
+  tc::Model<Cpu> model() const {
+    return train_model(Cpu(), {}, Planted(300).comments(), Planted::quick(10));
   }
 
   std::vector<tc::Article> articles;
-  Comments comments;
+  Comments comments = Planted(300).comments();
+  tc::ModelKind kind = tc::ModelKind::nvtm;
   Scratch scratch;
 };
 
@@ -43,10 +46,11 @@ std::map<std::string, std::string> contents(const fs::path& folder) {
 TEST_CASE_METHOD(Site, "suggestions fit, agree with rank, and are the same from many threads",
                  "[commenter]") {
   const tc::Commenter commenter = train(2);
-  const auto all = commenter.suggest_each(articles, {.count = 3});
+  const tc::Scorer scorer = GENERATE(tc::Scorer::topic, tc::Scorer::lexical, tc::Scorer::hybrid);
+  const auto all = commenter.suggest_each(articles, {3, scorer});
   for (std::size_t a = 0; a < 12; ++a) {
     REQUIRE(all[a].hits.size() == 3);
-    const auto ranked = rank(commenter.model(), articles[a], comments);
+    const auto ranked = rank(commenter.model(), articles[a], comments, {scorer});
     REQUIRE(ranked.hits.size() == comments.size());
     for (std::size_t i = 0; i < 3; ++i) {
       CHECK(Planted::letter(std::stoul(all[a].hits[i].id) - 1) == Planted::letter(a));
@@ -55,14 +59,17 @@ TEST_CASE_METHOD(Site, "suggestions fit, agree with rank, and are the same from 
   }
   std::vector<std::future<bool>> callers(4);
   for (auto& caller : callers) {
-    caller = std::async(std::launch::async,
-                        [&] { return commenter.suggest_each(articles, {.count = 3}) == all; });
+    caller = std::async(std::launch::async, [&] {
+      return commenter.suggest_each(articles, {3, scorer}) == all;
+    });
   }
   for (auto& caller : callers) CHECK(caller.get());
 }
 
 TEST_CASE_METHOD(Site, "one seed gives the same bytes on 1 and 2 threads, before and after saving",
                  "[commenter]") {
+  using Kind = tc::ModelKind;
+  kind = GENERATE(Kind::nvtm, Kind::nvdm, Kind::lda, Kind::ir, Kind::nvtm_ir);
   const tc::Commenter trained = train(1);
   trained.save(scratch / "one");
   train(2).save(scratch / "two");
@@ -85,7 +92,7 @@ TEST_CASE_METHOD(Site, "copies are suggested once, and blanks never", "[commente
   const tc::Commenter commenter(model(), pool);
   CHECK(commenter.size() == 104);
   const std::vector<tc::Article> queries{{.title = "zebra the"}, articles[0]};
-  const auto found = commenter.suggest_each(queries, {.count = 10});
+  const auto found = commenter.suggest_each(queries, {10, tc::Scorer::topic});
   CHECK(found[0] == tc::Suggestions{{}, true});
   std::multiset<std::string> ids;
   for (const auto& hit : found[1]) ids.insert(hit.id);
@@ -97,6 +104,50 @@ TEST_CASE_METHOD(Site, "copies are suggested once, and blanks never", "[commente
   CHECK(tc::Commenter(model(), {}).suggest(articles[0]) == tc::Suggestions{});
   CHECK_FAILS(tc::InputError, "'x' is used twice",
               tc::Commenter(model(), Comments{{"x", "a1"}, {"x", "a2"}}));
+}
+
+TEST_CASE_METHOD(Site, "a word that training never saw is matched, and explains its hit",
+                 "[commenter]") {
+  const tc::Commenter commenter(model(), Comments{{"word", "zebra"},
+                                                  {"other", "okapi"},
+                                                  {"topic", "a1 a2 a3 a4"},
+                                                  {"both", "a5 a6 zebra"}});
+  const auto ids = [&](const std::string& title, tc::Scorer scorer) {
+    std::string found;
+    for (const auto& hit : commenter.suggest({.title = title}, {.scorer = scorer}))
+      found += hit.id + ' ';
+    return found;
+  };
+  CHECK(ids("zebra", tc::Scorer::hybrid) == "word both ");
+  CHECK(ids("zebra a7 a8", tc::Scorer::lexical) == "word both ");
+  CHECK(ids("zebra a7 a8", tc::Scorer::hybrid) == "word both topic ");
+  CHECK(commenter.suggest({.title = "giraffe the"}) == tc::Suggestions{{}, true});
+
+  const auto hits = commenter.suggest({.title = "a6 a7 a8 zebra"}, {.explain = true}).hits;
+  const auto why = [&](const std::string& id) {
+    return std::ranges::find(hits, id, &tc::Suggestion::id)->why;
+  };
+  REQUIRE(hits.size() == 3);
+  CHECK(why("word") == tc::Why{{"zebra"}, {}});
+  CHECK(why("both").words == std::vector<std::string>{"zebra", "a6"});
+  CHECK(why("topic").words.empty());
+  CHECK_FALSE(why("topic").topics.empty());
+}
+
+TEST_CASE_METHOD(Site, "the hub penalty pushes down a comment that fits every article",
+                 "[commenter]") {
+  for (tc::Article& article : articles) article.title = "news";
+  const Comments two{{"hub", "news"}, {"particular", "zebra filler"}};
+  const auto best = [&](double penalty) {
+    tc::TrainOptions options = Planted::quick();
+    options.hub_penalty = penalty;
+    options.topic_weight = 0;
+    return rank(train_model(Cpu(), articles, comments, options), {"news news", "zebra"}, two)
+        .hits.at(0)
+        .id;
+  };
+  CHECK(best(0) == "hub");
+  CHECK(best(0.9) == "particular");
 }
 
 TEST_CASE_METHOD(Site, "many segments answer as one does, less their removals", "[commenter]") {
@@ -124,7 +175,11 @@ TEST_CASE_METHOD(Site, "a damaged or foreign index is a named error, never a wro
                  "[commenter]") {
   const fs::path folder = scratch / "index";
   train().save(folder);
-  const auto use = [&] { return tc::Commenter::load(folder).suggest(articles[0], {.count = 300}); };
+  const auto use = [&] {
+    const tc::Commenter commenter = tc::Commenter::load(folder);
+    return std::pair(commenter.suggest(articles[0], {300}),
+                     commenter.suggest(articles[0], {300, tc::Scorer::topic}));
+  };
   const auto right = use();
   for (const auto& file : contents(folder)) {
     const std::string& bytes = file.second;

@@ -6,6 +6,8 @@ if(TARGET emulated_cuda)
   target_link_libraries(emulated_tests PRIVATE device_cases emulated_cuda)
   catch_tests(emulated_tests emulated_ operations search training emulator)
 
+  # It only queues work, and optimising it would take longer than all of its tests.
+  target_compile_options(cli_cuda PRIVATE -O0)
   add_executable(topiccomment_emulated)
   target_link_libraries(topiccomment_emulated PRIVATE cli_common cli_cuda emulated_cuda)
   python_test(emulated_command_line cli/test_devices.py topiccomment_emulated)

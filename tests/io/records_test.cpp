@@ -25,10 +25,13 @@ TEST_CASE("each form of record is read", "[records]") {
                 {"id": 9007199254740993, "text": "c", "article_id": "a"}
                 {"prompt": "p", "response": "r"}
                 {"title": 1984, "text": "a body", "comments": null})") ==
-        Records{{"a", false, tc::Article{"T", "B"}, {{"x", "1"}, {"a#2", "2"}}},
-                {"9007199254740993", true, {}, {{"9007199254740993", "c", true}}},
-                {"3", false, tc::Article{"", "p"}, {{"3", "r"}}},
-                {"4", false, tc::Article{"1984", "a body"}, {}}});
+        Records{{"a",
+                 false,
+                 tc::Article{"T", "B", "a"},
+                 {{"x", "1", false, "a"}, {"a#2", "2", false, "a"}}},
+                {"9007199254740993", true, {}, {{"9007199254740993", "c", true, "a"}}},
+                {"3", false, tc::Article{"", "p", "3"}, {{"3", "r", false, "3"}}},
+                {"4", false, tc::Article{"1984", "a body", "4"}, {}}});
   CHECK(
       read("[citation needed]\n\n{sic}") ==
       Records{{"1", false, {}, {{"1", "[citation needed]"}}}, {"2", false, {}, {{"2", "{sic}"}}}});

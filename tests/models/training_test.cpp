@@ -5,7 +5,7 @@
 #include "support/test.hpp"
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/eval/operation_cases.hpp"
-#include "topiccomment/models/train_topic_model.hpp"
+#include "topiccomment/models/train_model.hpp"
 
 using namespace tc::detail;
 using Cpu = tc::Cpu<float>;
@@ -30,7 +30,7 @@ TEST_CASE("planted topics are recovered by both forms", "[training]") {
   options.model = GENERATE(tc::ModelKind::nvtm, tc::ModelKind::prodlda);
   options.learning_rate = 0.01;
   Heard heard;
-  const auto model = train_topic_model(Cpu(), {}, Planted(600).views(), options, heard.callbacks());
+  const auto model = train_model(Cpu(), {}, Planted(600).comments(), options, heard.callbacks());
   CHECK(heard.warnings.empty());
   REQUIRE(heard.epochs.size() == 60);
   CHECK(heard.epochs.back().loss < heard.epochs.front().loss);
@@ -71,7 +71,7 @@ TEST_CASE("any corpus size trains, and a document encodes alike alone and in a b
   tc::TrainOptions options = Planted::quick();
   options.preset = GENERATE(tc::Preset::tuned, tc::Preset::paper);
   options.batch_size = 64;
-  const auto model = train_topic_model(Cpu(), {}, corpus.views(), options);
+  const auto model = train_model(Cpu(), {}, corpus.comments(), options);
   const auto together = model.embed(corpus.views());
   const auto alone = model.embed(Texts{corpus.texts.back()});
   CHECK_FALSE(tc::is_blank(alone.view().elements()));
@@ -86,7 +86,8 @@ TEST_CASE("the paper preset is the paper's settings", "[training]") {
                     recipe.trainer.epochs, vocabulary_options(options, 1000).max_terms} ==
         std::vector<std::size_t>{512, 100, 64, 20, 30'000});
   CHECK(Numbers{recipe.trainer.learning_rate.at(0.9), recipe.trainer.kl_weight.at(0),
-                recipe.trainer.kl_weight.at(1), recipe.hub_penalty} == Numbers{5e-5, 0, 1, 0});
+                recipe.trainer.kl_weight.at(1), recipe.hub_penalty,
+                recipe.pairs.weight} == Numbers{5e-5, 0, 1, 0, 1});
   CHECK(recipe.representation == tc::Representation::hidden);
   CHECK(recipe.inputs == tc::Weighting::counts);
   CHECK_FALSE(recipe.network.word_bias);
@@ -96,12 +97,12 @@ TEST_CASE("documents with no usable word are skipped and counted", "[training]")
   Planted corpus(30);
   corpus.texts.insert(corpus.texts.end(), {"", "the of and", "  "});
   Heard heard;
-  const auto model =
-      train_topic_model(Cpu(), {}, corpus.views(), Planted::quick(), heard.callbacks());
+  const auto model = train_model(Cpu(), {}, corpus.comments(), Planted::quick(), heard.callbacks());
   CHECK(heard.warnings.find("skipped 3 of 33") != std::string::npos);
   CHECK(tc::is_blank(model.embed(Texts{"", "the", "unheard"}).view().elements()));
-  CHECK_FAILS(tc::InputError, "0 of 2 documents", train_topic_model(Cpu(), {}, Texts{"the", ""}));
-  CHECK_FAILS(tc::InputError, "0 of 0 documents", train_topic_model(Cpu(), {}, {}));
+  CHECK_FAILS(tc::InputError, "0 of 2 documents",
+              train_model(Cpu(), {}, std::vector<tc::Comment>{{.text = "the"}, {}}));
+  CHECK_FAILS(tc::InputError, "0 of 0 documents", train_model(Cpu(), {}, {}));
 }
 
 TEST_CASE("extreme input stays finite, or stops with the cause", "[training]") {
@@ -110,7 +111,7 @@ TEST_CASE("extreme input stays finite, or stops with the cause", "[training]") {
   tc::TrainOptions options = Planted::quick(20);
   options.preset = GENERATE(tc::Preset::tuned, tc::Preset::paper);
   const auto embed = [&] {
-    return train_topic_model(Cpu(), {}, corpus.views(), options).embed(corpus.views());
+    return train_model(Cpu(), {}, corpus.comments(), options).embed(corpus.views());
   };
   CHECK(all_finite(embed().view().elements()));
   options.learning_rate = 1000;
@@ -122,10 +123,10 @@ TEST_CASE("a collapsed model is reported with the setting to change", "[training
   options.kl_weight = 1000;
   options.learning_rate = 0.02;
   Heard heard;
-  train_topic_model(Cpu(), {}, Planted(300).views(), options, heard.callbacks());
+  train_model(Cpu(), {}, Planted(300).comments(), options, heard.callbacks());
   CHECK(heard.warnings.find("--kl-weight") != std::string::npos);
 
-  warn_of_collapse({.kl = 5}, tc::Matrix<std::uint32_t>(8, 10), 1000, heard.callbacks());
+  warn_of_repeated_topics(tc::Matrix<std::uint32_t>(8, 10), 1000, heard.callbacks());
   CHECK(heard.warnings.find("--topics") != std::string::npos);
 }
 
@@ -134,11 +135,11 @@ TEST_CASE("training stops when asked, and refuses settings out of range", "[trai
   const tc::Callbacks stop{
       .on_progress = [](const tc::Progress& now) { return now.stage != "training"; }};
   CHECK_FAILS(tc::Cancelled, "training",
-              train_topic_model(Cpu(), {}, corpus.views(), Planted::quick(), stop));
+              train_model(Cpu(), {}, corpus.comments(), Planted::quick(), stop));
   CHECK_FAILS(tc::ArgumentError, "topics",
-              train_topic_model(Cpu(), {}, corpus.views(), {.topics = 1}));
+              train_model(Cpu(), {}, corpus.comments(), {.topics = 1}));
   CHECK_FAILS(tc::ArgumentError, "learning rate",
-              train_topic_model(Cpu(), {}, corpus.views(), {.learning_rate = NAN}));
+              train_model(Cpu(), {}, corpus.comments(), {.learning_rate = NAN}));
 }
 
 TEST_CASE("a warm training step allocates nothing", "[training]") {
@@ -153,13 +154,18 @@ TEST_CASE("a warm training step allocates nothing", "[training]") {
                                     20,
                                     {1},
                                     0.1});
-  tc::TopicObjective objective(network, counts, counts, 64);
-  tc::Trainer trainer(device, objective, {.epochs = 3});
-  const std::size_t cold = allocations();
-  trainer.step();
-  const std::size_t warm = allocations();
-  for (int step = 0; step < 10; ++step) trainer.step();
-  const std::size_t after = allocations();
-  CHECK(warm > cold);
-  CHECK(after == warm);
+  const auto check_steps = [&](auto&& objective) {
+    tc::Trainer trainer(device, objective, {.epochs = 3});
+    const std::size_t cold = allocations();
+    trainer.step();
+    const std::size_t warm = allocations();
+    for (int step = 0; step < 10; ++step) trainer.step();
+    const std::size_t after = allocations();
+    CHECK(warm > cold);
+    CHECK(after == warm);
+  };
+  check_steps(tc::TopicObjective(network, counts, counts, 64));
+  const std::vector<Pair> pairs{{0, 6}, {1, 7}, {1, 13}};
+  check_steps(JointObjective<Cpu>(network, counts, counts, 64, pairs,
+                                  {.batch_size = 8, .word_dropout = 0.5F}));
 }

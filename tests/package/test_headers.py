@@ -29,10 +29,12 @@ LAYER_OF = {folder: row for row, folders in enumerate(LAYERS) for folder in fold
 
 
 def compile_source(source, *flags):
-    """Compiles as the program's main file is, unoptimised."""
+    """Compiles as the program is, unoptimised."""
     commands = json.loads((Path(os.environ["BUILD_DIR"]) / "compile_commands.json").read_text())
-    words = shlex.split(next(c["command"] for c in commands if c["file"].endswith("cli/main.cpp")))
-    command = [*words[: words.index("-o")], "-O0", *flags, "-x", "c++", "-"]
+    words = shlex.split(
+        next(c["command"] for c in commands if c["file"].endswith("cli/on_cpu.cpp"))
+    )
+    command = [*words[: words.index("-o")], "-O0", "-x", "c++", *flags, "-"]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=False)
 
 
@@ -45,8 +47,25 @@ class Headers(unittest.TestCase):
             self.assertTrue(folder == "cpu" or "Eigen" not in text, f"{header} sees Eigen")
 
     def test_each_header_compiles_alone(self):
+        # Parsing other people's headers again and again would take most of the time.
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        others = Path(folder.name) / "others.hpp"
+        used = {
+            name
+            for h in HEADERS
+            for name in re.findall(r"#include (<.+>)", (INCLUDE / h).read_text())
+        }
+        others.write_text(
+            "".join(
+                f"#include {name}\n" for name in sorted(used) if "." not in name or "json" in name
+            )
+        )
+        result = compile_source(others.read_text(), "-x", "c++-header", "-o", f"{others}.gch")
+        self.assertEqual(result.returncode, 0, result.stderr)
+
         def alone(header):
-            return compile_source(f'#include "{header}"', "-fsyntax-only")
+            return compile_source(f'#include "{header}"', "-fsyntax-only", "-include", others)
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for result in pool.map(alone, HEADERS):

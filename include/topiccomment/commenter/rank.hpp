@@ -1,17 +1,15 @@
 #pragma once
 
-#include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
-#include "topiccomment/commenter/suggestion.hpp"
-#include "topiccomment/models/topic_model.hpp"
+#include "topiccomment/commenter/explain.hpp"
 
 namespace topiccomment {
-
 namespace detail {
 
 inline void require_distinct_ids(std::span<const Comment> comments) {
@@ -23,36 +21,36 @@ inline void require_distinct_ids(std::span<const Comment> comments) {
 
 }  // namespace detail
 
+struct RankOptions {
+  std::optional<Scorer> scorer{};  ///< By default hybrid, or lexical for a model with no topics.
+  bool explain = false;            ///< Whether to fill each suggestion's `why`.
+};
+
 /// Every one of `comments`, best first for `article`, with the score that an index would give;
-/// ties keep their order. Where either text has no known word the score is model.floor_score().
-/// Throws InputError for a repeated id.
+/// ties keep their order. One that an index would never suggest for it gets a finite score below
+/// all that it would. Throws InputError for a repeated id, and ArgumentError for a scorer that the
+/// model lacks.
 template <FloatDevice D>
-Suggestions rank(const TopicModel<D>& model, const Article& article,
-                 std::span<const Comment> comments) {
+Suggestions rank(const Model<D>& model, const Article& article, std::span<const Comment> comments,
+                 const RankOptions& options = {}) {
+  const Scorer scorer = model.choose(options.scorer);
   detail::require_distinct_ids(comments);
-  const std::string article_text = article.text();
-  std::vector<std::string_view> texts;
-  for (const Comment& comment : comments) texts.push_back(comment.text);
-  texts.push_back(article_text);
-
-  const Matrix<float> embedded = model.embed(texts);
-  const MatrixView<const float> vectors = embedded.view().slice(0, comments.size());
-  const MatrixView<const float> query = embedded.view().slice(comments.size(), 1);
-  const std::vector<float> bias = model.comment_bias(vectors);
-
-  Suggestions result{{}, is_blank(query.elements())};
+  const detail::ModelParts<D>& parts = model.parts();
+  const detail::HybridQuery query =
+      detail::encode_articles(parts, std::array{detail::passage_of(article)}, scorer).front();
   std::vector<Hit> hits;
-  for (std::size_t r = 0; r < vectors.rows; ++r) {
-    const bool blank = result.no_known_words || is_blank(vectors.slice(r, 1).elements());
-    hits.push_back({r, blank
-                           ? model.floor_score()
-                           : detail::exact_dot(query.data, vectors.row(r), query.cols) + bias[r]});
-  }
+  for (const float score : detail::finite_scores(
+           parts, detail::encode_comments(parts, detail::passages_of(comments)), query, scorer))
+    hits.push_back({hits.size(), score});
   detail::keep_best(hits, hits.size());
+
+  const bool matched = !hits.empty() && hits.front().score > detail::floor_score(parts, scorer);
+  Suggestions result{{}, query.vector.empty() && !matched};
   for (const Hit& hit : hits) {
     result.hits.push_back({comments[hit.row], hit.score});
     if (result.hits.back().id.empty()) result.hits.back().id = std::to_string(hit.row + 1);
   }
+  if (options.explain) detail::explain(parts, article, query, result.hits);
   return result;
 }
 

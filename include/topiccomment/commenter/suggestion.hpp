@@ -6,9 +6,18 @@
 
 namespace topiccomment {
 
+/// What a comment has in common with the article, the weightiest first.
+struct Why {
+  std::vector<std::string> words{};
+  std::vector<std::size_t> topics{};  ///< Model::topic_words names them.
+
+  friend bool operator==(const Why&, const Why&) = default;
+};
+
 /// Someone else's words, for a person to review.
 struct Suggestion : Comment {
   float score = 0;
+  Why why{};  ///< Empty unless it was asked for.
 
   friend bool operator==(const Suggestion&, const Suggestion&) = default;
 };
@@ -16,7 +25,7 @@ struct Suggestion : Comment {
 /// The answer for one article, best first.
 struct Suggestions {
   std::vector<Suggestion> hits;
-  bool no_known_words = false;  ///< The article held no word that the model knows.
+  bool no_known_words = false;  ///< The scorer could use none of the article's words.
 
   auto begin() const { return hits.begin(); }
   auto end() const { return hits.end(); }

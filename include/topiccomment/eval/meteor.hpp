@@ -71,10 +71,10 @@ double meteor(const Generated& item, const Stem& stem) {
   const Words candidate_stems = stems_of(item.candidate);
   double best = 0;
   for (const Words& reference : item.references) {
-    MeteorAlignment alignment(item.candidate.size(), reference.size());
-    alignment.match(item.candidate, reference);
-    alignment.match(candidate_stems, stems_of(reference));
-    best = std::max(best, alignment.score());
+    MeteorAlignment aligned(item.candidate.size(), reference.size());
+    aligned.match(item.candidate, reference);
+    aligned.match(candidate_stems, stems_of(reference));
+    best = std::max(best, aligned.score());
   }
   return best;
 }

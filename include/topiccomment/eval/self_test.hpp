@@ -66,7 +66,8 @@ std::vector<Numbers> run_training(const D& device, ModelKind kind) {
   SparseBatch<D> batch(device, corpus, 3);
   batch.load(std::vector<std::size_t>{0, 1, 2});
   Tape<D> tape(device, Mode::inference);
-  results.push_back(numbers(device, network.posterior_mean(tape, batch.view()).value));
+  results.push_back(
+      numbers(device, network.vectors(tape, batch.view(), Representation::unit_mean).value));
   return results;
 }
 

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "topiccomment/io/names.hpp"
-#include "topiccomment/io/tensor_file.hpp"
-#include "topiccomment/models/topic_model.hpp"
+#include "topiccomment/io/term_index_file.hpp"
+#include "topiccomment/io/topics_file.hpp"
+#include "topiccomment/models/model.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -19,20 +15,19 @@ namespace detail {
 inline constexpr Format model_format{"topiccomment model", 1};
 
 template <FloatDevice D>
-Json describe(const TopicModel<D>& model) {
-  const NetworkSettings& network = model.network().settings();
-  return {{"model", name_of(model_names, network.kind)},
-          {"hidden", network.hidden},
-          {"topics", network.topics},
-          {"alpha", network.alpha},
-          {"dropout", network.dropout},
-          {"word_bias", network.word_bias},
-          {"tokenizer", name_of(tokenizer_names, model.vocabulary().tokenizer().kind)},
-          {"stemmer", model.vocabulary().tokenizer().stemmer},
-          {"documents", model.vocabulary().documents()},
-          {"weighting", name_of(weighting_names, model.weighting())},
-          {"representation", name_of(representation_names, model.space().representation)},
-          {"hub_penalty", model.space().hub_penalty}};
+Json describe(const ModelParts<D>& model) {
+  Json description = model.topics ? describe(*model.topics) : Json::object();
+  description.update(
+      Json{{"model", name_of(model_names, model.kind)},
+           {"tokenizer", name_of(tokenizer_names, model.vocabulary.tokenizer().kind)},
+           {"stemmer", model.vocabulary.tokenizer().stemmer},
+           {"documents", model.vocabulary.documents()},
+           {"term_scheme", name_of(scheme_names, model.lexicon.scheme)},
+           {"mean_comment_length", model.lexicon.mean_comment_length},
+           {"topic_hub_penalty", model.topic_hub_penalty},
+           {"topic_weight", model.mix.topic_weight},
+           {"hub_penalty", model.mix.hub_penalty}});
+  return description;
 }
 
 inline Vocabulary read_vocabulary(const TensorFile& file, const Json& settings) {
@@ -54,56 +49,49 @@ inline Vocabulary read_vocabulary(const TensorFile& file, const Json& settings) 
           settings.at("documents")};
 }
 
-template <FloatDevice D>
-TopicNetwork<D> read_network(const D& device, const TensorFile& file, const Json& settings,
-                             std::size_t words) {
-  const NetworkSettings chosen{named(model_names, settings.at("model")),
-                               words,
-                               settings.at("hidden"),
-                               settings.at("topics"),
-                               settings.at("alpha"),
-                               settings.at("dropout"),
-                               settings.at("word_bias")};
-  // Checked first, so that a wrong size allocates nothing.
-  file.matrix<float>("encoder.first.weight", {words, chosen.hidden});
-  file.matrix<float>("encoder.second.weight", {chosen.hidden, chosen.topics});
-  TopicNetwork<D> network(device, chosen);
-  for (const auto& parameter : network.parameters()) {
-    const MatrixView<float> value = parameter->value();
-    device.upload(value.data, file.matrix<float>(parameter->name(), value.shape()).elements());
-  }
-  return network;
+inline Lexicon read_lexicon(const TensorFile& file, const Json& settings) {
+  const auto keys = file.matrix<std::uint64_t>("lexicon.keys").elements();
+  const auto holders = file.matrix<std::uint64_t>("lexicon.documents", {keys.size(), 1}).elements();
+  return {named(scheme_names, settings.at("term_scheme")),
+          settings.at("documents"),
+          {keys.begin(), keys.end()},
+          {holders.begin(), holders.end()},
+          settings.at("mean_comment_length")};
 }
 
-inline TopicSpace read_space(const TensorFile& file, const Json& settings, std::size_t words) {
-  const std::size_t topics = settings.at("topics");
-  TopicSpace space{named(representation_names, settings.at("representation")),
-                   Matrix<float>(file.matrix<float>("space.centre", {1, topics})),
-                   Matrix<float>(file.matrix<float>("space.rotation", {topics, topics})),
-                   Matrix<std::uint32_t>(file.matrix<std::uint32_t>("space.topic_words")),
-                   Matrix<float>(file.matrix<float>("space.article_sample")),
-                   settings.at("hub_penalty")};
-  require_intact(space.topic_words.rows() == topics && space.article_sample.cols() == topics &&
-                     std::ranges::all_of(space.topic_words.view().elements(),
-                                         [&](std::uint32_t id) { return id < words; }),
-                 file.source(), "its topics do not fit its network");
-  return space;
+inline ArticleSample read_articles(const TensorFile& file, std::size_t topics) {
+  const auto vectors = file.matrix<float>("articles.vectors");
+  require_intact(vectors.cols == topics && vectors.rows <= ArticleSample::most_articles,
+                 file.source(), "its articles do not fit its topics");
+  return {Matrix<float>(vectors), TermIndex(read_terms(file, "articles.terms", vectors.rows))};
 }
 
 /// Ties an index to its model. It hashes the numbers that scores come from, not the file, so it
 /// is the same before saving and would survive a change of format.
 template <FloatDevice D>
-std::string fingerprint(const TopicModel<D>& model) {
-  std::uint64_t sum = checksum(std::as_bytes(std::span(&model.space().hub_penalty, 1)));
-  const auto add = [&](const Matrix<float>& matrix) {
-    sum = checksum(std::as_bytes(matrix.view().elements()), sum);
+std::string fingerprint(const Model<D>& whole) {
+  const ModelParts<D>& model = whole.parts();
+  std::uint64_t sum = 0;
+  const auto add = [&](const auto& values) {
+    sum = checksum(std::as_bytes(std::span(values)), sum);
   };
-  for (const auto& parameter : model.network().parameters())
-    add(to_host(model.device(), parameter->value()));
-  add(model.space().rotation);
-  add(model.space().article_sample);
-  for (const Term& term : model.vocabulary().terms())
-    sum = checksum(std::as_bytes(std::span(term.stem)), sum);
+  add(std::array{model.topic_hub_penalty, model.mix.topic_weight, model.mix.hub_penalty,
+                 model.lexicon.mean_comment_length});
+  add(std::array<std::uint64_t, 1>{model.lexicon.documents});
+  add(name_of(scheme_names, model.lexicon.scheme));
+  add(name_of(tokenizer_names, model.vocabulary.tokenizer().kind));
+  add(model.vocabulary.tokenizer().stemmer);
+  add(model.lexicon.keys);
+  add(model.lexicon.holders);
+  add(model.articles.terms.view().postings);
+  add(model.articles.vectors.view().elements());
+  for (const Term& term : model.vocabulary.terms()) add(term.stem);
+  for (const std::string& word : model.vocabulary.stop_words()) add(word);
+  if (model.topics) {
+    for_each_weight(*model.topics, [&](const std::string& /*name*/, const Matrix<float>& weight) {
+      add(weight.view().elements());
+    });
+  }
   return hexadecimal(sum);
 }
 
@@ -111,50 +99,58 @@ std::string fingerprint(const TopicModel<D>& model) {
 
 /// Writes one safetensors file. Throws FileError, and then leaves an older file as it was.
 template <FloatDevice D>
-void save_model(const TopicModel<D>& model, const std::filesystem::path& path) {
-  detail::TensorWriter writer(detail::model_format, detail::describe(model));
+void save_model(const Model<D>& model, const std::filesystem::path& path) {
+  const detail::ModelParts<D>& parts = model.parts();
+  detail::TensorWriter writer(detail::model_format, detail::describe(parts));
   std::deque<Matrix<float>> weights;
-  for (const auto& parameter : model.network().parameters()) {
-    writer.add<float>(parameter->name(),
-                      weights.emplace_back(to_host(model.device(), parameter->value())).view());
+  if (parts.topics) {
+    detail::for_each_weight(*parts.topics, [&](const std::string& name, Matrix<float> weight) {
+      writer.add<float>(name, weights.emplace_back(std::move(weight)).view());
+    });
+    writer.add("space.topic_words", parts.topics->space.topic_words.view());
+    writer.add("articles.vectors", parts.articles.vectors.view());
+    detail::add_terms(writer, "articles.terms", parts.articles.terms.view());
   }
 
   detail::StringTable stems;
   detail::StringTable words;
   detail::StringTable stop_words;
   std::vector<std::uint64_t> documents;
-  for (const Term& term : model.vocabulary().terms()) {
+  for (const Term& term : parts.vocabulary.terms()) {
     stems.add(term.stem);
     words.add(term.word);
     documents.push_back(term.documents);
   }
-  for (const std::string& word : model.vocabulary().stop_words()) stop_words.add(word);
+  for (const std::string& word : parts.vocabulary.stop_words()) stop_words.add(word);
   writer.add("vocabulary.stems", stems);
   writer.add("vocabulary.words", words);
   writer.add("vocabulary.stop_words", stop_words);
   writer.add("vocabulary.documents", documents);
-
-  const detail::TopicSpace& space = model.space();
-  writer.add("space.centre", space.centre.view());
-  writer.add("space.rotation", space.rotation.view());
-  writer.add("space.topic_words", space.topic_words.view());
-  writer.add("space.article_sample", space.article_sample.view());
+  writer.add("lexicon.keys", parts.lexicon.keys);
+  writer.add("lexicon.documents", parts.lexicon.holders);
   detail::write_file(path, writer.finish().bytes);
 }
 
 /// Opens a model on any device. Throws FileError if the file is missing, damaged or newer.
 template <FloatDevice D>
-TopicModel<D> load_model(const D& device, const std::filesystem::path& path) {
+Model<D> load_model(const D& device, const std::filesystem::path& path) {
   const detail::TensorFile file(detail::map_file(path), path.string(), detail::model_format);
   file.verify_all();
   return detail::read_description(
       file.settings(), file.source(), [&](const detail::Json& settings) {
-        Vocabulary vocabulary = detail::read_vocabulary(file, settings);
-        const std::size_t words = vocabulary.size();
-        return TopicModel<D>(std::move(vocabulary),
-                             detail::named(detail::weighting_names, settings.at("weighting")),
-                             detail::read_network(device, file, settings, words),
-                             detail::read_space(file, settings, words));
+        detail::ModelParts<D> parts{
+            .device = device,
+            .kind = detail::named(detail::model_names, settings.at("model")),
+            .vocabulary = detail::read_vocabulary(file, settings),
+            .lexicon = detail::read_lexicon(file, settings),
+            .topic_hub_penalty = settings.at("topic_hub_penalty"),
+            .mix = {settings.at("topic_weight"), settings.at("hub_penalty")}};
+        if (detail::has_topics(parts.kind)) {
+          parts.topics.emplace(
+              detail::read_topics(device, file, settings, parts.kind, parts.vocabulary.size()));
+          parts.articles = detail::read_articles(file, settings.at("topics"));
+        }
+        return Model<D>(std::move(parts));
       });
 }
 

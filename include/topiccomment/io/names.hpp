@@ -9,7 +9,11 @@
 #include <type_traits>
 #include <utility>
 
+#include "topiccomment/eval/results.hpp"
+#include "topiccomment/models/settings.hpp"
 #include "topiccomment/models/train_options.hpp"
+#include "topiccomment/text/lexicon.hpp"
+#include "topiccomment/text/weighting.hpp"
 
 namespace topiccomment::detail {
 
@@ -19,8 +23,25 @@ concept Enumeration = std::is_enum_v<E>;
 template <Enumeration E, std::size_t N>
 using Names = std::array<std::pair<std::string_view, E>, N>;
 
-inline constexpr Names<ModelKind, 2> model_names{
-    {{"nvtm", ModelKind::nvtm}, {"prodlda", ModelKind::prodlda}}};
+inline constexpr Names<ModelKind, 8> model_names{{{"nvtm", ModelKind::nvtm},
+                                                  {"prodlda", ModelKind::prodlda},
+                                                  {"nvdm", ModelKind::nvdm},
+                                                  {"lda", ModelKind::lda},
+                                                  {"ir", ModelKind::ir},
+                                                  {"nvtm+ir", ModelKind::nvtm_ir},
+                                                  {"tfidf", ModelKind::tfidf},
+                                                  {"bm25", ModelKind::bm25}}};
+inline constexpr Names<EncoderKind, 2> encoder_names{
+    {{"mlp", EncoderKind::mlp}, {"cnn", EncoderKind::cnn}}};
+inline constexpr Names<Scorer, 3> scorer_names{
+    {{"hybrid", Scorer::hybrid}, {"lexical", Scorer::lexical}, {"topic", Scorer::topic}}};
+inline constexpr Names<TermScheme, 3> scheme_names{
+    {{"plain", TermScheme::plain}, {"tuned", TermScheme::tuned}, {"bm25", TermScheme::bm25}}};
+inline constexpr Names<Protocol, 5> protocol_names{{{"pool", Protocol::pool},
+                                                    {"unshared", Protocol::unshared},
+                                                    {"candidates", Protocol::candidates},
+                                                    {"generative", Protocol::generative},
+                                                    {"topics", Protocol::topics}}};
 inline constexpr Names<Preset, 2> preset_names{
     {{"tuned", Preset::tuned}, {"paper", Preset::paper}}};
 inline constexpr Names<TokenizerKind, 2> tokenizer_names{

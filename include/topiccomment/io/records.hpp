@@ -23,7 +23,7 @@ struct Record {
   bool numeric_id = false;
   /// Absent for a lone text, which is then the one entry of `comments`.
   std::optional<Article> article{};
-  /// One with no id gets the record's id, '#' and its position from 1.
+  /// One with no id gets the record's id, '#' and its position from 1. Each has the article's id.
   std::vector<Comment> comments{};
 
   /// The record as a query: its article, or else its lone text.
@@ -70,13 +70,14 @@ class Fields {
     return std::move(value->get_ref<std::string&>());
   }
 
-  /// The id, or `fallback`, and whether it is a number.
-  std::pair<std::string, bool> id(std::string fallback) const {
-    const Json* value = find("id");
+  /// An id, or `fallback`, and whether it is a number.
+  std::pair<std::string, bool> id(std::string fallback, const char* name = "id") const {
+    const Json* value = find(name);
     if (value != nullptr && value->is_number_float()) {
-      lines_.fail("the id is a fraction or too large a number to keep exactly; put it in quotes");
+      lines_.fail("the ", name,
+                  " is a fraction or too large a number to keep exactly; put it in quotes");
     }
-    std::string given = text("id");
+    std::string given = text(name);
     if (given.empty()) return {std::move(fallback), false};
     return {std::move(given), value != nullptr && value->is_number()};
   }
@@ -181,16 +182,17 @@ class RecordReader {
     Record record;
     std::tie(record.id, record.numeric_id) = fields.id(position);
     if (fields.find("title") || fields.find("body") || fields.find("comments")) {
-      record.article = {fields.text("title"), fields.text("body")};
+      record.article = {fields.text("title"), fields.text("body"), record.id};
       if (record.article->body.empty()) record.article->body = fields.text("text");
       warn_of_unread_body(object, *record.article);
       read_comments(fields.find("comments"), record);
     } else if (fields.find("text")) {
-      record.comments = {{record.id, fields.text("text"), record.numeric_id}};
+      record.comments = {
+          {record.id, fields.text("text"), record.numeric_id, fields.id("", "article_id").first}};
     } else if (fields.find("prompt")) {
-      record.article = {.body = fields.text("prompt")};
+      record.article = {.body = fields.text("prompt"), .id = record.id};
       if (fields.find("response"))
-        record.comments = {{record.id, fields.text("response"), record.numeric_id}};
+        record.comments = {{record.id, fields.text("response"), record.numeric_id, record.id}};
     } else {
       lines_.fail(R"(the record has no "title", "body", "text" or "prompt")");
     }
@@ -207,7 +209,7 @@ class RecordReader {
       if (!item.is_object() || !fields.find("text"))
         lines_.fail("comment ", position, " has no \"text\"");
       auto [id, numeric] = fields.id(record.id + '#' + std::to_string(position));
-      record.comments.push_back({std::move(id), fields.text("text"), numeric});
+      record.comments.push_back({std::move(id), fields.text("text"), numeric, record.id});
     }
   }
 

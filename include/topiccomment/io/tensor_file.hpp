@@ -90,8 +90,7 @@ class TensorFile {
 
   /// One string of a table, verified.
   std::string_view string(const StringsView& table, std::size_t index) const {
-    const auto range = table.offsets.subspan(index, 2);
-    verify(std::as_bytes(range));
+    const auto range = verified(table.offsets.subspan(index, 2));
     require_intact(range[0] <= range[1] && range[1] <= table.bytes.size(), source_,
                    "a string is out of bounds");
     const Bytes text = std::as_bytes(table.bytes.subspan(range[0], range[1] - range[0]));
@@ -100,6 +99,12 @@ class TensorFile {
   }
 
   void verify_all() const { verify(covered_); }
+
+  template <Element T>
+  std::span<const T> verified(std::span<const T> values) const {
+    verify(std::as_bytes(values));
+    return values;
+  }
 
   /// `part` must lie in this file.
   void verify(Bytes part) const {

@@ -60,8 +60,13 @@ class TensorWriter {
         {name, dtype_name<T>(), {matrix.rows, matrix.cols}, std::as_bytes(matrix.elements())});
   }
   template <Element T>
+  void add(const std::string& name, std::span<const T> values) {
+    tensors_.push_back({name, dtype_name<T>(), {values.size()}, std::as_bytes(values)});
+  }
+
+  template <Element T>
   void add(const std::string& name, const std::vector<T>& values) {
-    tensors_.push_back({name, dtype_name<T>(), {values.size()}, std::as_bytes(std::span(values))});
+    add(name, std::span(values));
   }
   void add(const std::string& name, const StringTable& strings) {
     add(name + ".bytes", strings.bytes);

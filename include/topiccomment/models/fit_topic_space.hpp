@@ -11,18 +11,9 @@
 
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/cpu/varimax.hpp"
-#include "topiccomment/models/topic_space.hpp"
+#include "topiccomment/models/topic_encoder.hpp"
 
 namespace topiccomment::detail {
-
-/// At most `most` of the first `among` rows, evenly spaced.
-inline SparseMatrix<float> sample_rows(const SparseMatrix<float>& corpus, std::size_t among,
-                                       std::size_t most) {
-  SparseMatrix<float> sample(corpus.cols());
-  const std::size_t count = std::min(among, most);
-  for (std::size_t i = 0; i < count; ++i) sample.add_row(corpus.row(i * among / count));
-  return sample;
-}
 
 inline Matrix<float> column_means(const Matrix<float>& vectors) {
   Matrix<float> means(1, vectors.cols());
@@ -85,36 +76,53 @@ inline Matrix<std::uint32_t> best_words(const Matrix<float>& scores) {
   return best;
 }
 
-/// Fits the centre, the rotation and the topics' words to a sample of `inputs`.
+/// topics x words, if the learner's axes are topics already.
+template <FloatDevice D>
+std::optional<Matrix<float>> own_topics(const TopicEncoder<D>& encoder) {
+  if (const auto* lda = std::get_if<Lda>(&encoder.learner)) {
+    Matrix<float> scores(lda->topics(), lda->lambda().rows());
+    for (std::size_t t = 0; t < scores.rows(); ++t) {
+      for (std::size_t w = 0; w < scores.cols(); ++w) scores(t, w) = lda->lambda()(w, t);
+    }
+    return scores;
+  }
+  if (encoder.settings.kind != ModelKind::prodlda) return std::nullopt;
+  const auto& decoder = std::get<TopicNetwork<D>>(encoder.learner).decoder();
+  return standardise_columns(
+      to_host(encoder.device, std::get<NormalizedSoftmaxDecoder<D>>(decoder).topic_words()));
+}
+
+/// Fits the centre, the rotation and the topics' words to a sample of `texts`.
 ///
-/// ProdLDA's axes are topics already, named by its decoder. Without the softmax any rotation of
-/// the space explains the text as well, so we choose the sparsest, and name each axis by the
-/// words that vary with it.
-template <Device D>
-TopicSpace fit_topic_space(const TopicNetwork<D>& network, const SparseMatrix<float>& inputs,
-                           Representation representation) {
-  const std::size_t topics = network.settings().topics;
+/// The axes of LDA and ProdLDA are topics already. For the others any rotation of the space
+/// explains the text as well, so we choose the sparsest, and name each axis by the words that vary
+/// with it.
+template <FloatDevice D>
+void fit_topic_space(TopicEncoder<D>& encoder, const Vocabulary& vocabulary,
+                     std::span<const Passage> texts) {
+  const std::size_t topics = encoder.settings.topics;
+  ThreadPool& threads = encoder.device.host_threads();
   // A sweep of the rotation costs sample x topics^2.
   const std::size_t most = std::clamp<std::size_t>(200'000'000 / (topics * topics), 2048, 20'000);
-  const SparseMatrix<float> sample = sample_rows(inputs, inputs.rows(), most);
-  Matrix<float> vectors = infer(network, sample, representation);
+  const std::vector<TokenizedText> sample =
+      vocabulary.tokenize(threads, evenly_spaced(texts, most));
+  Matrix<float> vectors = encoder.raw_vectors(sample, vocabulary);
   require<TrainingError>(all_finite(vectors.view().elements()),
                          "the weights stopped being finite; lower the learning rate");
 
-  TopicSpace space;
-  space.representation = representation;
+  TopicSpace& space = encoder.space;
   space.centre = column_means(vectors);
-  if (const auto* decoder = std::get_if<NormalizedSoftmaxDecoder<D>>(&network.decoder())) {
+  if (const auto scores = own_topics(encoder)) {
     space.rotation = Matrix<float>(topics, topics);
     for (std::size_t i = 0; i < topics; ++i) space.rotation(i, i) = 1;
-    space.topic_words =
-        best_words(standardise_columns(to_host(network.device(), decoder->topic_words())));
+    space.topic_words = best_words(*scores);
   } else {
     centre_and_normalise(vectors.view(), space.centre);
-    space.rotation = cpu::varimax(network.device().host_threads(), vectors.view());
-    space.topic_words = best_words(word_correlation(sample, rotate(vectors, space.rotation)));
+    space.rotation = cpu::varimax(threads, vectors.view());
+    const SparseMatrix<float> bags =
+        weigh(count_words(sample, vocabulary.size()), encoder.weighting, vocabulary);
+    space.topic_words = best_words(word_correlation(bags, rotate(vectors, space.rotation)));
   }
-  return space;
 }
 
 }  // namespace topiccomment::detail

@@ -15,17 +15,24 @@
 
 namespace topiccomment {
 
-/// A model with its examples. `load` brings a batch to the device, and `loss` must then do the
-/// same operations on the same buffers every time, since a GPU records it once and replays it.
+/// A batch's loss: the part that counts in full, and the KL, whose weight follows a schedule.
+template <std::floating_point T>
+struct LossTerms {
+  Variable<T> reconstruction;
+  Variable<T> kl;
+};
+
+/// A model with its examples. `load` brings a batch to the device, with random numbers for any
+/// choices that it makes. `loss` gives 1 x 1 terms, and must do the same operations on the same
+/// buffers every time, since a GPU records it once and replays it.
 template <class O, class D>
 concept Objective = Device<D> &&
     requires(O& objective, Tape<D>& tape, std::span<const std::size_t> batch) {
   { objective.parameters() } -> std::same_as<Parameters<D>&>;
   { objective.examples() } -> std::same_as<std::size_t>;
   { objective.batch_size() } -> std::same_as<std::size_t>;
-  objective.load(batch);
-  { objective.loss(tape).reconstruction } -> std::convertible_to<Variable<Scalar<D>>>;
-  { objective.loss(tape).kl } -> std::convertible_to<Variable<Scalar<D>>>;
+  objective.load(batch, Random());
+  { objective.loss(tape) } -> std::same_as<LossTerms<Scalar<D>>>;
 };
 
 struct TrainerOptions {
@@ -95,7 +102,7 @@ class Trainer {
 
   /// Trains on the next batch. After the first call it allocates nothing.
   void step() {
-    objective_.load(next_batch());
+    objective_.load(next_batch(), detail::stream(options_.seed, detail::Stream::batch).at(steps_));
     tape_.set_step(options_.seed, steps_);
     kl_weight_.set(static_cast<T>(options_.kl_weight.at(time(steps_))));
     adam_.prepare(options_.learning_rate.at(time(steps_)));

@@ -90,8 +90,37 @@ class TermCounter {
   StringMap<Stem> stems_;
 };
 
-inline void prune(std::vector<Term>& terms, const VocabularyOptions& options,
-                  std::size_t documents) {
+struct CountedTerms {
+  std::vector<std::string> stop_words;
+  std::vector<Term> terms;  ///< Every one, in no order.
+};
+
+inline CountedTerms count_terms(ThreadPool& threads, std::span<const Passage> texts,
+                                const VocabularyOptions& options, const Callbacks& callbacks) {
+  std::vector<std::string> stop_words;
+  Tokenizer tokenizer(options.tokenizer);
+  for (const std::string& entry : options.stop_words) {
+    tokenizer.for_each_word(entry, [&](std::string_view word) { stop_words.emplace_back(word); });
+  }
+
+  std::vector<TermCounter> counters;
+  counters.reserve(threads.threads());
+  while (counters.size() < threads.threads()) counters.emplace_back(options.tokenizer, stop_words);
+  in_chunks("choosing words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
+    threads.for_tiles(count, texts_a_tile, [&](Tile tile) {
+      for (std::size_t i = first + tile.begin; i < first + tile.end; ++i) {
+        counters[tile.worker].add(i, texts[i].title);
+        counters[tile.worker].add(i, texts[i].body);
+      }
+    });
+  });
+  for (std::size_t i = 1; i < counters.size(); ++i) counters[0].add(counters[i]);
+  return {std::move(stop_words), counters[0].terms()};
+}
+
+inline Vocabulary choose_vocabulary(CountedTerms counted, const VocabularyOptions& options,
+                                    std::size_t documents) {
+  std::vector<Term>& terms = counted.terms;
   const double most = options.max_document_share * static_cast<double>(documents);
   std::erase_if(terms, [&](const Term& term) {
     return term.documents < options.min_documents || static_cast<double>(term.documents) > most;
@@ -100,6 +129,7 @@ inline void prune(std::vector<Term>& terms, const VocabularyOptions& options,
     return std::tie(b.documents, a.stem) < std::tie(a.documents, b.stem);
   });
   terms.resize(std::min(terms.size(), options.max_terms));
+  return {options.tokenizer, std::move(counted.stop_words), std::move(terms), documents};
 }
 
 }  // namespace detail
@@ -108,28 +138,9 @@ inline void prune(std::vector<Term>& terms, const VocabularyOptions& options,
 template <Device D>
 Vocabulary build_vocabulary(const D& device, std::span<const std::string_view> texts,
                             const VocabularyOptions& options, const Callbacks& callbacks = {}) {
-  std::vector<std::string> stop_words;
-  Tokenizer tokenizer(options.tokenizer);
-  for (const std::string& entry : options.stop_words) {
-    tokenizer.for_each_word(entry, [&](std::string_view word) { stop_words.emplace_back(word); });
-  }
-
-  detail::ThreadPool& threads = device.host_threads();
-  std::vector<detail::TermCounter> counters;
-  counters.reserve(threads.threads());
-  while (counters.size() < threads.threads()) counters.emplace_back(options.tokenizer, stop_words);
-  detail::in_chunks("choosing words", texts.size(), callbacks,
-                    [&](std::size_t first, std::size_t count) {
-                      threads.for_tiles(count, detail::texts_a_tile, [&](detail::Tile tile) {
-                        for (std::size_t i = first + tile.begin; i < first + tile.end; ++i)
-                          counters[tile.worker].add(i, texts[i]);
-                      });
-                    });
-  for (std::size_t i = 1; i < counters.size(); ++i) counters[0].add(counters[i]);
-
-  std::vector<Term> terms = counters[0].terms();
-  detail::prune(terms, options, texts.size());
-  return {options.tokenizer, std::move(stop_words), std::move(terms), texts.size()};
+  return detail::choose_vocabulary(
+      detail::count_terms(device.host_threads(), detail::passages_of(texts), options, callbacks),
+      options, texts.size());
 }
 
 }  // namespace topiccomment

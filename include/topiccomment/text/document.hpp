@@ -1,14 +1,18 @@
 #pragma once
 
+#include <ranges>
 #include <string>
+#include <vector>
 
 #include "topiccomment/core/error.hpp"
+#include "topiccomment/text/tokens.hpp"
 
 namespace topiccomment {
 
 struct Article {
   std::string title{};
   std::string body{};
+  std::string id{};  ///< Opaque. It is needed only to pair comments with the article.
 
   /// What the model reads.
   std::string text() const {
@@ -21,12 +25,31 @@ struct Article {
 struct Comment {
   std::string id{};  ///< Opaque, and unique in an index. If empty, its position from 1 is used.
   std::string text{};
-  bool numeric_id = false;  ///< The id was a JSON number, and is written back as one.
+  bool numeric_id = false;   ///< The id was a JSON number, and is written back as one.
+  std::string article_id{};  ///< The article that it answers, if that is known.
 
   friend bool operator==(const Comment&, const Comment&) = default;
 };
 
+/// Articles and comments, paired or not.
+struct Corpus {
+  std::vector<Article> articles{};
+  std::vector<Comment> comments{};
+};
+
 namespace detail {
+
+inline Passage passage_of(const Article& article) { return {article.title, article.body}; }
+inline Passage passage_of(const Comment& comment) { return {.body = comment.text}; }
+inline Passage passage_of(std::string_view text) { return {.body = text}; }
+
+/// Views of articles, comments or plain texts.
+template <std::ranges::range Texts>
+std::vector<Passage> passages_of(const Texts& texts) {
+  std::vector<Passage> passages;
+  for (const auto& text : texts) passages.push_back(passage_of(text));
+  return passages;
+}
 
 inline std::string ascii_lower(std::string text) {
   for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

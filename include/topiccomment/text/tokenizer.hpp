@@ -47,6 +47,7 @@ class Tokenizer {
   void for_each_word(std::string_view text, const Take& take) {
     detail::require<InputError>(text.size() <= most_bytes, "a text of ", text.size(),
                                 " bytes is over the limit of 64 MiB");
+    if (text.empty()) return;
 #ifdef TOPICCOMMENT_HAS_UNICODE
     if (unicode_) return unicode_->for_each(text, take);
 #endif

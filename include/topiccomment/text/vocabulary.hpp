@@ -14,6 +14,7 @@
 
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
+#include "topiccomment/text/document.hpp"
 #include "topiccomment/text/tokenizer.hpp"
 
 namespace topiccomment {
@@ -26,19 +27,6 @@ struct StringHash : std::hash<std::string_view> {
 /// A map that is searched by string_view with no copy.
 template <std::movable Value>
 using StringMap = std::unordered_map<std::string, Value, StringHash, std::equal_to<>>;
-
-using Bag = std::vector<SparseMatrix<float>::Entry>;
-
-/// Sorts `ids` and counts each.
-inline Bag count_ids(std::vector<std::uint32_t>& ids) {
-  std::sort(ids.begin(), ids.end());
-  Bag bag;
-  for (const std::uint32_t id : ids) {
-    if (bag.empty() || bag.back().column != id) bag.push_back({id, 0});
-    ++bag.back().value;
-  }
-  return bag;
-}
 
 /// How many texts a thread takes at a time.
 inline constexpr std::size_t texts_a_tile = 64;
@@ -66,8 +54,9 @@ class Vocabulary {
         documents_(documents) {
     for (const std::string& word : stop_words_) by_word_.emplace(word, std::nullopt);
     for (std::uint32_t id = 0; id < terms_.size(); ++id) {
-      by_word_.emplace(terms_[id].word, id);
-      by_stem_.emplace(terms_[id].stem, id);
+      const detail::Token token{detail::term_key(terms_[id].stem), id};
+      by_word_.emplace(terms_[id].word, token);
+      by_key_.emplace(token.key, id);
     }
   }
 
@@ -80,37 +69,43 @@ class Vocabulary {
   /// texts x terms. A text with no known word gets an empty row.
   template <Device D>
   SparseMatrix<float> count(const D& device, std::span<const std::string_view> texts) const {
-    std::vector<detail::Bag> bags(texts.size());
-    device.host_threads().for_tiles(texts.size(), detail::texts_a_tile, [&](detail::Tile tile) {
+    return detail::count_words(tokenize(device.host_threads(), detail::passages_of(texts)), size());
+  }
+
+  /// Every word but the stop words, in the vocabulary or not.
+  std::vector<detail::TokenizedText> tokenize(detail::ThreadPool& threads,
+                                              std::span<const detail::Passage> texts) const {
+    std::vector<detail::TokenizedText> result(texts.size());
+    threads.for_tiles(texts.size(), detail::texts_a_tile, [&](detail::Tile tile) {
       Tokenizer tokenizer(tokenizer_);
-      std::vector<std::uint32_t> ids;
       for (std::size_t i = tile.begin; i < tile.end; ++i) {
-        ids.clear();
-        tokenizer.for_each_word(texts[i], [&](std::string_view word) {
-          if (const auto id = find(word, tokenizer)) ids.push_back(*id);
-        });
-        bags[i] = detail::count_ids(ids);
+        const auto add = [&](std::string_view word) {
+          if (const auto token = find(word, tokenizer)) result[i].tokens.push_back(*token);
+        };
+        tokenizer.for_each_word(texts[i].title, add);
+        result[i].title_tokens = result[i].tokens.size();
+        tokenizer.for_each_word(texts[i].body, add);
       }
     });
-    SparseMatrix<float> counts(size());
-    for (const detail::Bag& bag : bags) counts.add_row(bag);
-    return counts;
+    return result;
+  }
+
+  /// Nothing for a stop word. `tokenizer` must have this vocabulary's settings.
+  std::optional<detail::Token> find(std::string_view word, Tokenizer& tokenizer) const {
+    if (const auto known = by_word_.find(word); known != by_word_.end()) return known->second;
+    const std::uint64_t key = detail::term_key(tokenizer.stem(word));
+    const auto known = by_key_.find(key);
+    return detail::Token{key, known == by_key_.end() ? detail::Token::no_column : known->second};
   }
 
  private:
-  std::optional<std::uint32_t> find(std::string_view word, Tokenizer& tokenizer) const {
-    if (const auto known = by_word_.find(word); known != by_word_.end()) return known->second;
-    const auto known = by_stem_.find(tokenizer.stem(word));
-    return known == by_stem_.end() ? std::nullopt : std::optional(known->second);
-  }
-
   TokenizerSettings tokenizer_;
   std::vector<std::string> stop_words_;
   std::vector<Term> terms_;
   std::size_t documents_;
   /// Stop words and commonest spellings: most words are settled here, without stemming.
-  detail::StringMap<std::optional<std::uint32_t>> by_word_;
-  detail::StringMap<std::uint32_t> by_stem_;
+  detail::StringMap<std::optional<detail::Token>> by_word_;
+  std::unordered_map<std::uint64_t, std::uint32_t> by_key_;
 };
 
 }  // namespace topiccomment

@@ -1,0 +1,89 @@
+#include "evaluation_table.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <iostream>
+#include <vector>
+
+#include "terminal.hpp"
+#include "topiccomment/io/names.hpp"
+
+namespace cli {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+std::string caption(const topiccomment::EvaluationRow& first) {
+  using topiccomment::Protocol;
+  using topiccomment::detail::join;
+  switch (first.protocol) {
+    case Protocol::pool:
+      return join(first.items, " articles, each against all test comments");
+    case Protocol::unshared:
+      return join(first.items,
+                  " articles, each against the test comments that share no word with it");
+    case Protocol::candidates:
+      return join(first.items, " articles, each with up to 200 candidates");
+    case Protocol::generative:
+      return join(first.items,
+                  " articles, each with up to five references; METEOR as in NLTK, with exact and "
+                  "stem matches");
+    case Protocol::topics:
+      return "ten words a topic; perplexity is an upper bound, over each model's own vocabulary";
+  }
+  return {};
+}
+
+std::string estimate_text(const topiccomment::Estimate& estimate) {
+  const int decimals = estimate.value >= 100 ? 0 : 3;
+  const auto fixed = [=](double value) {
+    return topiccomment::detail::join(std::fixed, std::setprecision(decimals), value);
+  };
+  if (estimate.low == estimate.high) return fixed(estimate.value);
+  return fixed(estimate.value) + " [" + fixed(estimate.low) + ", " + fixed(estimate.high) + ']';
+}
+
+/// The names come last, since a terminal's width for them is not known.
+void print_table(std::span<const topiccomment::EvaluationRow> rows,
+                 std::span<const std::string> models) {
+  namespace detail = topiccomment::detail;
+  const std::size_t columns = rows.front().figures.size();
+  std::vector<Cells> table(1);
+  for (const auto& figure : rows.front().figures) table[0].push_back(figure.metric);
+  table[0].emplace_back("system");
+  for (const auto& row : rows) {
+    Cells& cells = table.emplace_back(columns, "-");
+    for (std::size_t c = 0; c < row.figures.size(); ++c)
+      cells[c] = estimate_text(row.figures[c].estimate);
+    cells.push_back(row.model ? printable(models[*row.model]) : "chance");
+    if (row.scorer) cells.back() += ", " + detail::name_of(detail::scorer_names, *row.scorer);
+  }
+
+  std::vector<std::size_t> widths(columns);
+  for (const Cells& cells : table) {
+    for (std::size_t c = 0; c < columns; ++c) widths[c] = std::max(widths[c], cells[c].size());
+  }
+  std::cout << detail::name_of(detail::protocol_names, rows.front().protocol) << ": "
+            << caption(rows.front()) << '\n';
+  for (const Cells& cells : table) {
+    for (std::size_t c = 0; c < columns; ++c)
+      std::cout << cells[c] << std::string(widths[c] + 2 - cells[c].size(), ' ');
+    std::cout << cells.back() << '\n';
+  }
+  std::cout << '\n';
+}
+
+}  // namespace
+
+void print_evaluation_tables(std::span<const topiccomment::EvaluationRow> rows,
+                             std::span<const std::string> models) {
+  for (auto first = rows.begin(); first != rows.end();) {
+    const auto end = std::find_if(first, rows.end(),
+                                  [&](const auto& row) { return row.protocol != first->protocol; });
+    print_table({first, end}, models);
+    first = end;
+  }
+  std::cout << "Brackets hold 95% bootstrap intervals.\n";
+}
+
+}  // namespace cli

@@ -1,0 +1,176 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "topiccomment/eval/candidate_protocol.hpp"
+#include "topiccomment/eval/generative_protocol.hpp"
+#include "topiccomment/eval/pool_protocol.hpp"
+#include "topiccomment/eval/topic_protocol.hpp"
+#include "topiccomment/models/train_model.hpp"
+
+namespace topiccomment {
+
+namespace detail {
+
+/// Runs protocols on several models, and keeps the rows.
+template <FloatDevice D>
+class Evaluation {
+ public:
+  Evaluation(std::span<const Model<D>> models, const Corpus& test, const Corpus& training,
+             const EvaluateOptions& options, const Callbacks& callbacks)
+      : models_(models),
+        test_corpus_(test),
+        training_corpus_(training),
+        options_(options),
+        callbacks_(callbacks),
+        test_(test, callbacks),
+        training_(passages_of(training.comments)),
+        random_(stream(options.seed, Stream::evaluation)) {}
+
+  std::vector<EvaluationRow> run() {
+    const bool pool = runs(Protocol::pool);
+    const bool unshared = runs(Protocol::unshared);
+    const bool candidates = runs(Protocol::candidates);
+    const bool generative = runs(Protocol::generative);
+    const bool topics = runs(Protocol::topics);
+    require<InputError>(pool || unshared || candidates || generative || topics,
+                        "there is nothing to measure: ", lack(Protocol::pool));
+    for (std::size_t m = 0; m < models_.size(); ++m) {
+      if (scorers(m).empty())
+        warn(callbacks_, "model ", m + 1, " offers none of the scorers asked for");
+    }
+    if (pool || unshared) run_pool(pool, unshared);
+    if (candidates)
+      run_each(Protocol::candidates,
+               CandidateProtocol(test_, training_, tf_idf(training_corpus_, Preset::paper).parts(),
+                                 random_, callbacks_));
+    if (generative) run_generative();
+    if (topics) run_topics();
+    std::ranges::stable_sort(rows_, {}, &EvaluationRow::protocol);
+    return std::move(rows_);
+  }
+
+ private:
+  /// What a protocol needs and does not have, or "".
+  std::string lack(Protocol protocol) const {
+    if (protocol == Protocol::topics) {
+      if (test_corpus_.articles.empty() && test_corpus_.comments.empty())
+        return "the test set is empty";
+      return std::ranges::none_of(models_, &Model<D>::topics) ? "no model has topics" : "";
+    }
+    if (test_.articles.empty())
+      return R"(no test article has comments: put them in its "comments", or give each an "article_id")";
+    const bool needs_training =
+        protocol == Protocol::candidates || protocol == Protocol::generative;
+    return needs_training && training_.empty()
+               ? "the candidates and generative protocols need training comments (--train)"
+               : "";
+  }
+
+  bool runs(Protocol protocol) const {
+    if (options_.protocols.empty()) return lack(protocol).empty();
+    if (std::ranges::count(options_.protocols, protocol) == 0) return false;
+    require<InputError>(lack(protocol).empty(), lack(protocol));
+    return true;
+  }
+
+  std::vector<Scorer> scorers(std::size_t model) const {
+    std::vector<Scorer> offered = models_[model].scorers();
+    std::erase_if(offered, [&](Scorer scorer) {
+      return !options_.scorers.empty() && std::ranges::count(options_.scorers, scorer) == 0;
+    });
+    return offered;
+  }
+
+  TokenizerKind tokenizer() const { return models_.front().vocabulary().tokenizer().kind; }
+
+  Model<D> tf_idf(const Corpus& corpus, Preset preset) const {
+    return train_model(models_.front().device(), corpus.articles, corpus.comments,
+                       {.model = ModelKind::tfidf, .preset = preset, .tokenizer = tokenizer()},
+                       callbacks_);
+  }
+
+  void add(Protocol protocol, Figures figures, std::optional<std::size_t> model = {},
+           std::optional<Scorer> scorer = {}) {
+    if (figures.items > 0)
+      rows_.push_back({protocol, model, scorer, figures.items, std::move(figures.list)});
+  }
+
+  /// Calls `take` with the protocol's results for chance, then for each model and scorer.
+  template <std::move_constructible Measurer, std::copy_constructible Take>
+  void for_each_system(const Measurer& protocol, const Take& take) const {
+    take(protocol.chance(), std::nullopt, std::nullopt);
+    for (std::size_t m = 0; m < models_.size(); ++m) {
+      const std::vector<Scorer> chosen = scorers(m);
+      if (chosen.empty()) continue;
+      const auto results = protocol.measure(models_[m].parts(), chosen, callbacks_);
+      for (std::size_t s = 0; s < chosen.size(); ++s) take(results[s], m, chosen[s]);
+    }
+  }
+
+  template <std::move_constructible Measurer>
+  void run_each(Protocol name, const Measurer& protocol) {
+    for_each_system(protocol, [&](const Figures& figures, auto model, auto scorer) {
+      add(name, figures, model, scorer);
+    });
+  }
+
+  void run_pool(bool whole, bool unshared) {
+    const PoolProtocol protocol(test_, tf_idf(test_corpus_, Preset::tuned).parts(), random_);
+    for_each_system(protocol, [&](const PoolProtocol::Results& results, auto model, auto scorer) {
+      if (whole) add(Protocol::pool, results.whole, model, scorer);
+      if (unshared) add(Protocol::unshared, results.unshared, model, scorer);
+    });
+    if (unshared && std::ranges::count(rows_, Protocol::unshared, &EvaluationRow::protocol) == 0)
+      warn(callbacks_,
+           "every comment shares a word with its article, so there are no unshared figures");
+  }
+
+  void run_generative() {
+    if (test_.articles.size() == 1)
+      warn(callbacks_,
+           "CIDEr weighs words by their rarity among articles, so with one article it is 0");
+    const TokenizerSettings words{tokenizer(),
+                                  tokenizer() == TokenizerKind::unicode ? "english" : ""};
+    run_each(Protocol::generative, GenerativeProtocol(test_, training_, words, random_));
+  }
+
+  void run_topics() {
+    std::vector<Passage> documents = passages_of(test_corpus_.articles);
+    documents.insert(documents.end(), test_.comments.begin(), test_.comments.end());
+    const TopicProtocol protocol(documents, random_);
+    add(Protocol::topics, protocol.chance(*std::ranges::find_if(models_, &Model<D>::topics)));
+    for (std::size_t m = 0; m < models_.size(); ++m) {
+      if (models_[m].topics() > 0)
+        add(Protocol::topics, protocol.measure(models_[m], callbacks_), m);
+    }
+  }
+
+  std::span<const Model<D>> models_;
+  const Corpus& test_corpus_;
+  const Corpus& training_corpus_;
+  const EvaluateOptions& options_;
+  const Callbacks& callbacks_;
+  TestSet test_;
+  std::vector<Passage> training_;
+  Random random_;
+  std::vector<EvaluationRow> rows_;
+};
+
+}  // namespace detail
+
+/// Measures models on held-out text. Rows come protocol by protocol, each starting with chance.
+/// `training` may be empty. Throws ArgumentError if there is no model, InputError if a protocol
+/// that was asked for lacks its data, and Cancelled.
+template <FloatDevice D>
+std::vector<EvaluationRow> evaluate(const std::vector<Model<D>>& models, const Corpus& test,
+                                    const Corpus& training = {},
+                                    const EvaluateOptions& options = {},
+                                    const Callbacks& callbacks = {}) {
+  detail::require(!models.empty(), "evaluate needs a model");
+  return detail::Evaluation<D>(models, test, training, options, callbacks).run();
+}
+
+}  // namespace topiccomment

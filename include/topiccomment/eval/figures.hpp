@@ -1,0 +1,67 @@
+#pragma once
+
+// What the protocols share.
+
+#include <string>
+#include <vector>
+
+#include "topiccomment/eval/results.hpp"
+#include "topiccomment/models/discussions.hpp"
+#include "topiccomment/text/repeats.hpp"
+
+namespace topiccomment::detail {
+
+/// One system's results under one protocol.
+struct Figures {
+  std::size_t items = 0;
+  std::vector<Figure> list{};
+};
+
+/// Collects several metrics item by item, for their means.
+class Means {
+ public:
+  explicit Means(std::vector<std::string> metrics)
+      : metrics_(std::move(metrics)), values_(metrics_.size()) {}
+
+  /// One value for each metric.
+  void add(std::initializer_list<double> item) {
+    for (std::size_t m = 0; m < values_.size(); ++m) values_[m].push_back(std::data(item)[m]);
+  }
+
+  /// Empty if no item was added.
+  Figures figures(Random random) const {
+    Figures result{values_.front().size()};
+    for (std::size_t m = 0; m < metrics_.size() && result.items > 0; ++m)
+      result.list.push_back({metrics_[m], bootstrap_mean(values_[m], random)});
+    return result;
+  }
+
+ private:
+  std::vector<std::string> metrics_;
+  std::vector<std::vector<double>> values_;
+};
+
+/// The articles that have comments, and every comment. The corpus must outlive it.
+struct TestSet {
+  TestSet(const Corpus& corpus, const Callbacks& callbacks)
+      : comments(passages_of(corpus.comments)) {
+    for (Discussion& discussion : find_discussions(corpus.articles, corpus.comments, callbacks)) {
+      articles.push_back(passage_of(corpus.articles[discussion.article]));
+      own.push_back(std::move(discussion.comments));
+    }
+  }
+
+  std::vector<Passage> articles;
+  std::vector<Passage> comments;
+  std::vector<std::vector<std::size_t>> own;  ///< Each article's comments, rising.
+};
+
+/// 0 for each text that an index would never suggest, since it repeats an earlier one.
+inline std::vector<std::uint8_t> first_of_each_text(std::span<const Passage> comments) {
+  Repeats repeats;
+  std::vector<std::uint8_t> mask;
+  for (const Passage& comment : comments) mask.push_back(repeats.is_first(comment.body));
+  return mask;
+}
+
+}  // namespace topiccomment::detail

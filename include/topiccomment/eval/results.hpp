@@ -1,0 +1,42 @@
+#pragma once
+
+// What `evaluate` is asked, and what it answers.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topiccomment/eval/bootstrap.hpp"
+#include "topiccomment/models/settings.hpp"
+
+namespace topiccomment {
+
+struct Figure {
+  std::string metric;
+  Estimate estimate;
+};
+
+/// docs/evaluation.md defines each.
+enum class Protocol {
+  pool,        ///< Each article against all test comments.
+  unshared,    ///< The same among the comments that share no word with it.
+  candidates,  ///< The paper's 200 candidates. It needs training comments.
+  generative,  ///< Text overlap with five real comments. It needs training comments.
+  topics,      ///< Coherence, diversity and perplexity.
+};
+
+struct EvaluateOptions {
+  std::vector<Protocol> protocols{};  ///< If empty, all that the data and the models allow.
+  std::vector<Scorer> scorers{};      ///< If empty, all that each model offers.
+  std::uint64_t seed = 0;
+};
+
+struct EvaluationRow {
+  Protocol protocol;
+  std::optional<std::size_t> model;  ///< A position among the models, or none for chance.
+  std::optional<Scorer> scorer;      ///< None for chance, and for the topics protocol.
+  std::size_t items;                 ///< How many articles, or topics, the figures are over.
+  std::vector<Figure> figures;
+};
+
+}  // namespace topiccomment

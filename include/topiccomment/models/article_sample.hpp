@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "topiccomment/search/term_index.hpp"
+#include "topiccomment/search/vector_index.hpp"
+
+namespace topiccomment::detail {
+
+/// Some training articles. A comment's mean score against the ten nearest is its hubness: high for
+/// one that fits everything, which should be pushed down. It needs no pairs.
+struct ArticleSample {
+  static constexpr std::size_t most_articles = 2048;
+  static constexpr std::size_t neighbours = 10;
+  static_assert(most_articles <= TermIndexView::block_rows);
+
+  Matrix<float> vectors;
+  TermIndex terms;
+
+  template <Device D>
+  std::vector<float> topic_hubness(const D& device, MatrixView<const float> comments) const {
+    std::vector<float> hubness(comments.rows);
+    if (vectors.rows() == 0) return hubness;
+    const auto nearest = VectorIndex<D>(device, vectors.view()).search(comments, {.k = neighbours});
+    for (std::size_t r = 0; r < comments.rows; ++r) {
+      for (const Hit& hit : nearest[r])
+        hubness[r] += hit.score / static_cast<float>(nearest[r].size());
+    }
+    return hubness;
+  }
+
+  float word_hubness(const TermVector& comment) const {
+    if (vectors.rows() == 0) return 0;
+    std::array<float, most_articles> scores;
+    terms.view().score(0, comment, scores.data());
+    std::array<float, neighbours> nearest{};
+    std::partial_sort_copy(scores.begin(), scores.begin() + vectors.rows(), nearest.begin(),
+                           nearest.end(), std::greater{});
+    return std::accumulate(nearest.begin(), nearest.end(), 0.0F) / neighbours;
+  }
+};
+
+}  // namespace topiccomment::detail

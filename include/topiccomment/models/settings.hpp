@@ -1,0 +1,65 @@
+#pragma once
+
+#include <vector>
+
+#include "topiccomment/core/error.hpp"
+
+namespace topiccomment {
+
+enum class ModelKind {
+  nvtm,     ///< The neural variational topic model: the Gaussian sample feeds the decoder.
+  prodlda,  ///< Its softmax form: the sample becomes topic proportions first.
+  nvdm,     ///< The neural variational document model.
+  lda,      ///< Latent Dirichlet allocation.
+  ir,       ///< A retriever that learns from article and comment pairs alone.
+  nvtm_ir,  ///< nvtm and ir, trained together on one encoder (Eq. 11).
+  tfidf,    ///< Words only, no topics.
+  bm25,     ///< Likewise.
+};
+
+/// What reads the text for `ir`.
+enum class EncoderKind { mlp, cnn };
+
+/// Which vector stands for a document.
+enum class Representation {
+  unit_mean,  ///< The posterior mean, centred and at unit length: scores are cosines.
+  hidden,     ///< The paper's h as it is: scores are raw dot products.
+};
+
+/// How an article and a comment are compared; docs/scoring.md has the formulas.
+enum class Scorer {
+  topic,    ///< By their topic vectors.
+  lexical,  ///< By the words that they share.
+  hybrid,   ///< By both. It finds the best comments.
+};
+
+struct NetworkSettings {
+  ModelKind kind = ModelKind::nvtm;
+  std::size_t words = 0;
+  std::size_t hidden = 512;
+  std::size_t topics = 100;
+  std::vector<double> alpha{1};  ///< The Dirichlet prior: one value for all topics, or one each.
+  double dropout = 0;            ///< On the decoder's input.
+  bool word_bias = true;         ///< Whether nvtm's decoder learns a bias, which the paper's lacks.
+  EncoderKind encoder = EncoderKind::mlp;
+};
+
+namespace detail {
+
+inline bool has_topics(ModelKind kind) {
+  return kind != ModelKind::tfidf && kind != ModelKind::bm25;
+}
+inline bool learns_from_pairs(ModelKind kind) {
+  return kind == ModelKind::ir || kind == ModelKind::nvtm_ir;
+}
+
+inline std::vector<double> alpha_of_each_topic(const NetworkSettings& settings) {
+  std::vector<double> alpha = settings.alpha;
+  if (alpha.size() == 1) alpha.resize(settings.topics, settings.alpha[0]);
+  require(alpha.size() == settings.topics, "alpha needs 1 value or ", settings.topics,
+          ", one a topic, not ", alpha.size());
+  return alpha;
+}
+
+}  // namespace detail
+}  // namespace topiccomment

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "topiccomment/models/discussions.hpp"
+#include "topiccomment/models/fit_mix.hpp"
+#include "topiccomment/models/train_topics.hpp"
+#include "topiccomment/text/build_vocabulary.hpp"
+
+namespace topiccomment {
+namespace detail {
+
+/// Where each pair goes: to the learner, or to the fitting of the mix.
+struct PairSplit {
+  std::vector<Pair> training;  ///< Positions in the articles followed by the comments.
+  HeldOut held_out;
+  std::vector<Passage> other_articles;  ///< Those not held out, paired or not.
+};
+
+/// Keeps `options.pair_share` of the pairs. With `hold_out`, a tenth of their articles are set
+/// aside.
+inline PairSplit split_pairs(std::span<const Article> articles, std::span<const Comment> comments,
+                             const TrainOptions& options, bool hold_out,
+                             const Callbacks& callbacks) {
+  constexpr std::size_t fewest_articles = 20;
+  constexpr std::size_t most_articles = 400;
+  constexpr std::size_t most_comments_each = 40;
+  const Random random = stream(options.seed, Stream::pairs);
+  std::vector<Discussion> discussions = find_discussions(articles, comments, callbacks);
+  for (Discussion& discussion : discussions) {
+    std::erase_if(discussion.comments,
+                  [&](std::size_t c) { return random.at(c).uniform() >= options.pair_share; });
+  }
+  std::erase_if(discussions,
+                [](const Discussion& discussion) { return discussion.comments.empty(); });
+
+  const std::size_t stride = std::max<std::size_t>(10, ceil_div(discussions.size(), most_articles));
+  hold_out = hold_out && discussions.size() >= stride * fewest_articles;
+  PairSplit split;
+  std::vector<bool> is_held(articles.size());
+  for (std::size_t d = 0; d < discussions.size(); ++d) {
+    const auto& [article, own] = discussions[d];
+    is_held[article] = hold_out && d % stride == 0;
+    if (!is_held[article]) {
+      for (const std::size_t c : own) split.training.push_back({article, articles.size() + c});
+      continue;
+    }
+    for (const std::size_t c : evenly_spaced<std::size_t>(own, most_comments_each)) {
+      split.held_out.comments.push_back(passage_of(comments[c]));
+      split.held_out.owners.push_back(split.held_out.articles.size());
+    }
+    split.held_out.articles.push_back(passage_of(articles[article]));
+  }
+  for (std::size_t a = 0; a < articles.size(); ++a) {
+    if (!is_held[a]) split.other_articles.push_back(passage_of(articles[a]));
+  }
+  return split;
+}
+
+/// A model that has its words, and no topics yet. The comments are the last of `texts`.
+template <FloatDevice D>
+ModelParts<D> learn_words(const D& device, std::span<const Passage> texts, std::size_t comments,
+                          const TrainOptions& options, const Callbacks& callbacks) {
+  const VocabularyOptions chosen = vocabulary_options(options, texts.size());
+  CountedTerms counted = count_terms(device.host_threads(), texts, chosen, callbacks);
+  require<InputError>(has_topics(options.model) || !counted.terms.empty(),
+                      "training needs a word that is not a stop word, but ", texts.size(),
+                      " documents hold none");
+  Lexicon lexicon{term_scheme(options), texts.size()};
+  lexicon.learn(counted.terms);
+  ModelParts<D> model{device, options.model,
+                      choose_vocabulary(std::move(counted), chosen, texts.size()),
+                      std::move(lexicon)};
+
+  const auto sample =
+      model.tokenize(evenly_spaced(comments > 0 ? texts.last(comments) : texts, 4096));
+  std::size_t tokens = 1;
+  for (const TokenizedText& text : sample) tokens += text.tokens.size();
+  model.lexicon.mean_comment_length =
+      static_cast<float>(tokens) / static_cast<float>(std::max<std::size_t>(sample.size(), 1));
+  return model;
+}
+
+template <FloatDevice D>
+ArticleSample sample_articles(const ModelParts<D>& model, const TopicEncoder<D>& topics,
+                              std::span<const Passage> articles) {
+  std::vector<TokenizedText> texts =
+      model.tokenize(evenly_spaced(articles, ArticleSample::most_articles));
+  std::erase_if(texts, [](const TokenizedText& text) { return !text.has_known_word(); });
+  ArticleSample sample{topics.embed(texts, model.vocabulary), {}};
+  for (const TokenizedText& text : texts) sample.terms.add(model.lexicon.article_gist(text));
+  sample.terms.finish();
+  return sample;
+}
+
+}  // namespace detail
+
+/// Trains any kind of model. Either list may be empty, and only `ir` and `nvtm_ir` need pairs: a
+/// comment is paired with the article whose id is its article_id. Given some 200 paired articles
+/// or more, a part of them is held out to fit the hybrid scorer's mix.
+///
+/// Throws ArgumentError for a setting out of range, InputError if too little text is usable,
+/// TrainingError if the loss stops being finite, and Cancelled.
+template <FloatDevice D>
+Model<D> train_model(const D& device, std::span<const Article> articles,
+                     std::span<const Comment> comments, const TrainOptions& options = {},
+                     const Callbacks& callbacks = {}) {
+  detail::check(options);
+  std::vector<detail::Passage> texts = detail::passages_of(articles);
+  for (const Comment& comment : comments) texts.push_back(detail::passage_of(comment));
+  detail::ModelParts<D> model =
+      detail::learn_words(device, texts, comments.size(), options, callbacks);
+  if (!detail::has_topics(options.model)) return Model<D>(std::move(model));
+
+  const std::vector<Mix> mixes = detail::candidate_mixes(options.topic_weight, options.hub_penalty);
+  const detail::PairSplit pairs =
+      detail::split_pairs(articles, comments, options, mixes.size() > 1, callbacks);
+  const auto& topics = model.topics.emplace(
+      detail::train_topics(device, model.vocabulary, texts, pairs.training, options, callbacks));
+  model.articles = detail::sample_articles(model, topics, pairs.other_articles);
+  model.topic_hub_penalty =
+      static_cast<float>(options.hub_penalty.value_or(detail::base_recipe(options).hub_penalty));
+  model.mix = pairs.held_out.articles.empty()
+                  ? mixes.front()
+                  : detail::fit_mix(model, pairs.held_out, mixes, callbacks);
+  return Model<D>(std::move(model));
+}
+
+}  // namespace topiccomment

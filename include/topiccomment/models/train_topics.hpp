@@ -1,0 +1,134 @@
+#pragma once
+
+// From texts to a trained TopicEncoder.
+
+#include <set>
+#include <vector>
+
+#include "topiccomment/models/fit_topic_space.hpp"
+#include "topiccomment/models/pair_objectives.hpp"
+#include "topiccomment/models/recipe.hpp"
+#include "topiccomment/models/topic_objective.hpp"
+
+namespace topiccomment::detail {
+
+/// The texts that hold a known word, as a learner reads them.
+struct TopicCorpus {
+  std::vector<Passage> texts;
+  SparseMatrix<float> inputs;
+  SparseMatrix<float> targets;
+  std::vector<Pair> pairs;
+};
+
+template <FloatDevice D>
+TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
+                              std::span<const Passage> texts, std::span<const Pair> pairs,
+                              const TrainOptions& options, const Callbacks& callbacks) {
+  constexpr std::size_t skipped = std::numeric_limits<std::size_t>::max();
+  const Recipe recipe = base_recipe(options);
+  TopicCorpus corpus{
+      {}, SparseMatrix<float>(vocabulary.size()), SparseMatrix<float>(vocabulary.size()), {}};
+  std::vector<std::size_t> rows(texts.size(), skipped);
+  in_chunks("counting words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
+    std::vector<TokenizedText> part =
+        vocabulary.tokenize(device.host_threads(), texts.subspan(first, count));
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!part[i].has_known_word()) continue;
+      rows[first + i] = corpus.texts.size();
+      corpus.texts.push_back(texts[first + i]);
+    }
+    std::erase_if(part, [](const TokenizedText& text) { return !text.has_known_word(); });
+    corpus.inputs.add_rows(learner_inputs<D>(part, recipe.network, recipe.inputs, vocabulary));
+    corpus.targets.add_rows(
+        weigh(count_words(part, vocabulary.size()), recipe.targets, vocabulary));
+  });
+  for (const Pair pair : pairs) {
+    if (rows[pair.article] != skipped && rows[pair.comment] != skipped)
+      corpus.pairs.push_back({rows[pair.article], rows[pair.comment]});
+  }
+
+  const std::size_t kept = corpus.texts.size();
+  require<InputError>(kept >= 2 && vocabulary.size() >= 2,
+                      "training needs at least 2 documents and 2 different words, but ", kept,
+                      " of ", texts.size(), " documents and ", vocabulary.size(),
+                      " words are left once stop words and pruned words are dropped");
+  if (kept < texts.size()) {
+    warn(callbacks, "skipped ", texts.size() - kept, " of ", texts.size(),
+         " documents that are empty or hold only stop words and pruned words");
+  }
+  require<InputError>(
+      !learns_from_pairs(options.model) ||
+          (!corpus.pairs.empty() && corpus.pairs.front().article != corpus.pairs.back().article),
+      "this model learns from pairs, and needs comments on at least 2 articles: put them in an "
+      "article's \"comments\", or give each an \"article_id\"");
+  return corpus;
+}
+
+template <FloatDevice D>
+Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recipe& recipe,
+                         const Callbacks& callbacks) {
+  const NetworkSettings& settings = recipe.network;
+  if (settings.kind == ModelKind::lda) {
+    return Lda::train(device.host_threads(), corpus.inputs, alpha_of_each_topic(settings),
+                      {recipe.trainer.epochs, recipe.batch_size, recipe.trainer.seed}, callbacks);
+  }
+  const auto train = [&](auto&& objective) {
+    const EpochReport last = Trainer(device, objective, recipe.trainer).run(callbacks);
+    if (settings.kind == ModelKind::ir || last.kl >= 0.1) return;
+    warn(callbacks, "the model has collapsed: its KL is ", last.kl,
+         " nats, so it ignores the text; lower the KL weight (--kl-weight)");
+  };
+  PairOptions pairing = recipe.pairs;
+  pairing.rows_a_document = rows_a_document<D>(settings);
+
+  Learner<D> learner = make_network(device, settings, recipe.trainer.seed);
+  if (auto* retriever = std::get_if<Retriever<D>>(&learner)) {
+    train(RetrieverObjective<D>(*retriever, corpus.inputs, corpus.pairs, pairing));
+  } else if (auto* nvdm = std::get_if<Nvdm<D>>(&learner)) {
+    nvdm->start_from_frequencies(corpus.targets);
+    train(TopicObjective(*nvdm, corpus.inputs, corpus.targets, recipe.batch_size));
+  } else {
+    auto& network = std::get<TopicNetwork<D>>(learner);
+    network.start_from_frequencies(corpus.targets);
+    if (settings.kind == ModelKind::nvtm_ir) {
+      train(JointObjective<D>(network, corpus.inputs, corpus.targets, recipe.batch_size,
+                              corpus.pairs, pairing));
+    } else {
+      train(TopicObjective(network, corpus.inputs, corpus.targets, recipe.batch_size));
+    }
+  }
+  return learner;
+}
+
+inline void warn_of_repeated_topics(const Matrix<std::uint32_t>& topic_words, std::size_t words,
+                                    const Callbacks& callbacks) {
+  const std::size_t top = std::min<std::size_t>(10, topic_words.cols());
+  std::set<std::uint32_t> distinct;
+  for (std::size_t t = 0; t < topic_words.rows(); ++t)
+    distinct.insert(&topic_words(t, 0), &topic_words(t, 0) + top);
+  if (4 * distinct.size() < std::min(top * topic_words.rows(), 2 * words)) {
+    warn(callbacks, "the topics repeat each other: ", topic_words.rows(), " of them share only ",
+         distinct.size(), " top words; train longer (--epochs) or ask for fewer topics (--topics)");
+  }
+}
+
+/// `pairs` are positions in `texts`, in the order of their articles.
+template <FloatDevice D>
+TopicEncoder<D> train_topics(const D& device, const Vocabulary& vocabulary,
+                             std::span<const Passage> texts, std::span<const Pair> pairs,
+                             const TrainOptions& options, const Callbacks& callbacks) {
+  const TopicCorpus corpus =
+      read_topic_corpus(device, vocabulary, texts, pairs, options, callbacks);
+  const Recipe recipe =
+      choose_recipe(options, {corpus.texts.size(), vocabulary.size()}, corpus.pairs.size());
+  TopicEncoder<D> encoder{device,
+                          recipe.network,
+                          recipe.inputs,
+                          train_learner(device, corpus, recipe, callbacks),
+                          {.representation = recipe.representation}};
+  fit_topic_space(encoder, vocabulary, corpus.texts);
+  warn_of_repeated_topics(encoder.space.topic_words, vocabulary.size(), callbacks);
+  return encoder;
+}
+
+}  // namespace topiccomment::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+// Weighted terms for lexical scoring. Every scheme is a dot product of an article's terms and a
+// comment's, so one inverted index serves them all.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "topiccomment/search/term_index.hpp"
+#include "topiccomment/text/vocabulary.hpp"
+
+namespace topiccomment::detail {
+
+enum class TermScheme {
+  plain,  ///< The cosine of count x idf, over the vocabulary only.
+  tuned,  ///< The cosine of (1 + log count) x idf, over every word; a title counts three times.
+  bm25,
+};
+
+/// What one use of a word counts for, by where it stands.
+struct Emphasis {
+  float title = 1;
+  float lead = 0;  ///< Added at the start of the body, and fading.
+};
+
+/// How rare each word of the training corpus is, and the weights that follow.
+struct Lexicon {
+  TermScheme scheme = TermScheme::tuned;
+  std::size_t documents = 0;
+  std::vector<std::uint64_t>
+      keys{};  ///< Rising. A term that is not here was in one document at most.
+  std::vector<std::uint64_t> holders{};  ///< How many documents hold each.
+  float mean_comment_length = 1;
+
+  /// Keeps the frequencies of `terms`.
+  void learn(std::span<const Term> terms) {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> repeated;
+    for (const Term& term : terms) {
+      if (term.documents > 1) repeated.emplace_back(term_key(term.stem), term.documents);
+    }
+    std::sort(repeated.begin(), repeated.end());
+    for (const auto& [key, count] : repeated) {
+      keys.push_back(key);
+      holders.push_back(count);
+    }
+  }
+
+  /// Each weight is in (0, 1].
+  TermVector comment(const TokenizedText& text) const {
+    TermVector terms = tally(text, {});
+    if (scheme != TermScheme::bm25) return tf_idf(std::move(terms));
+    constexpr float k1 = 1.2F;
+    constexpr float b = 0.75F;
+    const float relative_length = static_cast<float>(text.tokens.size()) / mean_comment_length;
+    for (WeightedTerm& term : terms)
+      term.weight /= term.weight + k1 * (1 - b + b * relative_length);
+    return terms;
+  }
+
+  TermVector article(const TokenizedText& text) const {
+    TermVector terms = tally(text, {.title = scheme == TermScheme::plain ? 1.0F : 3.0F});
+    if (scheme != TermScheme::bm25) return tf_idf(std::move(terms));
+    constexpr float k3 = 100;  // an article is a long query, so its counts saturate too
+    for (WeightedTerm& term : terms) {
+      const float held = holders_of(term.key);
+      const float idf = std::log(1 + (static_cast<float>(documents) - held + 0.5F) / (held + 0.5F));
+      term.weight *= idf * (k3 + 1) / (term.weight + k3);
+    }
+    return terms;
+  }
+
+  /// The hybrid scorer's view of an article: comments answer its title and its opening.
+  TermVector article_gist(const TokenizedText& text) const {
+    TermVector terms = tally(text, {.title = 10, .lead = 2});
+    for (WeightedTerm& term : terms)
+      term.weight = std::sqrt(term.weight) * std::pow(rarity(term.key), 1.25F);
+    return unit(std::move(terms));
+  }
+
+ private:
+  float holders_of(std::uint64_t key) const {
+    const auto found = std::ranges::lower_bound(keys, key);
+    if (found == keys.end() || *found != key) return 1;
+    return static_cast<float>(holders[static_cast<std::size_t>(found - keys.begin())]);
+  }
+
+  float rarity(std::uint64_t key) const {
+    return std::log(1 + static_cast<float>(documents) / holders_of(key));
+  }
+
+  TermVector tally(const TokenizedText& text, Emphasis emphasis) const {
+    constexpr float lead_words = 60;
+    TermVector uses;
+    for (std::size_t i = 0; i < text.tokens.size(); ++i) {
+      if (scheme == TermScheme::plain && !text.tokens[i].in_vocabulary()) continue;
+      float count = i < text.title_tokens ? emphasis.title : 1;
+      if (i >= text.title_tokens && emphasis.lead > 0)
+        count += emphasis.lead * std::exp(-static_cast<float>(i - text.title_tokens) / lead_words);
+      uses.push_back({text.tokens[i].key, count});
+    }
+    std::ranges::sort(uses, {}, &WeightedTerm::key);
+    TermVector terms;
+    for (const WeightedTerm& use : uses) {
+      if (terms.empty() || terms.back().key != use.key) terms.push_back({use.key, 0});
+      terms.back().weight += use.weight;
+    }
+    return terms;
+  }
+
+  TermVector tf_idf(TermVector terms) const {
+    for (WeightedTerm& term : terms) {
+      if (scheme == TermScheme::tuned) term.weight = 1 + std::log(term.weight);
+      term.weight *= rarity(term.key);
+    }
+    return unit(std::move(terms));
+  }
+
+  static TermVector unit(TermVector terms) {
+    float squares = 0;
+    for (const WeightedTerm& term : terms) squares += term.weight * term.weight;
+    for (WeightedTerm& term : terms) term.weight /= std::sqrt(squares);
+    return terms;
+  }
+};
+
+}  // namespace topiccomment::detail

@@ -37,12 +37,12 @@ void report_wrong(benchmark::State& state, const char* cause) {
 void add_zipf_row(tc::SparseMatrix<float>& bags, std::size_t typical_length) {
   const tc::Random random = tc::Random(typical_length).at(bags.rows());
   const float length = static_cast<float>(typical_length) * std::exp(random.normal() / 2);
-  std::vector<std::uint32_t> words(1 + static_cast<std::size_t>(length));
-  for (std::size_t i = 0; i < words.size(); ++i) {
+  tc::detail::TokenizedText text;
+  for (std::size_t i = 0; i <= static_cast<std::size_t>(length); ++i) {
     const double rank = 100 * std::pow(paper_words / 100.0, random.at(i).uniform());
-    words[i] = static_cast<std::uint32_t>(rank) - 100;
+    text.tokens.push_back({0, static_cast<std::uint32_t>(rank) - 100});
   }
-  bags.add_row(tc::detail::count_ids(words));
+  bags.add_rows(tc::detail::count_words(std::span(&text, 1), bags.cols()));
 }
 
 tc::Matrix<float> isotropic(std::size_t rows, std::uint64_t seed) {

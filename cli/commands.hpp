@@ -225,6 +225,8 @@ class Commands {
     training_call.files = arguments_.training_files;
     const tc::Corpus training =
         training_call.files.empty() ? tc::Corpus{} : read_corpus(training_call, terminal_);
+    if (!training_call.files.empty() && training.comments.empty())
+      terminal_.warning("--train holds no comments, so it is of no use");
     const auto rows =
         tc::evaluate(models, test, training, arguments_.evaluate, terminal_.callbacks());
     terminal_.erase_bar();

@@ -4,9 +4,9 @@
 #include <fstream>
 #include <iostream>
 #include <system_error>
-#include <unordered_set>
 #include <utility>
 
+#include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/io/file.hpp"
 
 namespace cli {
@@ -78,20 +78,10 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
 }
 
 tc::Corpus read_corpus(const Arguments& arguments, Terminal& terminal) {
-  tc::Corpus corpus;
-  std::unordered_set<std::string> article_ids;
-  read_records(arguments, terminal, "reading", [&](tc::Record record) {
-    if (record.article) {
-      // Comments inside an article are its own, even if an earlier article had the same id.
-      if (!article_ids.insert(record.id).second && !record.comments.empty()) {
-        record.article->id += tc::detail::join('\n', corpus.articles.size());
-        for (tc::Comment& comment : record.comments) comment.article_id = record.article->id;
-      }
-      corpus.articles.push_back(std::move(*record.article));
-    }
-    for (tc::Comment& comment : record.comments) corpus.comments.push_back(std::move(comment));
-  });
-  return corpus;
+  tc::CorpusBuilder corpus;
+  read_records(arguments, terminal, "reading",
+               [&](tc::Record record) { corpus.add(std::move(record)); });
+  return std::move(corpus).finish();
 }
 
 std::vector<std::string> read_lines(const std::string& path) {

@@ -4,6 +4,7 @@
 
 #include "topiccomment/commenter/commenter.hpp"
 #include "topiccomment/eval/evaluate.hpp"
+#include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/io/npy.hpp"
 #include "topiccomment/io/records.hpp"
 #include "topiccomment/ops/batched_dot.hpp"

@@ -137,7 +137,7 @@ TEST_CASE_METHOD(Site, "a word that training never saw is matched, and explains 
 TEST_CASE_METHOD(Site, "the hub penalty pushes down a comment that fits every article",
                  "[commenter]") {
   for (tc::Article& article : articles) article.title = "news";
-  const Comments two{{"hub", "news"}, {"particular", "zebra filler"}};
+  const Comments two{{"hub", "news"}, {"particular", "zebra and some filler words"}};
   const auto best = [&](double penalty) {
     tc::TrainOptions options = Planted::quick();
     options.hub_penalty = penalty;

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "support/test.hpp"
+#include "topiccomment/io/corpus_builder.hpp"
 
 using namespace std::string_literals;
 using Records = std::vector<tc::Record>;
@@ -21,6 +22,7 @@ Records read(const std::string& bytes, const std::string& name = "in",
 }  // namespace
 
 TEST_CASE("each form of record is read", "[records]") {
+  const std::string turn = tc::detail::join("prompt-", tc::detail::term_key("p"));
   CHECK(read(R"({"id": "a", "title": "T", "body": "B", "comments": [{"id": "x", "text": "1"}, "2"]}
                 {"id": 9007199254740993, "text": "c", "article_id": "a"}
                 {"prompt": "p", "response": "r"}
@@ -30,13 +32,36 @@ TEST_CASE("each form of record is read", "[records]") {
                  tc::Article{"T", "B", "a"},
                  {{"x", "1", false, "a"}, {"a#2", "2", false, "a"}}},
                 {"9007199254740993", true, {}, {{"9007199254740993", "c", true, "a"}}},
-                {"3", false, tc::Article{"", "p", "3"}, {{"3", "r", false, "3"}}},
-                {"4", false, tc::Article{"1984", "a body", "4"}, {}}});
+                {"3", false, tc::Article{"", "p", turn}, {{"3", "r", false, turn}}},
+                {"4", false, tc::Article{"1984", "a body"}, {}}});
   CHECK(
       read("[citation needed]\n\n{sic}") ==
       Records{{"1", false, {}, {{"1", "[citation needed]"}}}, {"2", false, {}, {{"2", "{sic}"}}}});
   CHECK(read(R"({"text": "a"})", "in", {.format = tc::InputFormat::text})[0].comments[0].text ==
         R"({"text": "a"})");
+}
+
+TEST_CASE("a corpus pairs comments by place or by id, and never by chance", "[records]") {
+  tc::CorpusBuilder builder;
+  for (const tc::Record& record : read(R"({"title": "no id", "comments": ["0"]}
+      {"article_id": 1, "title": "another key"}
+      {"id": "twice", "title": "first", "comments": ["2"]}
+      {"id": "twice", "title": "second"}
+      {"prompt": "p", "response": "4"}
+      {"prompt": "p", "response": "4"}
+      {"text": "1", "article_id": 1}
+      {"text": "unpaired", "article_id": "twice"}
+      {"text": "unpaired", "article_id": 2})"))
+    builder.add(record);
+  const tc::Corpus corpus = std::move(builder).finish();
+  REQUIRE(corpus.articles.size() == 5);
+  REQUIRE(corpus.comments.size() == 7);
+  for (const tc::Comment& comment : corpus.comments) {
+    const auto owner = std::ranges::find(corpus.articles, comment.article_id, &tc::Article::id);
+    CHECK(comment.text == (owner == corpus.articles.end()
+                               ? "unpaired"
+                               : std::to_string(owner - corpus.articles.begin())));
+  }
 }
 
 TEST_CASE("a file as people save it reads like the clean one", "[records]") {

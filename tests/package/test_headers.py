@@ -28,13 +28,13 @@ LAYERS = [
 LAYER_OF = {folder: row for row, folders in enumerate(LAYERS) for folder in folders.split()}
 
 
-def compile_source(source, *flags):
+def compile_source(source, *flags, path="-"):
     """Compiles as the program is, unoptimised."""
     commands = json.loads((Path(os.environ["BUILD_DIR"]) / "compile_commands.json").read_text())
     words = shlex.split(
         next(c["command"] for c in commands if c["file"].endswith("cli/on_cpu.cpp"))
     )
-    command = [*words[: words.index("-o")], "-O0", "-x", "c++", *flags, "-"]
+    command = [*words[: words.index("-o")], "-O0", "-x", "c++", *flags, path]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=False)
 
 
@@ -61,7 +61,7 @@ class Headers(unittest.TestCase):
                 f"#include {name}\n" for name in sorted(used) if "." not in name or "json" in name
             )
         )
-        result = compile_source(others.read_text(), "-x", "c++-header", "-o", f"{others}.gch")
+        result = compile_source("", "-x", "c++-header", "-o", f"{others}.gch", path=others)
         self.assertEqual(result.returncode, 0, result.stderr)
 
         def alone(header):

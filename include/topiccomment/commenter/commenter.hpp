@@ -97,7 +97,8 @@ class BasicCommenter {
     std::vector<Suggestions> results(articles.size());
     for (std::size_t a = 0; a < articles.size(); ++a) {
       for (const Hit& hit : found[a]) results[a].hits.push_back(pool_.suggestion(hit));
-      results[a].no_known_words = queries[a].vector.empty() && found[a].empty();
+      results[a].no_known_words =
+          found[a].empty() && !detail::has_known_words(model_.parts(), queries[a]);
       if (options.explain)
         detail::explain(model_.parts(), articles[a], queries[a], results[a].hits);
     }

@@ -45,7 +45,7 @@ Suggestions rank(const Model<D>& model, const Article& article, std::span<const 
   detail::keep_best(hits, hits.size());
 
   const bool matched = !hits.empty() && hits.front().score > detail::floor_score(parts, scorer);
-  Suggestions result{{}, query.vector.empty() && !matched};
+  Suggestions result{{}, !matched && !detail::has_known_words(parts, query)};
   for (const Hit& hit : hits) {
     result.hits.push_back({comments[hit.row], hit.score});
     if (result.hits.back().id.empty()) result.hits.back().id = std::to_string(hit.row + 1);

@@ -25,7 +25,7 @@ struct Suggestion : Comment {
 /// The answer for one article, best first.
 struct Suggestions {
   std::vector<Suggestion> hits;
-  bool no_known_words = false;  ///< The scorer could use none of the article's words.
+  bool no_known_words = false;  ///< Neither the model nor any comment has the article's words.
 
   auto begin() const { return hits.begin(); }
   auto end() const { return hits.end(); }

@@ -37,10 +37,13 @@ class Evaluation {
     const bool topics = runs(Protocol::topics);
     require<InputError>(pool || unshared || candidates || generative || topics,
                         "there is nothing to measure: ", lack(Protocol::pool));
-    for (std::size_t m = 0; m < models_.size(); ++m) {
-      if (scorers(m).empty())
-        warn(callbacks_, "model ", m + 1, " offers none of the scorers asked for");
-    }
+    std::size_t unscored = 0;
+    for (std::size_t m = 0; m < models_.size(); ++m) unscored += scorers(m).empty();
+    require(unscored < models_.size(),
+            "no model offers the scorers asked for: tfidf and bm25 have only the lexical one");
+    if (unscored > 0)
+      warn(callbacks_, unscored,
+           " models are left out, since they offer none of the scorers asked for");
     if (pool || unshared) run_pool(pool, unshared);
     if (candidates)
       run_each(Protocol::candidates,
@@ -55,11 +58,10 @@ class Evaluation {
  private:
   /// What a protocol needs and does not have, or "".
   std::string lack(Protocol protocol) const {
-    if (protocol == Protocol::topics) {
-      if (test_corpus_.articles.empty() && test_corpus_.comments.empty())
-        return "the test set is empty";
+    if (test_corpus_.articles.empty() && test_corpus_.comments.empty())
+      return "the test set is empty";
+    if (protocol == Protocol::topics)
       return std::ranges::none_of(models_, &Model<D>::topics) ? "no model has topics" : "";
-    }
     if (test_.articles.empty())
       return R"(no test article has comments: put them in its "comments", or give each an "article_id")";
     const bool needs_training =
@@ -87,8 +89,10 @@ class Evaluation {
   TokenizerKind tokenizer() const { return models_.front().vocabulary().tokenizer().kind; }
 
   Model<D> tf_idf(const Corpus& corpus, Preset preset) const {
-    return train_model(models_.front().device(), corpus.articles, corpus.comments,
-                       {.model = ModelKind::tfidf, .preset = preset, .tokenizer = tokenizer()},
+    TrainOptions options{.model = ModelKind::tfidf, .preset = preset, .tokenizer = tokenizer()};
+    const std::string& stemmer = models_.front().vocabulary().tokenizer().stemmer;
+    if (preset == Preset::tuned && !stemmer.empty()) options.stemmer = stemmer;
+    return train_model(models_.front().device(), corpus.articles, corpus.comments, options,
                        callbacks_);
   }
 

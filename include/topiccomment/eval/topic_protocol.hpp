@@ -120,7 +120,13 @@ class TopicProtocol {
       }
       return std::exp(loss / words);
     };
-    return bootstrap(losses.size(), of_documents, random_);
+    if (std::isfinite(std::accumulate(losses.begin(), losses.end(), 0.0))) {
+      const Estimate estimate = bootstrap(losses.size(), of_documents, random_);
+      if (estimate.high < std::numeric_limits<float>::max()) return estimate;
+    }
+    warn(callbacks,
+         "a model's perplexity overflows and is left out; train it with a lower learning rate");
+    return std::nullopt;
   }
 
   std::span<const Passage> documents_;

@@ -23,7 +23,8 @@ struct Record {
   bool numeric_id = false;
   /// Absent for a lone text, which is then the one entry of `comments`.
   std::optional<Article> article{};
-  /// One with no id gets the record's id, '#' and its position from 1. Each has the article's id.
+  /// One with no id gets the record's id, '#' and its position from 1. CorpusBuilder pairs them
+  /// with the article.
   std::vector<Comment> comments{};
 
   /// The record as a query: its article, or else its lone text.
@@ -180,26 +181,31 @@ class RecordReader {
     detail::Json object = parse_object(line);
     const detail::Fields fields(object, lines_);
     Record record;
-    std::tie(record.id, record.numeric_id) = fields.id(position);
+    const auto [id, numeric] = fields.id("");
+    const std::string article_id = fields.id("", "article_id").first;
+    record.id = id.empty() ? position : id;
+    record.numeric_id = numeric;
     if (fields.find("title") || fields.find("body") || fields.find("comments")) {
-      record.article = {fields.text("title"), fields.text("body"), record.id};
+      record.article = {fields.text("title"), fields.text("body"), id.empty() ? article_id : id};
       if (record.article->body.empty()) record.article->body = fields.text("text");
       warn_of_unread_body(object, *record.article);
-      read_comments(fields.find("comments"), record);
+      read_comments(fields.find("comments"), record.article->id, record);
     } else if (fields.find("text")) {
-      record.comments = {
-          {record.id, fields.text("text"), record.numeric_id, fields.id("", "article_id").first}};
+      record.comments = {{record.id, fields.text("text"), record.numeric_id, article_id}};
     } else if (fields.find("prompt")) {
-      record.article = {.body = fields.text("prompt"), .id = record.id};
+      record.article = {.body = fields.text("prompt")};
+      // So that the responses to one prompt belong together.
+      record.article->id = detail::join("prompt-", detail::term_key(record.article->body));
       if (fields.find("response"))
-        record.comments = {{record.id, fields.text("response"), record.numeric_id, record.id}};
+        record.comments = {
+            {record.id, fields.text("response"), record.numeric_id, record.article->id}};
     } else {
       lines_.fail(R"(the record has no "title", "body", "text" or "prompt")");
     }
     return record;
   }
 
-  void read_comments(detail::Json* list, Record& record) const {
+  void read_comments(detail::Json* list, const std::string& article_id, Record& record) const {
     if (list == nullptr || list->is_null()) return;
     if (!list->is_array()) lines_.fail("\"comments\" must be a list, not ", list->type_name());
     for (detail::Json& item : *list) {
@@ -209,7 +215,7 @@ class RecordReader {
       if (!item.is_object() || !fields.find("text"))
         lines_.fail("comment ", position, " has no \"text\"");
       auto [id, numeric] = fields.id(record.id + '#' + std::to_string(position));
-      record.comments.push_back({std::move(id), fields.text("text"), numeric, record.id});
+      record.comments.push_back({std::move(id), fields.text("text"), numeric, article_id});
     }
   }
 

@@ -127,6 +127,15 @@ std::vector<HybridQuery> encode_articles(const ModelParts<D>& model,
   return queries;
 }
 
+/// Whether the article has a topic vector, or a term that training saw more than once.
+template <FloatDevice D>
+bool has_known_words(const ModelParts<D>& model, const HybridQuery& article) {
+  return !article.vector.empty() ||
+         std::ranges::any_of(article.terms, [&](const WeightedTerm& term) {
+           return model.lexicon.knows(term.key);
+         });
+}
+
 /// A finite score below that of any match.
 template <FloatDevice D>
 float floor_score(const ModelParts<D>& model, Scorer scorer) {

@@ -65,8 +65,8 @@ ModelParts<D> learn_words(const D& device, std::span<const Passage> texts, std::
   const VocabularyOptions chosen = vocabulary_options(options, texts.size());
   CountedTerms counted = count_terms(device.host_threads(), texts, chosen, callbacks);
   require<InputError>(has_topics(options.model) || !counted.terms.empty(),
-                      "training needs a word that is not a stop word, but ", texts.size(),
-                      " documents hold none");
+                      "there is no word to learn from: the ", texts.size(),
+                      " documents given are empty or hold only stop words");
   Lexicon lexicon{term_scheme(options), texts.size()};
   lexicon.learn(counted.terms);
   ModelParts<D> model{device, options.model,

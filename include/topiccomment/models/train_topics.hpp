@@ -59,8 +59,10 @@ TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
   require<InputError>(
       !learns_from_pairs(options.model) ||
           (!corpus.pairs.empty() && corpus.pairs.front().article != corpus.pairs.back().article),
-      "this model learns from pairs, and needs comments on at least 2 articles: put them in an "
-      "article's \"comments\", or give each an \"article_id\"");
+      "this model learns from pairs, and needs comments on at least 2 articles: ",
+      options.pair_share < 1
+          ? "raise --pair-share"
+          : R"(put them in an article's "comments", or give each an "article_id")");
   return corpus;
 }
 

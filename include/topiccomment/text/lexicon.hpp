@@ -46,6 +46,8 @@ struct Lexicon {
     }
   }
 
+  bool knows(std::uint64_t key) const { return holders_of(key) > 1; }
+
   /// Each weight is in (0, 1].
   TermVector comment(const TokenizedText& text) const {
     TermVector terms = tally(text, {});

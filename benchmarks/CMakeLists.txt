@@ -1,6 +1,11 @@
 find_package(benchmark REQUIRED)
 
-foreach(name prepare indexing search sparse training)
+if(TOPICCOMMENT_TESTS)
+  # Beside the tests they are built only to show that they compile.
+  add_compile_options(-O0)
+endif()
+
+foreach(name prepare hybrid indexing search sparse training)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE topiccomment::topiccomment topiccomment_own_flags
                                                   benchmark::benchmark)

@@ -6,17 +6,26 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import time
 import zlib
 from pathlib import Path
 
 import numpy as np
 import pools
+import text_peers
 import timing
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
 PROGRAM = BUILD / "release/bin/topiccomment"
 BENCHMARKS = BUILD / "benchmark/bin"
-PARTS = ["search", "training", "sparse", "indexing"]
+PARTS = ["search", "training", "sparse", "indexing", "hybrid", "lda", "minilm"]
+
+
+def seconds_of(*arguments: object) -> float:
+    """Runs the program."""
+    start = time.perf_counter()
+    subprocess.check_call([PROGRAM, *map(str, arguments), "-q", "--threads", str(timing.THREADS)])
+    return time.perf_counter() - start
 
 
 class Comparison:
@@ -125,6 +134,47 @@ class Comparison:
         for key, what, unit in (("real_time", "seconds", 1e3), ("peak_bytes", "peak MB", 1e6)):
             sizes = f"{small[key] / unit:.1f} for 100,000, {large[key] / unit:.1f} for a million"
             print(f"| indexing, {what}: {sizes} | | | | {large[key] / small[key]:.2f}x |")
+
+    def quality(self, model: Path, scorer: str) -> str:
+        flags = ["--protocol", "pool", "--scorer", scorer, "--format", "jsonl"]
+        output = subprocess.check_output([PROGRAM, "evaluate", model, "--test", self.test, *flags])
+        metrics = json.loads(output.splitlines()[-1])["metrics"]
+        return f"P@1 {metrics['p@1']['value']:.3f}, nDCG@10 {metrics['ndcg@10']['value']:.3f}"
+
+    def hybrid(self) -> None:
+        comments = text_peers.Corpus(self.train).spliced_comments(1_000_000)
+        pool, index = self.folder / "million.jsonl", self.folder / "index"
+        pool.write_text("".join(json.dumps({"text": text}) + "\n" for text in comments))
+        seconds_of("index", self.model(), pool, "-o", index)
+        figures = timing.ours(BENCHMARKS / "benchmark_hybrid", self.model(), index, pool, self.test)
+        articles = text_peers.Corpus(self.test).articles
+        peer, times = text_peers.bm25s_times(comments, articles)
+        for way, peer_time in times.items():
+            what = f"hybrid query, {way.replace('_', ' ')}"
+            timing.row(
+                what, figures[way]["real_time"] / len(articles), peer, peer_time / len(articles)
+            )
+
+    def lda(self) -> None:
+        model = self.folder / "lda.safetensors"
+        flags = "--model", "lda", "--topics", 100, "--hub-penalty", 0, "--topic-weight", 0.1
+        seconds = seconds_of("train", self.train, "-o", model, *flags)
+        corpora = text_peers.Corpus(self.train), text_peers.Corpus(self.test)
+        for multicore in (True, False):
+            peer, peer_seconds, quality = text_peers.gensim_lda(*corpora, multicore)
+            timing.row(
+                f"LDA: {self.quality(model, 'topic')}",
+                1e3 * seconds,
+                f"{peer}: {quality}",
+                1e3 * peer_seconds,
+            )
+
+    def minilm(self) -> None:
+        model = self.model()
+        seconds = seconds_of("index", model, self.test, "-o", self.folder / "index")
+        peer, peer_seconds, quality = text_peers.minilm(text_peers.Corpus(self.test))
+        what = f"indexing the test comments: {self.quality(model, 'hybrid')}"
+        timing.row(what, 1e3 * seconds, f"{peer}: {quality}", 1e3 * peer_seconds)
 
 
 def main() -> None:

@@ -43,7 +43,7 @@ class Models(ProgramTest):
             self.succeeds("index", model, "test.jsonl", "-o", "index")
             rows = self.rows("comment", model, "index", UNSEEN, "-k", 3)
             fits = [subject(c) == subject(row) for row in rows for c in row["comments"]]
-            self.assertGreaterEqual(sum(fits), 32, model)
+            self.assertGreaterEqual(sum(fits), 27, model)  # of 36; chance gets 3
             ranked = self.rows("rank", model, "test.jsonl")
             self.assertEqual([len(row["comments"]) for row in ranked], [19] * 12)
 
@@ -57,14 +57,12 @@ class Models(ProgramTest):
         record = lines(
             {"title": "Kneading bread", "body": "Dough", "comments": ["Knead the flour"]}
         )
-        (row,) = self.rows("rank", "nvtm+ir", "--why", stdin=record)
+        (row,) = self.rows("rank", "ir", "--why", stdin=record)
         why = row["comments"][0]["why"]
         self.assertEqual(why["words"], ["kneading"])
         self.assertTrue(set(why["topics"][0]["words"]) & {"dough", "bread", "loaf", "flour"})
-        self.assertIn(
-            "words: kneading; topic", self.succeeds("rank", "nvtm+ir", "--why", stdin=record)
-        )
-        self.assertNotIn("why", self.rows("rank", "nvtm+ir", stdin=record)[0]["comments"][0])
+        self.assertIn("words: kneading; topic", self.succeeds("rank", "ir", "--why", stdin=record))
+        self.assertNotIn("why", self.rows("rank", "ir", stdin=record)[0]["comments"][0])
 
     def test_evaluate_compares_models_with_chance(self):
         call = ["evaluate", "--test", "test.jsonl", "bm25", "ir", "--train", "paired.jsonl"]

@@ -44,7 +44,7 @@ struct RandomHybridPool {
       for (const WeightedTerm& b : terms[r]) score += a.key == b.key ? a.weight * b.weight : 0;
     }
     const bool by_vector = has_vector[r] != 0 && !query.vector.empty();
-    if (mask[r] == 0 || (score == 0 && !by_vector)) return no_match;
+    if (mask[r] == 0 || (score == 0 && !by_vector)) return static_cast<double>(no_match);
     for (std::size_t c = 0; c < 3 && by_vector; ++c) score += query.vector[c] * vectors(r, c);
     return score + bias[r];
   }

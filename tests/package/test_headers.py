@@ -61,15 +61,15 @@ class Headers(unittest.TestCase):
                 f"#include {name}\n" for name in sorted(used) if "." not in name or "json" in name
             )
         )
-        result = compile_source("", "-x", "c++-header", "-o", f"{others}.gch", path=others)
+        result = compile_source("", "-c", "-x", "c++-header", "-o", f"{others}.gch", path=others)
         self.assertEqual(result.returncode, 0, result.stderr)
 
         def alone(header):
             return compile_source(f'#include "{header}"', "-fsyntax-only", "-include", others)
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for result in pool.map(alone, HEADERS):
-                self.assertEqual(result.returncode, 0, result.stderr)
+            failures = [result.stderr for result in pool.map(alone, HEADERS) if result.returncode]
+        self.assertFalse(failures, "".join(failures))
 
     def test_two_files_that_include_everything_link(self):
         everything = "".join(f'#include "{header}"\n' for header in HEADERS)

@@ -23,15 +23,16 @@ class SearchableSegment {
   SearchableSegment(Segment opened, std::vector<std::size_t> removed_rows, std::size_t first)
       : segment(std::move(opened)), removed(std::move(removed_rows)), first_row(first) {}
 
+  /// It may leave out hits below a query's floor.
   Results search(const D& device, std::span<const HybridQuery> queries, Scorer scorer,
-                 std::size_t k) {
+                 std::size_t k, std::span<const float> floors) {
     for (const HybridQuery& query : queries)
       require_intact(query.vector.empty() || query.vector.size() == segment.shape().cols,
                      segment.file().source(), "its vectors do not fit the model");
     if (scorer == Scorer::topic) return search_topics(device, queries, k);
     HybridPool pool = hybrid_pool();
     if (scorer == Scorer::lexical) pool.bias = {};
-    return hybrid_search(device.host_threads(), pool, queries, k);
+    return hybrid_search(device.host_threads(), pool, queries, k, floors);
   }
 
   const Segment segment;
@@ -108,11 +109,13 @@ class CommentPool {
   std::vector<std::vector<Hit>> search(std::span<const HybridQuery> queries, Scorer scorer,
                                        std::size_t k) const {
     std::vector<std::vector<Hit>> best(queries.size());
+    std::vector<float> floors(queries.size(), no_match);
     for (const auto& part : parts_) {
-      const auto found = part->search(device_, queries, scorer, k);
+      const auto found = part->search(device_, queries, scorer, k, floors);
       for (std::size_t q = 0; q < queries.size(); ++q) {
         for (const Hit& hit : found[q]) best[q].push_back({part->first_row + hit.row, hit.score});
         keep_best(best[q], k);
+        if (k > 0 && best[q].size() == k) floors[q] = best[q].back().score;
       }
     }
     return best;

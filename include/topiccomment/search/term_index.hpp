@@ -6,6 +6,7 @@
 // while they are added up, and a posting needs only 16 bits for the row and 16 for the weight.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -27,6 +28,7 @@ using TermVector = std::vector<WeightedTerm>;
 struct TermIndexView {
   static constexpr std::size_t block_rows = std::size_t{1} << 15;
   static constexpr std::uint32_t full_weight = 0xffff;
+  static constexpr std::size_t group = 16;  ///< So many terms are looked up together.
 
   std::size_t rows = 0;
   std::span<const std::uint64_t> block_starts;  ///< Into `keys`, with the end as a last entry.
@@ -42,17 +44,38 @@ struct TermIndexView {
   /// Sets scores[r] to the dot product of `query` and row r of the block.
   void score(std::size_t block, const TermVector& query, float* scores) const {
     std::fill_n(scores, rows_in(block), 0.0F);
-    const std::uint64_t* key = keys.data() + block_starts[block];
-    const std::uint64_t* const end = keys.data() + block_starts[block + 1];
-    for (const WeightedTerm& term : query) {
-      key = std::lower_bound(key, end, term.key);
-      if (key == end || *key != term.key) continue;
-      const std::uint64_t* range = key_starts.data() + (key - keys.data());
-      const float factor = term.weight / full_weight;
-      for (const std::uint32_t posting : postings.subspan(range[0], range[1] - range[0])) {
-        scores[posting >> 16] += factor * static_cast<float>(posting & full_weight);
+    for (std::size_t first = 0; first < query.size(); first += group) {
+      const auto terms = std::span(query).subspan(first, std::min(group, query.size() - first));
+      const auto lists = find(block, terms);
+      for (std::size_t t = 0; t < terms.size(); ++t) {
+        const float factor = terms[t].weight / full_weight;
+#pragma GCC unroll 4
+        for (const std::uint32_t posting : lists[t])
+          scores[posting >> 16] += factor * static_cast<float>(posting & full_weight);
       }
     }
+  }
+
+  /// Each term's postings in a block. The binary searches go in step and take no branch, so that
+  /// their waits for memory overlap.
+  std::array<std::span<const std::uint32_t>, group> find(
+      std::size_t block, std::span<const WeightedTerm> terms) const {
+    std::array<std::span<const std::uint32_t>, group> lists{};
+    std::size_t left = block_starts[block + 1] - block_starts[block];
+    if (left == 0) return lists;
+    std::array<std::size_t, group> places{};
+    places.fill(block_starts[block]);
+    for (; left > 1; left -= left / 2) {
+      for (std::size_t t = 0; t < terms.size(); ++t)
+        places[t] += left / 2 * (keys[places[t] + left / 2] <= terms[t].key);
+    }
+    for (std::size_t t = 0; t < terms.size(); ++t) {
+      if (keys[places[t]] != terms[t].key) continue;
+      lists[t] = postings.subspan(key_starts[places[t]],
+                                  key_starts[places[t] + 1] - key_starts[places[t]]);
+      __builtin_prefetch(lists[t].data());
+    }
+    return lists;
   }
 
   /// Whether `score` stays in bounds, for arrays that came from a file.

@@ -144,8 +144,8 @@ inline std::vector<std::vector<Hit>> hybrid_search(ThreadPool& threads, const Hy
   std::vector<std::vector<Hit>> results(queries.size());
   if (k == 0 || pool.terms.rows == 0) return results;
   std::vector<std::atomic<float>> shared_floors(queries.size());
-  for (std::size_t q = 0; q < queries.size(); ++q)
-    shared_floors[q] = floors.empty() ? no_match : floors[q];
+  for (std::atomic<float>& floor : shared_floors) floor = no_match;
+  for (std::size_t q = 0; q < floors.size(); ++q) shared_floors[q] = floors[q];
   std::vector<HybridScan> scans(threads.threads(), HybridScan(pool, queries.size(), k));
   // All queries visit one block before the next, so its postings come from memory once.
   threads.for_tiles(pool.terms.blocks() * queries.size(), 1, [&](Tile tile) {

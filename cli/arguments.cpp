@@ -74,6 +74,12 @@ class Flags {
   }
 
   template <tc::detail::Enumeration E, std::size_t N>
+  void choice(const std::string& name, std::optional<E>& value, const std::string& help,
+              const tc::detail::Names<E, N>& names) {
+    each_choice(name, help, names, [&value](E chosen) { value = chosen; });
+  }
+
+  template <tc::detail::Enumeration E, std::size_t N>
   void choices(const std::string& name, std::vector<E>& values, const std::string& help,
                const tc::detail::Names<E, N>& names) {
     each_choice(name, help, names, [&values](E chosen) { values.push_back(chosen); })
@@ -83,6 +89,9 @@ class Flags {
   void flag(const std::string& name, bool& value, const std::string& help) {
     app_->add_flag(name, value, help);
   }
+
+  /// The flags that follow are listed under this heading.
+  void group(const std::string& heading) { app_->option_defaults()->group(heading); }
 
   void model() { option("MODEL", arguments_.model, "A model file from `train`")->required(); }
   void output(const std::string& help) {
@@ -104,10 +113,9 @@ class Flags {
     choice("--format", arguments_.format, "How to print results", {"text", "jsonl"});
   }
   void scorer() {
-    each_choice("--scorer",
-                "How to score comments; by default hybrid, or lexical if the model has no topics",
-                tc::detail::scorer_names,
-                [&scorer = arguments_.scorer](tc::Scorer chosen) { scorer = chosen; });
+    choice("--scorer", arguments_.scorer,
+           "How to score comments; by default hybrid, or lexical if the model has no topics",
+           tc::detail::scorer_names);
     flag("--why", arguments_.why,
          "Name the words and topics that each comment shares with the article");
   }
@@ -138,20 +146,49 @@ class Flags {
   Arguments& arguments_;
 };
 
+void declare_reply_training(Flags& flags, tc::ReplyTrainOptions& options) {
+  flags.group("For s2s, lv-s2s, ltcm and nvtm+s2s");
+  flags.count("--layers", options.layers, "LSTM layers on each side");
+  flags.count("--latent", options.latent, "Size of the Gaussian vector");
+  flags.choice("--prior", options.prior, "Whether that vector's prior reads the prompt",
+               tc::detail::prior_names);
+  flags.flag("--kl-annealing", options.kl_annealing,
+             "Raise the KL's weight through the first epoch");
+  flags.option("--kl-floor", options.kl_floor, "Nats of KL that cost nothing");
+  flags.option("--topic-scale", options.topic_scale, "Multiplies ltcm's topic logits");
+  flags.count("--stop-count", options.stop_count, "How many of the commonest words have no topic");
+  flags.option("--l2-weight", options.l2_weight, "Keeps ltcm's topics small");
+  flags.option("--angular-weight", options.angular_weight, "Keeps ltcm's topics apart");
+  flags.option("--bag-weight", options.bag_weight,
+               "Makes ltcm's topics explain each pair's words by themselves");
+  flags.option("--blind-share", options.blind_share,
+               "Share of steps in which the decoder gets the prior's mean");
+  flags.option("--clip-norm", options.clip_norm, "Longest gradient; 0 for no clipping")
+      ->capture_default_str();
+  flags.option("--validation-share", options.validation_share, "Share of the prompts to hold out")
+      ->capture_default_str();
+  flags.count("--patience", options.patience, "Stop after this many epochs with no gain")
+      ->capture_default_str();
+  flags.count("--max-length", options.max_length, "Tokens a side")->capture_default_str();
+  flags.option("--number-placeholder", options.number_placeholder,
+               "Whether to read every number as <number>: true or false");
+  flags.flag("--roman-only", options.roman_only, "Skip pairs with letters of another alphabet");
+}
+
 void declare_train(Flags flags, Arguments& arguments) {
   tc::TrainOptions& train = arguments.train;
   flags.files("Articles and comments");
   flags.output("The model file to write");
-  flags.choice("--model", train.model, "What to train; ir and nvtm+ir need paired comments",
+  flags.choice("--model", train.model, "What to train; the last four write replies",
                tc::detail::model_names);
-  flags.choice("--encoder", train.encoder, "What reads the text for --model ir",
+  flags.choice("--encoder", train.encoder, "What reads the text, for ir and the models that reply",
                tc::detail::encoder_names);
   flags.choice("--preset", train.preset, "Supplies every setting not given",
                tc::detail::preset_names);
   flags.count("--topics", train.topics, "Number of topics");
-  flags.count("--hidden", train.hidden, "Width of the encoder's first layer");
+  flags.count("--hidden", train.hidden, "Width of the encoder's first layer, or of each LSTM");
   flags.count("--epochs", train.epochs, "Passes over the corpus");
-  flags.count("--batch", train.batch_size, "Documents a step");
+  flags.count("--batch", train.batch_size, "Documents or pairs a step");
   flags.option("--learning-rate", train.learning_rate, "Adam's rate at the start");
   flags.option("--kl-weight", train.kl_weight, "Weight of the KL term once annealed");
   flags.option("--dropout", train.dropout, "Dropout on the decoder's input");
@@ -162,7 +199,7 @@ void declare_train(Flags flags, Arguments& arguments) {
                "How far to push down comments that fit everything");
   flags.option("--topic-weight", train.topic_weight,
                "Weight of topics beside words in the hybrid scorer");
-  flags.option("--lambda", train.lambda, "Weight of the pairs' loss in nvtm+ir");
+  flags.option("--lambda", train.lambda, "Weight of the pairs' loss in nvtm+ir and nvtm+s2s");
   flags.option("--pair-share", train.pair_share, "Use only this share of the pairs, from 0 to 1")
       ->capture_default_str();
   flags.choice("--tokenizer", train.tokenizer, "How to find words", tc::detail::tokenizer_names);
@@ -173,6 +210,32 @@ void declare_train(Flags flags, Arguments& arguments) {
   flags.option("--max-document-share", train.max_document_share,
                "Drop words in more than this share of documents");
   flags.count("--seed", train.seed, "The same seed gives the same model", 0)->capture_default_str();
+  flags.compute();
+  declare_reply_training(flags, train.reply);
+}
+
+void declare_reply(Flags flags, Arguments& arguments) {
+  tc::ReplyOptions& options = arguments.reply;
+  flags.model();
+  flags.files("Prompts or articles");
+  flags.count("-n", options.count, "Replies for each prompt")->capture_default_str();
+  flags.choice("--decoding", options.decoding,
+               "How to pick words; by default greedy, or beam for a model with no latent vector",
+               tc::detail::decoding_names);
+  flags.choice("--gate", options.gate, "How ltcm decides to use its topics",
+               tc::detail::gate_names);
+  flags.option("--temperature", options.temperature, "For sampling: lower is safer")
+      ->capture_default_str();
+  flags.count("--top-k", options.top_k, "Sample among this many words; 0 for all", 0);
+  flags.option("--top-p", options.top_p, "Sample among the words that hold this much probability");
+  flags.count("--beam-width", options.beam_width, "Beginnings that a beam keeps")
+      ->capture_default_str();
+  flags.flag("--keep-duplicates", options.keep_duplicates,
+             "Do not draw again when a reply repeats");
+  flags.flag("--show-gates", arguments.show_gates, "Give the gate's value for each word");
+  flags.count("--seed", options.seed, "The same seed gives the same replies", 0)
+      ->capture_default_str();
+  flags.format();
   flags.compute();
 }
 
@@ -195,7 +258,9 @@ void declare_evaluate(Flags flags, Arguments& arguments) {
   flags.choices("--scorer", options.scorers,
                 "Which scorers, with commas; by default all that each model offers",
                 tc::detail::scorer_names);
-  flags.count("--seed", options.seed, "For random candidates and the bootstrap", 0)
+  flags.choice("--decoding", options.decoding, "How models that reply pick words",
+               tc::detail::decoding_names);
+  flags.count("--seed", options.seed, "For random candidates, replies and the bootstrap", 0)
       ->capture_default_str();
   flags.format();
   flags.compute();
@@ -228,6 +293,10 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
   rank.scorer();
   rank.format();
   rank.compute();
+
+  declare_reply({app, arguments, Command::reply, "reply",
+                 "Write replies to each prompt, for a person to review"},
+                arguments);
 
   Flags topics(app, arguments, Command::topics, "topics", "List each topic's words");
   topics.model();
@@ -265,7 +334,7 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
   arguments.threads = std::min(usable_cores(), tc::detail::ThreadPool::most_threads);
-  CLI::App app("Learns topics from text and suggests comments for a person to review.",
+  CLI::App app("Learns topics from text and suggests comments and replies for a person to review.",
                "topiccomment");
   app.set_version_flag("--version", "topiccomment " TOPICCOMMENT_VERSION);
   app.require_subcommand(0, 1);

@@ -11,7 +11,18 @@
 
 namespace cli {
 
-enum class Command { train, index, comment, rank, topics, embed, search, evaluate, selftest };
+enum class Command {
+  train,
+  index,
+  comment,
+  rank,
+  reply,
+  topics,
+  embed,
+  search,
+  evaluate,
+  selftest
+};
 
 /// A parsed call. Each command reads the fields that it has flags for.
 struct Arguments {
@@ -38,6 +49,9 @@ struct Arguments {
   std::size_t batch = 256;
   std::size_t words = 10;
   bool embed_comments = false;
+  topiccomment::ReplyOptions reply;
+  bool show_gates = false;
+
   std::vector<std::string> models;
   std::vector<std::string> training_files;
   topiccomment::EvaluateOptions evaluate;

@@ -41,6 +41,8 @@ class Commands {
         return comment();
       case Command::rank:
         return rank();
+      case Command::reply:
+        return reply();
       case Command::topics:
         return topics();
       case Command::embed:
@@ -61,6 +63,26 @@ class Commands {
   }
 
   tc::Model<D> load_model() const { return tc::load_model(device_, arguments_.model); }
+
+  tc::ReplyModel<D> load_writer() const { return tc::load_reply_model(device_, arguments_.model); }
+  static bool is_writer(const std::string& path) { return writes_replies(tc::model_kind(path)); }
+
+  /// Calls `answer` with each batch of records, and their articles.
+  void in_batches(const std::function<void(std::span<const tc::Record>,
+                                           std::span<const tc::Article>)>& answer) {
+    std::vector<tc::Record> records;
+    const auto flush = [&] {
+      std::vector<tc::Article> articles;
+      for (const tc::Record& record : records) articles.push_back(record.as_article());
+      answer(records, articles);
+      records.clear();
+    };
+    read_records(arguments_, terminal_, "", [&](tc::Record record) {
+      records.push_back(std::move(record));
+      if (records.size() == arguments_.batch) flush();
+    });
+    flush();
+  }
 
   void count_if_bare(const tc::Record& record) {
     if (record.comments.empty() && bare_articles_++ == 0) first_bare_article_ = record.id;
@@ -84,6 +106,12 @@ class Commands {
     terminal_.note(tc::detail::join("read ", corpus.articles.size(), " articles and ",
                                     corpus.comments.size(), " comments or lines"));
 
+    if (writes_replies(options.model)) {
+      tc::save_model(tc::train_reply_model(device_, corpus.articles, corpus.comments, options,
+                                           terminal_.callbacks()),
+                     arguments_.output);
+      return terminal_.note("wrote " + arguments_.output);
+    }
     const auto model =
         tc::train_model(device_, corpus.articles, corpus.comments, options, terminal_.callbacks());
     tc::save_model(model, arguments_.output);
@@ -133,35 +161,68 @@ class Commands {
     const auto commenter = tc::BasicCommenter<D>::open(load_model(), arguments_.index);
     const tc::SuggestOptions options{arguments_.k, prepare_scoring(commenter.model()),
                                      arguments_.why};
-    std::vector<tc::Record> records;
-    const auto answer = [&] {
-      std::vector<tc::Article> articles;
-      for (const tc::Record& record : records) articles.push_back(record.as_article());
+    in_batches([&](auto records, auto articles) {
       const auto found = commenter.suggest_each(articles, options);
       for (std::size_t i = 0; i < records.size(); ++i) output_.suggestions(records[i], found[i]);
-      records.clear();
-    };
-    read_records(arguments_, terminal_, "", [&](tc::Record record) {
-      records.push_back(std::move(record));
-      if (records.size() == arguments_.batch) answer();
     });
-    answer();
+  }
+
+  void reply() {
+    tc::detail::check(arguments_.reply);
+    const auto model = load_writer();
+    tc::detail::require(!arguments_.show_gates || model.kind() == tc::ModelKind::ltcm,
+                        "--show-gates: only ltcm has a gate");
+    std::size_t short_lists = 0;
+    in_batches([&](auto records, auto prompts) {
+      const auto written = model.reply_each(prompts, arguments_.reply);
+      for (std::size_t i = 0; i < records.size(); ++i) {
+        output_.replies(records[i], written[i], arguments_.show_gates);
+        short_lists +=
+            !written[i].no_known_words && written[i].replies.size() < arguments_.reply.count;
+      }
+    });
+    if (short_lists > 0) {
+      terminal_.warning(tc::detail::join(short_lists, " prompts got fewer than ",
+                                         arguments_.reply.count,
+                                         " different replies; --decoding sample gives more"));
+    }
   }
 
   void rank() {
+    if (is_writer(arguments_.model)) {
+      tc::detail::require(!arguments_.scorer && !arguments_.why,
+                          "a model that replies ranks by likelihood, with no --scorer or --why");
+      const auto model = load_writer();
+      return rank_each([&](const tc::Record& record) {
+        return tc::rank(model, *record.article, record.comments);
+      });
+    }
     const auto model = load_model();
     const tc::RankOptions options{prepare_scoring(model), arguments_.why};
+    rank_each([&](const tc::Record& record) {
+      return tc::rank(model, *record.article, record.comments, options);
+    });
+  }
+
+  void rank_each(const std::function<tc::Suggestions(const tc::Record&)>& ranked) {
     read_records(arguments_, terminal_, "", [&](const tc::Record& record) {
       tc::detail::require<tc::InputError>(
           record.article.has_value(),
           R"(rank needs articles with their comments: {"title", "body", "comments": [...]})");
       count_if_bare(record);
-      output_.suggestions(record, tc::rank(model, record.as_article(), record.comments, options));
+      output_.suggestions(record, ranked(record));
     });
     warn_of_bare_articles();
   }
 
   void topics() {
+    if (is_writer(arguments_.model)) {
+      const auto topics = load_writer().topic_words(arguments_.words);
+      tc::detail::require(!topics.empty(),
+                          "of the models that reply, only ltcm has topics to list");
+      for (std::size_t t = 0; t < topics.size(); ++t) output_.topic(t, topics[t]);
+      return;
+    }
     const auto model = load_model();
     model.choose(tc::Scorer::topic);  // refuses a model that has none
     for (std::size_t t = 0; t < model.topics(); ++t)
@@ -218,8 +279,16 @@ class Commands {
 
   void evaluate() {
     std::vector<tc::Model<D>> models;
-    for (const std::string& path : arguments_.models)
-      models.push_back(tc::load_model(device_, path));
+    std::vector<tc::ReplyModel<D>> writers;
+    Texts names = arguments_.models;
+    std::ranges::stable_partition(names, std::not_fn(is_writer));  // as the rows number them
+    for (const std::string& path : names) {
+      if (is_writer(path)) {
+        writers.push_back(tc::load_reply_model(device_, path));
+      } else {
+        models.push_back(tc::load_model(device_, path));
+      }
+    }
     const tc::Corpus test = read_corpus(arguments_, terminal_);
     Arguments training_call = arguments_;
     training_call.files = arguments_.training_files;
@@ -227,10 +296,11 @@ class Commands {
         training_call.files.empty() ? tc::Corpus{} : read_corpus(training_call, terminal_);
     if (!training_call.files.empty() && training.comments.empty())
       terminal_.warning("--train holds no comments, so it is of no use");
-    const auto rows =
-        tc::evaluate(models, test, training, arguments_.evaluate, terminal_.callbacks());
+    const auto rows = tc::detail::Evaluation<D>(models, writers, test, training,
+                                                arguments_.evaluate, terminal_.callbacks())
+                          .run();
     terminal_.erase_bar();
-    output_.evaluation(rows, arguments_.models);
+    output_.evaluation(rows, names);
   }
 
   void selftest() {

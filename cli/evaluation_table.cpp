@@ -30,6 +30,9 @@ std::string caption(const topiccomment::EvaluationRow& first) {
                   "stem matches");
     case Protocol::topics:
       return "ten words a topic; perplexity is an upper bound, over each model's own vocabulary";
+    case Protocol::replies:
+      return join(first.items,
+                  " prompts, five replies each; the bound and the KL are in nats a response");
   }
   return {};
 }
@@ -47,14 +50,20 @@ std::string estimate_text(const topiccomment::Estimate& estimate) {
 void print_table(std::span<const topiccomment::EvaluationRow> rows,
                  std::span<const std::string> models) {
   namespace detail = topiccomment::detail;
-  const std::size_t columns = rows.front().figures.size();
-  std::vector<Cells> table(1);
-  for (const auto& figure : rows.front().figures) table[0].push_back(figure.metric);
+  Cells metrics;
+  for (const auto& row : rows) {
+    for (const auto& figure : row.figures) {
+      if (std::ranges::count(metrics, figure.metric) == 0) metrics.push_back(figure.metric);
+    }
+  }
+  const std::size_t columns = metrics.size();
+  std::vector<Cells> table{metrics};
   table[0].emplace_back("system");
   for (const auto& row : rows) {
     Cells& cells = table.emplace_back(columns, "-");
-    for (std::size_t c = 0; c < row.figures.size(); ++c)
-      cells[c] = estimate_text(row.figures[c].estimate);
+    for (const auto& [metric, estimate] : row.figures)
+      *(cells.begin() + (std::ranges::find(metrics, metric) - metrics.begin())) =
+          estimate_text(estimate);
     cells.push_back(row.model ? printable(models[*row.model]) : "chance");
     if (row.scorer) cells.back() += ", " + detail::name_of(detail::scorer_names, *row.scorer);
   }

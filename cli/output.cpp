@@ -29,7 +29,23 @@ Json id_json(const std::string& id, bool numeric) {
 
 std::string score_text(float score) { return join(std::fixed, std::setprecision(3), score); }
 
+constexpr const char* generated_mark = "(generated) ";
+
 using Words = std::vector<std::string>;
+
+Json reply_json(const tc::Reply& reply, bool show_gates) {
+  Json json{{"text", reply.text}, {"score", reply.score}};
+  for (std::size_t i = 0; show_gates && i < reply.words.size(); ++i)
+    json["words"].push_back({{"text", reply.words[i].text}, {"gate", reply.words[i].gate}});
+  return json;
+}
+
+std::string gates_text(const tc::Reply& reply) {
+  std::string text;
+  for (const auto& [word, gate] : reply.words)
+    text += join(' ', word, ' ', std::lround(100 * gate), "% ");
+  return text;
+}
 
 Json why_json(const tc::Why& why, std::span<const Words> topic_words) {
   Json json{{"words", why.words}, {"topics", Json::array()}};
@@ -76,6 +92,7 @@ void Output::suggestions(const tc::Record& article, const tc::Suggestions& found
     for (const tc::Suggestion& hit : found) {
       row["comments"].push_back(
           {{"id", id_json(hit.id, hit.numeric_id)}, {"score", hit.score}, {"text", hit.text}});
+      if (hit.generated) row["comments"].back()["generated"] = true;
       if (topic_words_) row["comments"].back()["why"] = why_json(hit.why, *topic_words_);
     }
     if (found.no_known_words) row["no_known_words"] = true;
@@ -86,9 +103,29 @@ void Output::suggestions(const tc::Record& article, const tc::Suggestions& found
   if (found.no_known_words) std::cout << "  (none of its words could be matched)\n";
   for (const tc::Suggestion& hit : found) {
     std::cout << std::setw(8) << score_text(hit.score) << "  "
-              << printable('[' + hit.id + "] " + hit.text) << '\n';
+              << (hit.generated ? generated_mark : "") << printable('[' + hit.id + "] " + hit.text)
+              << '\n';
     if (topic_words_)
       std::cout << std::string(10, ' ') << printable(why_text(hit.why, *topic_words_)) << '\n';
+  }
+}
+
+void Output::replies(const tc::Record& prompt, const tc::Replies& written, bool show_gates) const {
+  const tc::Article article = prompt.as_article();
+  if (jsonl_) {
+    Json row{{"prompt", article.text()}, {"replies", Json::array()}, {"generated", true}};
+    for (const tc::Reply& reply : written) row["replies"].push_back(reply_json(reply, show_gates));
+    if (written.no_known_words) row["no_known_words"] = true;
+    if (written.prompt_cut) row["prompt_cut"] = true;
+    return print(row);
+  }
+  std::cout << printable(article.title.empty() ? article.body : article.title) << '\n';
+  if (written.no_known_words) std::cout << "  (the model knows none of its words)\n";
+  if (written.prompt_cut) std::cout << "  (the model read only its start)\n";
+  for (const tc::Reply& reply : written) {
+    std::cout << std::setw(8) << score_text(reply.score) << "  " << generated_mark
+              << printable(reply.text) << '\n';
+    if (show_gates) std::cout << std::string(9, ' ') << printable(gates_text(reply)) << '\n';
   }
 }
 

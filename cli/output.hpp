@@ -27,6 +27,8 @@ class Output {
                   std::span<const std::string> models) const;
   void suggestions(const topiccomment::Record& article,
                    const topiccomment::Suggestions& found) const;
+  void replies(const topiccomment::Record& prompt, const topiccomment::Replies& written,
+               bool show_gates) const;
   void topic(std::size_t topic, const std::vector<std::string>& words) const;
   void hits(std::size_t query, std::span<const topiccomment::Hit> hits) const;
 

@@ -104,8 +104,10 @@ topiccomment::Callbacks Terminal::callbacks() {
     const auto fixed = [](double value) { return join(std::fixed, std::setprecision(2), value); };
     const std::string kl =
         report.kl == 0 ? "" : "  KL " + fixed(report.kl) + "  KL weight " + fixed(report.kl_weight);
-    note(join("epoch ", report.epoch, '/', report.epochs, "  loss ", fixed(report.loss), kl, "  ",
-              time_left_));
+    const std::string validation =
+        report.validation_loss ? "  validation " + fixed(*report.validation_loss) : "";
+    note(join("epoch ", report.epoch, '/', report.epochs, "  loss ", fixed(report.loss), kl,
+              validation, "  ", time_left_));
   };
   return {on_progress, on_epoch, [this](const std::string& line) { warning(line); }};
 }

@@ -11,6 +11,7 @@ namespace topiccomment::detail::cuda {
 
 __device__ inline void adam_element(const AdamState<float>& state, std::size_t i, float gradient) {
   const AdamCoefficients<float> c = *state.coefficients;
+  gradient *= c.gradient_factor;
   const float mean = c.beta1 * state.first_moment[i] + (1 - c.beta1) * gradient;
   const float square = c.beta2 * state.second_moment[i] + (1 - c.beta2) * gradient * gradient;
   const float value = state.value[i];  // read before the stores, so that all loads fly together

@@ -45,6 +45,8 @@ add_executable(
   models/network_test.cpp
   models/training_test.cpp
   models/baselines_test.cpp
+  models/reply_network_test.cpp
+  models/reply_model_test.cpp
   eval/metrics_test.cpp
   eval/evaluate_test.cpp
   io/files_test.cpp
@@ -57,10 +59,11 @@ target_link_options(library_tests PRIVATE LINKER:--wrap=malloc,--wrap=aligned_al
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
-            files records commenter)
+            files records commenter reply_network replies)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)
+python_test(command_line_replies cli/test_replies.py topiccomment_cli)
 python_test(headers package/test_headers.py topiccomment_cli)
 python_test(consumers package/test_consumers.py topiccomment_cli)
 set_tests_properties(headers consumers PROPERTIES LABELS build COST 100)

@@ -7,4 +7,5 @@
 #include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/io/npy.hpp"
 #include "topiccomment/io/records.hpp"
-#include "topiccomment/ops/batched_dot.hpp"
+#include "topiccomment/io/reply_model_file.hpp"
+#include "topiccomment/models/train_reply_model.hpp"

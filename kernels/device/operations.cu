@@ -6,15 +6,23 @@
 #include "../sparse_product.cuh"
 #include "context.cuh"
 #include "topiccomment/models/trainer.hpp"
+#include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/add_bias.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
+#include "topiccomment/ops/at_least.hpp"
+#include "topiccomment/ops/attention.hpp"
 #include "topiccomment/ops/batch_norm.hpp"
 #include "topiccomment/ops/batched_dot.hpp"
+#include "topiccomment/ops/concat.hpp"
 #include "topiccomment/ops/dropout.hpp"
+#include "topiccomment/ops/gated_softmax_loss.hpp"
 #include "topiccomment/ops/gaussian_kl.hpp"
 #include "topiccomment/ops/in_batch_loss.hpp"
+#include "topiccomment/ops/lstm.hpp"
 #include "topiccomment/ops/mean.hpp"
-#include "topiccomment/ops/relu.hpp"
+#include "topiccomment/ops/mixture_loss.hpp"
+#include "topiccomment/ops/mutual_angular.hpp"
+#include "topiccomment/ops/sigmoid_loss.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 #include "topiccomment/ops/tanh.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
@@ -101,8 +109,13 @@ template void Cuda::for_each(std::size_t, const detail::MeanBackward<float>&) co
 template void Cuda::for_each(std::size_t, const detail::AddScaledForward<float>&) const;
 template void Cuda::for_each(std::size_t, const detail::AddScaledBackward<float>&) const;
 template void Cuda::for_each(std::size_t, const detail::AddToTotals<float>&) const;
-template void Cuda::for_each(std::size_t, const detail::ReluForward<float>&) const;
-template void Cuda::for_each(std::size_t, const detail::ReluBackward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::FloorForward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::FloorBackward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::AddMultiple<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::MixtureForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::MixtureBackward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::SigmoidLossForward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::SigmoidLossBackward<float>&) const;
 
 template void Cuda::for_each_row(Shape, const detail::BatchNormInference<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::AddKept<float>&) const;
@@ -116,12 +129,25 @@ template void Cuda::for_each_row(Shape, const detail::DotForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::DotBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::MeanForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::BiasForward<float>&) const;
-template void Cuda::for_each_row(Shape, const detail::BiasBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::UnitForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::UnitBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::InBatchForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::InBatchBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::WindowMaxForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::WindowMaxBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::ConcatForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::ConcatBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::GatherBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::AddColumnSums<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::LstmCellForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::LstmCellBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::AttentionForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::AttentionBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::GatedSoftmaxForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::GatedSoftmaxBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::AngularForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::AngularBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::SquaresOfRow<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::ClippingFactor<float>&) const;
 
 }  // namespace topiccomment

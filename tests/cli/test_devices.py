@@ -67,9 +67,21 @@ class Devices(ProgramTest):
                 )
             self.assert_close(*ranked, tolerance=0.01)
 
+    def test_a_model_replies_as_on_the_cpu(self):
+        texts = [json.loads(line)["text"] for line in COMMENTS.read_text().splitlines()[:7]]
+        turns = lines(*({"prompt": texts[i], "response": texts[i + 1]} for i in range(6)))
+        for model in ("ltcm", "nvtm+s2s"):
+            self.succeeds("train", "-o", "writer", *SMALL, "--model", model, *CUDA, stdin=turns)
+            call = "reply", "writer", "-n", 2, "--keep-duplicates"
+            here, there = (self.rows(*call, *d, stdin=texts[0])[0]["replies"] for d in ([], CUDA))
+            self.assertEqual(len(here), 2)
+            for ours, theirs in zip(here, there, strict=True):
+                self.assertEqual(ours["text"], theirs["text"])
+                self.assertLess(abs(ours["score"] - theirs["score"]), 1e-2)
+
     def test_the_self_test_passes(self):
         self.assertRegex(
-            self.succeeds("selftest", *CUDA), r"ok +search(.|\n)*21 of 21 checks passed"
+            self.succeeds("selftest", *CUDA), r"ok +search(.|\n)*34 of 34 checks passed"
         )
 
 

@@ -99,6 +99,10 @@ TEST_CASE("twenty training steps match the CPU's losses and weights", "[training
   });
 }
 
+TEST_CASE("training an LTCM matches the CPU's weights", "[training]") {
+  in_each_schedule([] { check_passes(check_reply_training(tc::Cuda())); });
+}
+
 TEST_CASE("a replayed step draws fresh noise, without running its host code", "[training]") {
   const tc::Cuda device;
   CaseInputs<tc::Cuda> in(device);

@@ -2,6 +2,7 @@
 #include "support/test.hpp"
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/eval/operation_cases.hpp"
+#include "topiccomment/nn/gaussian_softmax.hpp"
 #include "topiccomment/optim/adam.hpp"
 #include "topiccomment/optim/schedule.hpp"
 
@@ -170,6 +171,57 @@ TEST_CASE("Adam follows its equations, and leaves untouched rows alone", "[opera
       CHECK(relative_error(numbers(device, p.parameter->value()), p.x) < 1e-12);
     CHECK(gradient_numbers(device, dense) == Numbers(dense.value().size()));
   }
+}
+
+TEST_CASE("clipping scales dense and sparse gradients together", "[operations]") {
+  const Exact device;
+  CaseInputs<Exact> in(device);
+  auto& table = in.parameter({40, 70}, tc::Learning::row_sparse);
+  auto& dense = in.parameter({70, 3}, tc::Learning::dense);
+  tc::Tape<Exact> tape(device);
+  tape.backward(
+      probe(tape, linear(tape, sparse_linear(tape, in.bags({2, 40}), table), dense.variable())));
+  double squares = 0;
+  for (auto* parameter : {&table, &dense}) {
+    for (const double g : gradient_numbers(device, *parameter)) squares += g * g;
+  }
+  // With a huge epsilon, Adam's first step is rate x gradient / epsilon.
+  const double longest = std::sqrt(squares) * GENERATE(0.25, 2.0);
+  const double expected =
+      dense.value()[0] - dense.variable().gradient[0] * std::min(1.0, longest / std::sqrt(squares));
+  tc::Adam<Exact>(in.parameters, {.epsilon = 1e9, .clip_norm = longest}).step(1e9);
+  CHECK(std::abs(dense.value()[0] - expected) < 1e-6);
+}
+
+TEST_CASE("the quick exp is close, level past its range, and keeps NaN", "[operations]") {
+  for (int i = -800; i <= 800; ++i) {
+    const float x = static_cast<float>(i) / 10;
+    REQUIRE(std::abs(quick_exp(x) / std::exp(double{x}) - 1) < 1e-6);
+  }
+  CHECK(quick_exp(-INFINITY) == quick_exp(-80.0F));
+  CHECK(quick_tanh(1e30F) == 1);
+  CHECK(std::isnan(quick_exp(NAN)));
+}
+
+TEST_CASE("the Gaussian-softmax model mixes its topics' words", "[operations]") {
+  const Exact device;
+  CaseInputs<Exact> in(device);
+  const tc::GaussianSoftmax<Exact> topics(in.parameters, "topics", {2, 3, 7}, 100);
+  tc::Tape<Exact> tape(device);
+  const auto latent = in.dense({3, 2});
+  const auto theta = topics.proportions(tape, latent).value;
+  const auto bags = case_bags<double>({3, 7});
+  double expected = 0;
+  for (const auto& word : bags.row(2)) {
+    double chance = 0;
+    for (std::size_t k = 0; k < 3; ++k) {
+      double total = 0;
+      for (std::size_t w = 0; w < 7; ++w) total += std::exp(100 * topics.beta()(k, w));
+      chance += theta(2, k) * std::exp(100 * topics.beta()(k, word.column)) / total;
+    }
+    expected -= word.value * std::log(chance);
+  }
+  CHECK(std::abs(topics.loss(tape, latent, in.bags({3, 7})).value[2] - expected) < 1e-12);
 }
 
 TEST_CASE("annealing rises from 0 and then holds", "[operations]") {

@@ -67,8 +67,11 @@ class Headers(unittest.TestCase):
         def alone(header):
             return compile_source(f'#include "{header}"', "-fsyntax-only", "-include", others)
 
+        # A header that another includes first is compiled alone as part of that one.
+        firsts = (re.search(r'#include "(.+)"', (INCLUDE / h).read_text()) for h in HEADERS)
+        rest = set(HEADERS) - {Path(first[1]) for first in firsts if first}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            failures = [result.stderr for result in pool.map(alone, HEADERS) if result.returncode]
+            failures = [result.stderr for result in pool.map(alone, rest) if result.returncode]
         self.assertFalse(failures, "".join(failures))
 
     def test_two_files_that_include_everything_link(self):

@@ -69,6 +69,26 @@ class Tape {
     return result;
   }
 
+  Variable<T> zeros(Shape shape) {
+    const Variable<T> result = variable(shape);
+    device_.zero(result.value.elements());
+    return result;
+  }
+
+  /// Uninitialised working space on the host.
+  template <Plain U>
+  std::span<U> host_array(std::size_t count) {
+    return {closures_.allocate<U>(count), count};
+  }
+
+  /// A copy on the device. A step that uploads cannot be replayed.
+  template <Plain U, std::size_t N>
+  const U* upload(std::span<U, N> host) {
+    auto* copy = values_.template allocate<std::remove_const_t<U>>(host.size());
+    device_.upload(copy, host);
+    return copy;
+  }
+
   /// A copy of a host matrix.
   Variable<T> input(MatrixView<const T> host) {
     const Variable<T> result = variable(host.shape());
@@ -104,6 +124,13 @@ class Tape {
     closures_.rewind();
     passes_.clear();
     noise_sources_ = 0;
+  }
+
+  /// `rewind` for steps that differ in size. It may allocate, until it has met the largest.
+  void reset() {
+    values_.merge();
+    closures_.merge();
+    rewind();
   }
 
   /// Chooses the noise of the operations that follow. Call it before each training step.

@@ -64,6 +64,7 @@ class SegmentBuilder {
       summary_.repeats += repeat;
       rows_.suggestible.push_back(!blank && !repeat);
       rows_.numeric_ids.push_back(comment.numeric_id);
+      rows_.generated.push_back(comment.generated);
       rows_.ids.add(comment.id);
       rows_.article_ids.add(comment.article_id);
       rows_.texts.add(comment.text);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "topiccomment/commenter/explain.hpp"
+#include "topiccomment/models/reply_model.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -17,6 +18,20 @@ inline void require_distinct_ids(std::span<const Comment> comments) {
   for (const Comment& comment : comments) {
     require_new_id(comment.id.empty() || ids.insert(comment.id).second, comment);
   }
+}
+
+/// `comments` by falling score; ties keep their order.
+inline std::vector<Suggestion> sorted_by(std::span<const float> scores,
+                                         std::span<const Comment> comments) {
+  std::vector<Hit> hits;
+  for (const float score : scores) hits.push_back({hits.size(), score});
+  keep_best(hits, hits.size());
+  std::vector<Suggestion> sorted;
+  for (const Hit& hit : hits) {
+    sorted.push_back({comments[hit.row], hit.score});
+    if (sorted.back().id.empty()) sorted.back().id = std::to_string(hit.row + 1);
+  }
+  return sorted;
 }
 
 }  // namespace detail
@@ -38,20 +53,27 @@ Suggestions rank(const Model<D>& model, const Article& article, std::span<const 
   const detail::ModelParts<D>& parts = model.parts();
   const detail::HybridQuery query =
       detail::encode_articles(parts, std::array{detail::passage_of(article)}, scorer).front();
-  std::vector<Hit> hits;
-  for (const float score : detail::finite_scores(
-           parts, detail::encode_comments(parts, detail::passages_of(comments)), query, scorer))
-    hits.push_back({hits.size(), score});
-  detail::keep_best(hits, hits.size());
-
-  const bool matched = !hits.empty() && hits.front().score > detail::floor_score(parts, scorer);
-  Suggestions result{{}, !matched && !detail::has_known_words(parts, query)};
-  for (const Hit& hit : hits) {
-    result.hits.push_back({comments[hit.row], hit.score});
-    if (result.hits.back().id.empty()) result.hits.back().id = std::to_string(hit.row + 1);
-  }
+  const std::vector<float> scores = detail::finite_scores(
+      parts, detail::encode_comments(parts, detail::passages_of(comments)), query, scorer);
+  Suggestions result{detail::sorted_by(scores, comments)};
+  const bool matched =
+      !scores.empty() && result.hits.front().score > detail::floor_score(parts, scorer);
+  result.no_known_words = !matched && !detail::has_known_words(parts, query);
   if (options.explain) detail::explain(parts, article, query, result.hits);
   return result;
+}
+
+/// The same by how likely a model that replies would be to write each comment: the mean
+/// log-probability of its tokens. Throws InputError for a repeated id.
+template <FloatDevice D>
+Suggestions rank(const ReplyModel<D>& model, const Article& article,
+                 std::span<const Comment> comments) {
+  detail::require_distinct_ids(comments);
+  const detail::Utterance prompt =
+      model.reader().prompt(model.device().host_threads(), detail::passage_of(article));
+  return {detail::sorted_by(detail::mean_likelihoods(model, prompt, detail::passages_of(comments)),
+                            comments),
+          !prompt.has_known_word()};
 }
 
 }  // namespace topiccomment

@@ -14,7 +14,7 @@ struct Why {
   friend bool operator==(const Why&, const Why&) = default;
 };
 
-/// Someone else's words, for a person to review.
+/// Someone else's words, or a machine's if it is marked `generated`, for a person to review.
 struct Suggestion : Comment {
   float score = 0;
   Why why{};  ///< Empty unless it was asked for.

@@ -28,6 +28,16 @@ class Arena {
 
   void rewind() { current_ = used_ = 0; }
 
+  /// Rewinds, and trades many blocks for one, since requests that change size leave blocks unused.
+  void merge() {
+    rewind();
+    if (blocks_.size() <= 1) return;
+    std::size_t bytes = 0;
+    for (const auto& block : blocks_) bytes += block.size();
+    blocks_.clear();
+    blocks_.emplace_back(bytes);
+  }
+
  private:
   static constexpr std::size_t least_block = std::size_t{1} << 16;
   std::vector<Buffer<std::byte, Memory>> blocks_;

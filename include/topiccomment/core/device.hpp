@@ -5,6 +5,7 @@
 #include <span>
 
 #include "topiccomment/core/buffer.hpp"
+#include "topiccomment/core/lanes.hpp"
 #include "topiccomment/core/matrix.hpp"
 #include "topiccomment/core/thread_pool.hpp"
 
@@ -31,16 +32,9 @@ concept Device = std::copyable<D> && std::floating_point<typename D::Scalar> &&
 template <Device D>
 using Scalar = typename D::Scalar;
 
-/// Those who share one row in `for_each_row`: a single lane on the CPU, a block of threads on a
-/// GPU. Lane `index` takes every `count`-th column. All lanes must reach each `sum` and `max`,
-/// which give every lane the result over all of them, and each `wait`, which orders their writes.
-template <class L>
-concept Lanes = requires(const L& lanes, float value) {
-  { lanes.index + lanes.count } -> std::convertible_to<std::size_t>;
-  { lanes.sum(value) } -> std::same_as<float>;
-  { lanes.max(value) } -> std::same_as<float>;
-  lanes.wait();
-};
+/// A device that text models run on.
+template <class D>
+concept FloatDevice = Device<D> && std::is_same_v<typename D::Scalar, float>;
 
 /// Copies a matrix from the device to the host.
 template <Device D>

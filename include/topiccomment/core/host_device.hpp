@@ -6,3 +6,6 @@
 #else
 #define TOPICCOMMENT_HOST_DEVICE
 #endif
+
+/// For the few functions that must vanish into a loop, or it is not vectorised.
+#define TOPICCOMMENT_INLINE __attribute__((always_inline)) inline

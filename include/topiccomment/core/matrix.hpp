@@ -93,6 +93,15 @@ std::vector<T> evenly_spaced(std::span<const T> all, std::size_t most) {
   return chosen;
 }
 
+inline Matrix<float> column_means(const Matrix<float>& vectors) {
+  Matrix<float> means(1, vectors.cols());
+  for (std::size_t r = 0; r < vectors.rows(); ++r) {
+    for (std::size_t c = 0; c < vectors.cols(); ++c) means(0, c) += vectors(r, c);
+  }
+  for (float& mean : means.view().elements()) mean /= static_cast<float>(vectors.rows());
+  return means;
+}
+
 inline bool all_finite(std::span<const float> values) {
   // No early exit, so that the loop vectorises.
   unsigned bad = 0;

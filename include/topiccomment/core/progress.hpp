@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,7 +24,8 @@ struct EpochReport {
   std::size_t epochs = 0;
   double loss = 0;  ///< Reconstruction plus the whole KL, whatever its weight.
   double kl = 0;
-  double kl_weight = 0;  ///< At the epoch's last step.
+  double kl_weight = 0;                     ///< At the epoch's last step.
+  std::optional<double> validation_loss{};  ///< On held-out examples, after the epoch.
 };
 
 /// How long work reports back. Each is optional, and is called on the thread that asked for it.

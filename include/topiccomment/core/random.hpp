@@ -53,7 +53,7 @@ class Random {
 namespace detail {
 
 /// The uses of one seed, kept apart so that they never share a number.
-enum class Stream : std::uint64_t { weights, noise, order, batch, pairs, evaluation };
+enum class Stream : std::uint64_t { weights, noise, order, batch, pairs, evaluation, replies };
 
 inline Random stream(std::uint64_t seed, Stream use) {
   return Random(seed).at(static_cast<std::uint64_t>(use));

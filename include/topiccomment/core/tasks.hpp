@@ -85,13 +85,14 @@ struct DecoderBackward {
   T* bias_gradient;  ///< Null where the bias is not learned.
 };
 
-/// Adam's numbers for one step, with both bias corrections folded into the last two.
+/// Adam's numbers for one step, with both bias corrections folded into its size and epsilon.
 template <std::floating_point T>
 struct AdamCoefficients {
   T beta1;
   T beta2;
   T step_size;
   T epsilon;
+  T gradient_factor = 1;  ///< Below 1 when the gradient is clipped.
 };
 
 /// What Adam keeps for one parameter, all of one shape.

@@ -14,7 +14,7 @@ template <std::floating_point T>
 void adam_span(const AdamState<T>& state, std::size_t first, const T* gradients,
                std::size_t count) {
   const AdamCoefficients<T> c = *state.coefficients;
-  const auto gradient = as_array(gradients, count);
+  const auto gradient = c.gradient_factor * as_array(gradients, count);
   auto mean = as_array(state.first_moment + first, count);
   auto square = as_array(state.second_moment + first, count);
   mean = c.beta1 * mean + (1 - c.beta1) * gradient;

@@ -18,15 +18,6 @@
 namespace topiccomment {
 namespace detail::cpu {
 
-/// On the CPU one lane has a row to itself.
-struct OneLane {
-  static constexpr std::size_t index = 0;
-  static constexpr std::size_t count = 1;
-  static auto sum(std::floating_point auto value) { return value; }
-  static auto max(std::floating_point auto value) { return value; }
-  static void wait() {}
-};
-
 template <class Task>
 concept Computable = requires(Context& context, const Task& task) {
   compute(context, task);
@@ -76,12 +67,12 @@ class Cpu {
     });
   }
 
-  template <std::invocable<std::size_t, detail::cpu::OneLane> Body>
+  template <std::invocable<std::size_t, detail::OneLane> Body>
   void for_each_row(Shape shape, const Body& body) const {
     host_threads().for_tiles(shape.rows, 1 + tile_elements / (1 + shape.cols),
                              [&](detail::Tile tile) {
                                for (std::size_t row = tile.begin; row < tile.end; ++row)
-                                 body(row, detail::cpu::OneLane{});
+                                 body(row, detail::OneLane{});
                              });
   }
 

@@ -204,7 +204,7 @@ TOPICCOMMENT_AVX2 Survivors* screen_avx2(const Blocks& blocks, const CodedQuerie
 inline auto choose_screen([[maybe_unused]] InstructionSet instructions,
                           [[maybe_unused]] const CodedQueries& queries) {
 #ifdef TOPICCOMMENT_AVX2
-  if (instructions == InstructionSet::avx2)
+  if (instructions >= InstructionSet::avx2)
     return queries.slices == 1 ? screen_avx2<true> : screen_avx2<false>;
 #endif
   return screen_portable;

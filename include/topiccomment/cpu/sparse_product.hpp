@@ -64,7 +64,7 @@ template <std::floating_point T>
 void sum_rows([[maybe_unused]] InstructionSet instructions, const RowSum<T>& sum) {
 #ifdef TOPICCOMMENT_AVX2
   if constexpr (std::same_as<T, float>) {
-    if (instructions == InstructionSet::avx2) return sum_rows_avx2(sum);
+    if (instructions >= InstructionSet::avx2) return sum_rows_avx2(sum);
   }
 #endif
   sum_rows_portable(sum, 0);

@@ -114,6 +114,17 @@ class CandidateProtocol {
     return results;
   }
 
+  /// `score(article, texts)` gives a score for each text.
+  template <std::invocable<Passage, std::span<const Passage>> Score>
+  Figures measure(const Score& score, const Callbacks& callbacks) const {
+    Means means = empty_means();
+    for (std::size_t a = 0; a < sets_.size(); ++a) {
+      judge(sets_[a], score(test_.articles[a], sets_[a].texts), means);
+      report(callbacks, {"ranking candidates", a + 1, sets_.size()});
+    }
+    return means.figures(random_);
+  }
+
  private:
   /// The share of articles with a correct comment first is recall@1.
   static Means empty_means() {

@@ -7,6 +7,7 @@
 #include "topiccomment/eval/candidate_protocol.hpp"
 #include "topiccomment/eval/generative_protocol.hpp"
 #include "topiccomment/eval/pool_protocol.hpp"
+#include "topiccomment/eval/reply_protocol.hpp"
 #include "topiccomment/eval/topic_protocol.hpp"
 #include "topiccomment/models/train_model.hpp"
 
@@ -14,13 +15,15 @@ namespace topiccomment {
 
 namespace detail {
 
-/// Runs protocols on several models, and keeps the rows.
+/// Runs protocols on several models, and keeps the rows. Those that reply are numbered last.
 template <FloatDevice D>
 class Evaluation {
  public:
-  Evaluation(std::span<const Model<D>> models, const Corpus& test, const Corpus& training,
-             const EvaluateOptions& options, const Callbacks& callbacks)
+  Evaluation(std::span<const Model<D>> models, std::span<const ReplyModel<D>> writers,
+             const Corpus& test, const Corpus& training, const EvaluateOptions& options,
+             const Callbacks& callbacks)
       : models_(models),
+        writers_(writers),
         test_corpus_(test),
         training_corpus_(training),
         options_(options),
@@ -35,22 +38,21 @@ class Evaluation {
     const bool candidates = runs(Protocol::candidates);
     const bool generative = runs(Protocol::generative);
     const bool topics = runs(Protocol::topics);
-    require<InputError>(pool || unshared || candidates || generative || topics,
-                        "there is nothing to measure: ", lack(Protocol::pool));
+    const bool replies = runs(Protocol::replies);
+    require<InputError>(pool || unshared || candidates || generative || topics || replies,
+                        "there is nothing to measure: ", lack(Protocol::candidates));
     std::size_t unscored = 0;
     for (std::size_t m = 0; m < models_.size(); ++m) unscored += scorers(m).empty();
-    require(unscored < models_.size(),
+    require(unscored < models_.size() + writers_.size(),
             "no model offers the scorers asked for: tfidf and bm25 have only the lexical one");
     if (unscored > 0)
       warn(callbacks_, unscored,
            " models are left out, since they offer none of the scorers asked for");
     if (pool || unshared) run_pool(pool, unshared);
-    if (candidates)
-      run_each(Protocol::candidates,
-               CandidateProtocol(test_, training_, tf_idf(training_corpus_, Preset::paper).parts(),
-                                 random_, callbacks_));
+    if (candidates) run_candidates();
     if (generative) run_generative();
     if (topics) run_topics();
+    if (replies) run_replies();
     std::ranges::stable_sort(rows_, {}, &EvaluationRow::protocol);
     return std::move(rows_);
   }
@@ -61,7 +63,12 @@ class Evaluation {
     if (test_corpus_.articles.empty() && test_corpus_.comments.empty())
       return "the test set is empty";
     if (protocol == Protocol::topics)
-      return std::ranges::none_of(models_, &Model<D>::topics) ? "no model has topics" : "";
+      return std::ranges::none_of(models_, &Model<D>::topics)
+                 ? "no model has topics, or only one that replies"
+                 : "";
+    if (protocol == Protocol::replies && writers_.empty()) return "no model writes replies";
+    if ((protocol == Protocol::pool || protocol == Protocol::unshared) && models_.empty())
+      return "a model that writes replies cannot search a pool";
     if (test_.articles.empty())
       return R"(no test article has comments: put them in its "comments", or give each an "article_id")";
     const bool needs_training =
@@ -86,14 +93,21 @@ class Evaluation {
     return offered;
   }
 
-  TokenizerKind tokenizer() const { return models_.front().vocabulary().tokenizer().kind; }
+  const D& device() const {
+    return models_.empty() ? writers_.front().device() : models_.front().device();
+  }
+
+  /// The first model's.
+  TokenizerSettings tokenizer() const {
+    if (models_.empty()) return {writers_.front().reader().words.settings().kind};
+    return models_.front().vocabulary().tokenizer();
+  }
 
   Model<D> tf_idf(const Corpus& corpus, Preset preset) const {
-    TrainOptions options{.model = ModelKind::tfidf, .preset = preset, .tokenizer = tokenizer()};
-    const std::string& stemmer = models_.front().vocabulary().tokenizer().stemmer;
+    const auto [kind, stemmer] = tokenizer();
+    TrainOptions options{.model = ModelKind::tfidf, .preset = preset, .tokenizer = kind};
     if (preset == Preset::tuned && !stemmer.empty()) options.stemmer = stemmer;
-    return train_model(models_.front().device(), corpus.articles, corpus.comments, options,
-                       callbacks_);
+    return train_model(device(), corpus.articles, corpus.comments, options, callbacks_);
   }
 
   void add(Protocol protocol, Figures figures, std::optional<std::size_t> model = {},
@@ -132,13 +146,46 @@ class Evaluation {
            "every comment shares a word with its article, so there are no unshared figures");
   }
 
+  void run_candidates() {
+    const CandidateProtocol protocol(
+        test_, training_, tf_idf(training_corpus_, Preset::paper).parts(), random_, callbacks_);
+    run_each(Protocol::candidates, protocol);
+    for (std::size_t w = 0; w < writers_.size(); ++w) {
+      const auto score = [&, &writer = writers_[w]](Passage article,
+                                                    std::span<const Passage> texts) {
+        return mean_likelihoods(writer, writer.reader().prompt(device().host_threads(), article),
+                                texts);
+      };
+      add(Protocol::candidates, protocol.measure(score, callbacks_), models_.size() + w);
+    }
+  }
+
   void run_generative() {
     if (test_.articles.size() == 1)
       warn(callbacks_,
            "CIDEr weighs words by their rarity among articles, so with one article it is 0");
-    const TokenizerSettings words{tokenizer(),
-                                  tokenizer() == TokenizerKind::unicode ? "english" : ""};
-    run_each(Protocol::generative, GenerativeProtocol(test_, training_, words, random_));
+    const TokenizerKind kind = tokenizer().kind;
+    const GenerativeProtocol protocol(
+        test_, training_, {kind, kind == TokenizerKind::unicode ? "english" : ""}, random_);
+    run_each(Protocol::generative, protocol);
+    for (std::size_t w = 0; w < writers_.size(); ++w) {
+      const ReplyReader& reader = writers_[w].reader();
+      const std::vector<Replies> written =
+          write_replies(reader.words, writers_[w].network(),
+                        reader.prompts(device().host_threads(), test_.articles),
+                        {.count = 1, .decoding = options_.decoding, .seed = options_.seed});
+      std::vector<std::string_view> outputs;
+      for (const Replies& one : written)
+        outputs.push_back(one.replies.empty() ? std::string_view() : one.replies.front().text);
+      add(Protocol::generative, protocol.judge(outputs), models_.size() + w);
+    }
+  }
+
+  void run_replies() {
+    const ReplyProtocol protocol(test_, options_, random_);
+    add(Protocol::replies, protocol.chance(writers_.front()));
+    for (std::size_t w = 0; w < writers_.size(); ++w)
+      add(Protocol::replies, protocol.measure(writers_[w], callbacks_), models_.size() + w);
   }
 
   void run_topics() {
@@ -153,6 +200,7 @@ class Evaluation {
   }
 
   std::span<const Model<D>> models_;
+  std::span<const ReplyModel<D>> writers_;
   const Corpus& test_corpus_;
   const Corpus& training_corpus_;
   const EvaluateOptions& options_;
@@ -174,7 +222,17 @@ std::vector<EvaluationRow> evaluate(const std::vector<Model<D>>& models, const C
                                     const EvaluateOptions& options = {},
                                     const Callbacks& callbacks = {}) {
   detail::require(!models.empty(), "evaluate needs a model");
-  return detail::Evaluation<D>(models, test, training, options, callbacks).run();
+  return detail::Evaluation<D>(models, {}, test, training, options, callbacks).run();
+}
+
+/// The same for models that reply.
+template <FloatDevice D>
+std::vector<EvaluationRow> evaluate(const std::vector<ReplyModel<D>>& models, const Corpus& test,
+                                    const Corpus& training = {},
+                                    const EvaluateOptions& options = {},
+                                    const Callbacks& callbacks = {}) {
+  detail::require(!models.empty(), "evaluate needs a model");
+  return detail::Evaluation<D>({}, models, test, training, options, callbacks).run();
 }
 
 }  // namespace topiccomment

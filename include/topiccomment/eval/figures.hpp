@@ -17,6 +17,30 @@ struct Figures {
   std::vector<Figure> list{};
 };
 
+inline Estimate exactly(double value) { return {value, value, value}; }
+
+/// exp(loss a word), from each text's loss and length. One that overflows is only warned of.
+inline std::optional<Estimate> perplexity_of(std::span<const double> losses,
+                                             std::span<const double> lengths, Random random,
+                                             const Callbacks& callbacks) {
+  const auto of_texts = [&](std::span<const std::size_t> drawn) {
+    double loss = 0;
+    double words = 0;
+    for (const std::size_t d : drawn) {
+      loss += losses[d];
+      words += lengths[d];
+    }
+    return std::exp(loss / words);
+  };
+  if (std::isfinite(std::accumulate(losses.begin(), losses.end(), 0.0))) {
+    const Estimate estimate = bootstrap(losses.size(), of_texts, random);
+    if (estimate.high < std::numeric_limits<float>::max()) return estimate;
+  }
+  warn(callbacks,
+       "a model's perplexity overflows and is left out; train it with a lower learning rate");
+  return std::nullopt;
+}
+
 /// Collects several metrics item by item, for their means.
 class Means {
  public:

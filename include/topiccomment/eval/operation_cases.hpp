@@ -7,7 +7,6 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -15,23 +14,27 @@
 #include <utility>
 #include <vector>
 
+#include "topiccomment/eval/sequence_cases.hpp"
 #include "topiccomment/nn/batch_norm.hpp"
-#include "topiccomment/nn/dirichlet_prior.hpp"
+#include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/add_bias.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
 #include "topiccomment/ops/batched_dot.hpp"
 #include "topiccomment/ops/decoder_loss.hpp"
 #include "topiccomment/ops/dropout.hpp"
 #include "topiccomment/ops/in_batch_loss.hpp"
+#include "topiccomment/ops/l2_penalty.hpp"
 #include "topiccomment/ops/linear.hpp"
 #include "topiccomment/ops/mean.hpp"
+#include "topiccomment/ops/mixture_loss.hpp"
+#include "topiccomment/ops/mutual_angular.hpp"
 #include "topiccomment/ops/relu.hpp"
+#include "topiccomment/ops/sigmoid_loss.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 #include "topiccomment/ops/sparse_linear.hpp"
 #include "topiccomment/ops/tanh.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
 #include "topiccomment/ops/window_max.hpp"
-#include "topiccomment/text/sparse_batch.hpp"
 
 namespace topiccomment::detail {
 
@@ -75,87 +78,36 @@ Numbers gradient_numbers(const D& device, Parameter<D>& parameter) {
   return full;
 }
 
-/// Row 1 is empty, row 2 holds every word, and the others a few.
-template <std::floating_point T>
-SparseMatrix<T> case_bags(Shape shape) {
-  SparseMatrix<T> corpus(shape.cols);
-  for (std::size_t r = 0; r < shape.rows; ++r) {
-    std::vector<typename SparseMatrix<T>::Entry> row;
-    for (std::uint32_t c = 0; c < shape.cols && r != 1; ++c) {
-      const Random random = Random(2).at(r).at(c);
-      if (r == 2 || random.below(shape.cols) < 5) row.push_back({c, random.uniform() + 0.5F});
-    }
-    corpus.add_row(row);
-  }
-  return corpus;
-}
-
-/// Seeded inputs for one case, the same on every device.
-template <Device D>
-class CaseInputs {
- public:
-  using T = Scalar<D>;
-
-  explicit CaseInputs(const D& device) : parameters(device, 1), factor(device) {
-    factor.set(static_cast<T>(0.375));
-  }
-
-  Parameter<D>& parameter(Shape shape, Learning learning, double spread = 1) {
-    return parameters.add(std::to_string(++names_), shape, {.spread = spread}, learning);
-  }
-  Variable<T> dense(Shape shape, double spread = 1) {
-    return parameter(shape, Learning::dense, spread).variable();
-  }
-
-  SparseBatchView<T> bags(Shape shape) {
-    const SparseMatrix<T>& corpus = corpora_.emplace_back(case_bags<T>(shape));
-    batches_.emplace_back(parameters.device(), corpus, shape.rows).load(all_rows(corpus));
-    return batches_.back().view();
-  }
-
-  /// Three groups in turn.
-  MatrixView<const std::uint32_t> groups(std::size_t count) {
-    auto& staged = groups_.emplace_back(count);
-    for (std::uint32_t i = 0; i < count; ++i) staged.host.push_back(i % 3);
-    staged.upload(parameters.device());
-    return {staged.resident.data(), count, 1};
-  }
-
-  const DirichletPrior<D>& prior(std::size_t topics) {
-    std::vector<double> alpha(topics);
-    for (std::size_t k = 0; k < topics; ++k) alpha[k] = 0.2 + 2 * Random(3).at(k).uniform();
-    return priors_.emplace_back(parameters.device(), alpha);
-  }
-
-  Parameters<D> parameters;
-  DeviceValue<T, D> factor;
-
- private:
-  std::size_t names_ = 0;
-  std::deque<SparseMatrix<T>> corpora_;
-  std::deque<SparseBatch<D>> batches_;
-  std::deque<DirichletPrior<D>> priors_;
-  std::deque<Staged<std::uint32_t, D>> groups_;
-};
-
-struct CaseSizes {
-  std::size_t documents;
-  std::size_t columns;
-  std::size_t words;
-};
-
-/// The first suits central differences. The rest lie on and off every tile's edge.
-inline constexpr std::array<CaseSizes, 5> case_sizes{
-    {{5, 3, 7}, {1, 2, 1}, {16, 64, 192}, {67, 131, 203}, {3, 28, 1700}}};
-
-inline constexpr std::array operation_names{
-    "linear",      "sparse_linear", "batch_norm",   "tanh",           "dropout",
-    "softmax",     "softmax_loss",  "decoder_loss", "reparameterize", "gaussian_kl",
-    "batched_dot", "add_scaled",    "mean",         "relu",           "add_bias",
-    "unit_rows",   "in_batch_loss", "window_max"};
-
-template <Device D>
-using Forward = std::function<Variable<Scalar<D>>(Tape<D>&)>;
+inline constexpr std::array operation_names{"linear",
+                                            "sparse_linear",
+                                            "batch_norm",
+                                            "tanh",
+                                            "dropout",
+                                            "softmax",
+                                            "softmax_loss",
+                                            "decoder_loss",
+                                            "reparameterize",
+                                            "gaussian_kl",
+                                            "batched_dot",
+                                            "add_scaled",
+                                            "mean",
+                                            "relu",
+                                            "add_bias",
+                                            "unit_rows",
+                                            "in_batch_loss",
+                                            "window_max",
+                                            "add",
+                                            "mixture_loss",
+                                            "concat",
+                                            "sigmoid_loss",
+                                            "learned_kl",
+                                            "l2_penalty",
+                                            "mutual_angular",
+                                            "embedding",
+                                            "gather_rows",
+                                            "lstm",
+                                            "additive_attention",
+                                            "gated_softmax_loss"};
 
 /// Makes the inputs of the named operation, and returns a call to it.
 template <Device D>
@@ -164,6 +116,11 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
   const Shape shape{sizes.documents, sizes.columns};
   const Shape bag_shape{sizes.documents, sizes.words};
   const Shape table{sizes.words, sizes.columns};
+  if (Forward<D> found = make_sequence_operation(name, sizes, in)) return found;
+  if (name == "mutual_angular")
+    return [x = in.dense({sizes.documents + 1, sizes.columns + 2})](Tape<D>& t) {
+      return mutual_angular(t, x);
+    };
   if (name == "sparse_linear") {
     return [bags = in.bags(bag_shape), &weight = in.parameter(table, Learning::row_sparse)](
                Tape<D>& t) { return sparse_linear(t, bags, weight); };
@@ -181,6 +138,20 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
   }
   const auto x = in.dense(shape, 2);
   if (name == "relu") return [=](Tape<D>& t) { return relu(t, x); };
+  if (name == "mixture_loss") {
+    return [=, topics = in.dense({sizes.columns, sizes.words}),
+            bags = in.bags(bag_shape)](Tape<D>& t) {
+      const auto theta = softmax(t, x);
+      return mixture_loss(t, theta, softmax(t, topics), bags);
+    };
+  }
+  if (name == "l2_penalty") return [=](Tape<D>& t) { return l2_penalty(t, x); };
+  if (name == "concat")
+    return [=, y = in.dense({shape.rows, 5})](Tape<D>& t) { return concat(t, x, y); };
+  if (name == "sigmoid_loss")
+    return [=, labels = case_ids(x.value.size(), 2)](Tape<D>& t) {
+      return sigmoid_loss(t, x, labels);
+    };
   if (name == "unit_rows") return [=](Tape<D>& t) { return unit_rows(t, x); };
   if (name == "add_bias")
     return [=, bias = in.dense({1, sizes.columns})](Tape<D>& t) { return add_bias(t, x, bias); };
@@ -212,6 +183,11 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
   if (name == "in_batch_loss")
     return [=, groups = in.groups(sizes.documents)](Tape<D>& t) {
       return in_batch_loss(t, x, y, groups, 0.5);
+    };
+  if (name == "add") return [=](Tape<D>& t) { return add(t, x, y, -1.5); };
+  if (name == "learned_kl")
+    return [=, prior = G{in.dense(shape), in.dense(shape)}](Tape<D>& t) {
+      return gaussian_kl(t, G{x, y}, prior);
     };
   if (name == "reparameterize") return [=](Tape<D>& t) { return reparameterize(t, G{x, y}); };
   if (name == "add_scaled") return [=, &in](Tape<D>& t) { return add_scaled(t, x, y, in.factor); };

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "topiccomment/eval/bootstrap.hpp"
-#include "topiccomment/models/settings.hpp"
+#include "topiccomment/models/reply_options.hpp"
 
 namespace topiccomment {
 
@@ -23,19 +23,21 @@ enum class Protocol {
   candidates,  ///< The paper's 200 candidates. It needs training comments.
   generative,  ///< Text overlap with five real comments. It needs training comments.
   topics,      ///< Coherence, diversity and perplexity.
+  replies,     ///< For models that reply: perplexity, the lower bound, and variety.
 };
 
 struct EvaluateOptions {
   std::vector<Protocol> protocols{};  ///< If empty, all that the data and the models allow.
   std::vector<Scorer> scorers{};      ///< If empty, all that each model offers.
   std::uint64_t seed = 0;
+  Decoding decoding = Decoding::greedy;  ///< How models that reply do so.
 };
 
 struct EvaluationRow {
   Protocol protocol;
   std::optional<std::size_t> model;  ///< A position among the models, or none for chance.
-  std::optional<Scorer> scorer;      ///< None for chance, and for the topics protocol.
-  std::size_t items;                 ///< How many articles, or topics, the figures are over.
+  std::optional<Scorer> scorer;  ///< None for chance, the topics protocol and models that reply.
+  std::size_t items;             ///< How many articles, or topics, the figures are over.
   std::vector<Figure> figures;
 };
 

@@ -10,6 +10,7 @@
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/eval/operation_cases.hpp"
 #include "topiccomment/eval/search_cases.hpp"
+#include "topiccomment/models/reply_objective.hpp"
 #include "topiccomment/models/topic_objective.hpp"
 #include "topiccomment/models/trainer.hpp"
 
@@ -77,6 +78,45 @@ CheckResult check_training(const D& device, ModelKind kind) {
           relative_error(run_training(device, kind), run_training(Cpu<double>(), kind)), 5e-4};
 }
 
+/// Every weight of a two-layer LTCM with attention, after eight clipped steps.
+template <Device D>
+std::vector<Numbers> run_reply_training(const D& device) {
+  constexpr std::size_t words = 23;
+  std::vector<Utterance> texts;
+  for (const std::uint32_t length : case_lengths(25))
+    texts.push_back({case_ids(length + 1, words - texts.size())});
+  std::vector<const Utterance*> all;
+  for (const Utterance& text : texts) all.push_back(&text);
+  ReplyNetwork<D> network(device, {.encoder = EncoderKind::attention,
+                                   .words = words,
+                                   .hidden = 12,
+                                   .layers = 2,
+                                   .latent = 3,
+                                   .topics = 4,
+                                   .stop_words = 8,
+                                   .topic_scale = 5,
+                                   .dropout = 0.2});
+  ReplyObjective<D> objective(network, {std::span(all).first(12), std::span(all).last(12)}, {}, 3,
+                              {0.1, 0.1, 0.5});
+  // A larger epsilon, or Adam would turn the rounding noise of a tiny gradient into a full step.
+  Trainer(device, objective,
+          {.epochs = 2,
+           .learning_rate = Ramp::constant(0.01),
+           .kl_floor = 0.1,
+           .adam = {.epsilon = 1e-3, .clip_norm = 2}})
+      .run();
+  std::vector<Numbers> results;
+  for (const auto& parameter : network.parameters())
+    results.push_back(numbers(device, parameter->value()));
+  return results;
+}
+
+template <Device D>
+CheckResult check_reply_training(const D& device) {
+  return {"8 steps of ltcm",
+          relative_error(run_reply_training(device), run_reply_training(Cpu<double>())), 5e-4};
+}
+
 /// Runs every check, and hands each result to `take`.
 template <Device D, std::invocable<CheckResult> Take>
 void self_test(const D& device, const Take& take) {
@@ -84,6 +124,7 @@ void self_test(const D& device, const Take& take) {
   take(check_search(device));
   for (const ModelKind kind : {ModelKind::nvtm, ModelKind::prodlda})
     take(check_training(device, kind));
+  take(check_reply_training(device));
 }
 
 }  // namespace topiccomment::detail

@@ -75,8 +75,6 @@ class TopicProtocol {
  private:
   static constexpr std::size_t top_words = 10;
 
-  static Estimate exactly(double value) { return {value, value, value}; }
-
   /// Any spelling of a topic's word counts as that word.
   Figures judge(std::span<const Words> topics, const Vocabulary& vocabulary) const {
     ThreadPool caller(1);
@@ -111,22 +109,7 @@ class TopicProtocol {
     for (const TokenizedText& text : texts)
       lengths.push_back(
           static_cast<double>(std::ranges::count_if(text.tokens, &Token::in_vocabulary)));
-    const auto of_documents = [&](std::span<const std::size_t> drawn) {
-      double loss = 0;
-      double words = 0;
-      for (const std::size_t d : drawn) {
-        loss += losses[d];
-        words += lengths[d];
-      }
-      return std::exp(loss / words);
-    };
-    if (std::isfinite(std::accumulate(losses.begin(), losses.end(), 0.0))) {
-      const Estimate estimate = bootstrap(losses.size(), of_documents, random_);
-      if (estimate.high < std::numeric_limits<float>::max()) return estimate;
-    }
-    warn(callbacks,
-         "a model's perplexity overflows and is left out; train it with a lower learning rate");
-    return std::nullopt;
+    return perplexity_of(losses, lengths, random_, callbacks);
   }
 
   std::span<const Passage> documents_;

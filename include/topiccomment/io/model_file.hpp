@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -12,41 +11,17 @@
 namespace topiccomment {
 namespace detail {
 
-inline constexpr Format model_format{"topiccomment model", 1};
-
 template <FloatDevice D>
 Json describe(const ModelParts<D>& model) {
   Json description = model.topics ? describe(*model.topics) : Json::object();
-  description.update(
-      Json{{"model", name_of(model_names, model.kind)},
-           {"tokenizer", name_of(tokenizer_names, model.vocabulary.tokenizer().kind)},
-           {"stemmer", model.vocabulary.tokenizer().stemmer},
-           {"documents", model.vocabulary.documents()},
-           {"term_scheme", name_of(scheme_names, model.lexicon.scheme)},
-           {"mean_comment_length", model.lexicon.mean_comment_length},
-           {"topic_hub_penalty", model.topic_hub_penalty},
-           {"topic_weight", model.mix.topic_weight},
-           {"hub_penalty", model.mix.hub_penalty}});
+  description.update(describe(model.vocabulary));
+  description.update(Json{{"model", name_of(model_names, model.kind)},
+                          {"term_scheme", name_of(scheme_names, model.lexicon.scheme)},
+                          {"mean_comment_length", model.lexicon.mean_comment_length},
+                          {"topic_hub_penalty", model.topic_hub_penalty},
+                          {"topic_weight", model.mix.topic_weight},
+                          {"hub_penalty", model.mix.hub_penalty}});
   return description;
-}
-
-inline Vocabulary read_vocabulary(const TensorFile& file, const Json& settings) {
-  const StringsView stems = file.strings("vocabulary.stems");
-  const StringsView words = file.strings("vocabulary.words");
-  const StringsView stops = file.strings("vocabulary.stop_words");
-  const auto documents = file.matrix<std::uint64_t>("vocabulary.documents", {stems.size(), 1});
-  require_intact(words.size() == stems.size(), file.source(), "words and stems differ in number");
-  std::vector<Term> terms;
-  for (std::size_t i = 0; i < stems.size(); ++i) {
-    terms.push_back(
-        {std::string(file.string(stems, i)), std::string(file.string(words, i)), documents[i]});
-  }
-  std::vector<std::string> stop_words;
-  for (std::size_t i = 0; i < stops.size(); ++i) stop_words.emplace_back(file.string(stops, i));
-  return {{named(tokenizer_names, settings.at("tokenizer")), settings.at("stemmer")},
-          std::move(stop_words),
-          std::move(terms),
-          settings.at("documents")};
 }
 
 inline Lexicon read_lexicon(const TensorFile& file, const Json& settings) {
@@ -102,45 +77,37 @@ template <FloatDevice D>
 void save_model(const Model<D>& model, const std::filesystem::path& path) {
   const detail::ModelParts<D>& parts = model.parts();
   detail::TensorWriter writer(detail::model_format, detail::describe(parts));
-  std::deque<Matrix<float>> weights;
+
   if (parts.topics) {
     detail::for_each_weight(*parts.topics, [&](const std::string& name, Matrix<float> weight) {
-      writer.add<float>(name, weights.emplace_back(std::move(weight)).view());
+      writer.add(name, writer.keep(std::move(weight)).view());
     });
     writer.add("space.topic_words", parts.topics->space.topic_words.view());
     writer.add("articles.vectors", parts.articles.vectors.view());
     detail::add_terms(writer, "articles.terms", parts.articles.terms.view());
   }
 
-  detail::StringTable stems;
-  detail::StringTable words;
-  detail::StringTable stop_words;
-  std::vector<std::uint64_t> documents;
-  for (const Term& term : parts.vocabulary.terms()) {
-    stems.add(term.stem);
-    words.add(term.word);
-    documents.push_back(term.documents);
-  }
-  for (const std::string& word : parts.vocabulary.stop_words()) stop_words.add(word);
-  writer.add("vocabulary.stems", stems);
-  writer.add("vocabulary.words", words);
-  writer.add("vocabulary.stop_words", stop_words);
-  writer.add("vocabulary.documents", documents);
+  detail::add_vocabulary(writer, parts.vocabulary);
   writer.add("lexicon.keys", parts.lexicon.keys);
   writer.add("lexicon.documents", parts.lexicon.holders);
   detail::write_file(path, writer.finish().bytes);
 }
 
-/// Opens a model on any device. Throws FileError if the file is missing, damaged or newer.
+/// Opens a model on any device. Throws FileError if the file is missing, damaged or newer, or holds
+/// a model that writes replies.
 template <FloatDevice D>
 Model<D> load_model(const D& device, const std::filesystem::path& path) {
-  const detail::TensorFile file(detail::map_file(path), path.string(), detail::model_format);
+  const detail::TensorFile file = detail::open_model_file(path);
+  const ModelKind kind = detail::stored_kind(file);
+  detail::require<FileError>(
+      !writes_replies(kind), file.source(),
+      ": this model writes replies, and has no index or vectors; use it with reply or rank");
   file.verify_all();
   return detail::read_description(
       file.settings(), file.source(), [&](const detail::Json& settings) {
         detail::ModelParts<D> parts{
             .device = device,
-            .kind = detail::named(detail::model_names, settings.at("model")),
+            .kind = kind,
             .vocabulary = detail::read_vocabulary(file, settings),
             .lexicon = detail::read_lexicon(file, settings),
             .topic_hub_penalty = settings.at("topic_hub_penalty"),

@@ -23,25 +23,38 @@ concept Enumeration = std::is_enum_v<E>;
 template <Enumeration E, std::size_t N>
 using Names = std::array<std::pair<std::string_view, E>, N>;
 
-inline constexpr Names<ModelKind, 8> model_names{{{"nvtm", ModelKind::nvtm},
-                                                  {"prodlda", ModelKind::prodlda},
-                                                  {"nvdm", ModelKind::nvdm},
-                                                  {"lda", ModelKind::lda},
-                                                  {"ir", ModelKind::ir},
-                                                  {"nvtm+ir", ModelKind::nvtm_ir},
-                                                  {"tfidf", ModelKind::tfidf},
-                                                  {"bm25", ModelKind::bm25}}};
-inline constexpr Names<EncoderKind, 2> encoder_names{
-    {{"mlp", EncoderKind::mlp}, {"cnn", EncoderKind::cnn}}};
+inline constexpr Names<ModelKind, 12> model_names{{{"nvtm", ModelKind::nvtm},
+                                                   {"prodlda", ModelKind::prodlda},
+                                                   {"nvdm", ModelKind::nvdm},
+                                                   {"lda", ModelKind::lda},
+                                                   {"ir", ModelKind::ir},
+                                                   {"nvtm+ir", ModelKind::nvtm_ir},
+                                                   {"tfidf", ModelKind::tfidf},
+                                                   {"bm25", ModelKind::bm25},
+                                                   {"s2s", ModelKind::s2s},
+                                                   {"lv-s2s", ModelKind::lv_s2s},
+                                                   {"ltcm", ModelKind::ltcm},
+                                                   {"nvtm+s2s", ModelKind::nvtm_s2s}}};
+inline constexpr Names<EncoderKind, 4> encoder_names{{{"mlp", EncoderKind::mlp},
+                                                      {"cnn", EncoderKind::cnn},
+                                                      {"lstm", EncoderKind::lstm},
+                                                      {"attention", EncoderKind::attention}}};
+inline constexpr Names<Prior, 2> prior_names{
+    {{"conditional", Prior::conditional}, {"fixed", Prior::fixed}}};
+inline constexpr Names<Decoding, 3> decoding_names{
+    {{"greedy", Decoding::greedy}, {"sample", Decoding::sample}, {"beam", Decoding::beam}}};
+inline constexpr Names<Gate, 2> gate_names{
+    {{"sample", Gate::sample}, {"threshold", Gate::threshold}}};
 inline constexpr Names<Scorer, 3> scorer_names{
     {{"hybrid", Scorer::hybrid}, {"lexical", Scorer::lexical}, {"topic", Scorer::topic}}};
 inline constexpr Names<TermScheme, 3> scheme_names{
     {{"plain", TermScheme::plain}, {"tuned", TermScheme::tuned}, {"bm25", TermScheme::bm25}}};
-inline constexpr Names<Protocol, 5> protocol_names{{{"pool", Protocol::pool},
+inline constexpr Names<Protocol, 6> protocol_names{{{"pool", Protocol::pool},
                                                     {"unshared", Protocol::unshared},
                                                     {"candidates", Protocol::candidates},
                                                     {"generative", Protocol::generative},
-                                                    {"topics", Protocol::topics}}};
+                                                    {"topics", Protocol::topics},
+                                                    {"replies", Protocol::replies}}};
 inline constexpr Names<Preset, 2> preset_names{
     {{"tuned", Preset::tuned}, {"paper", Preset::paper}}};
 inline constexpr Names<TokenizerKind, 2> tokenizer_names{

@@ -71,6 +71,13 @@ class Fields {
     return std::move(value->get_ref<std::string&>());
   }
 
+  bool flag(const char* name) const {
+    const Json* value = find(name);
+    if (value == nullptr || value->is_null()) return false;
+    if (!value->is_boolean()) lines_.fail('"', name, "\" must be true or false, with no quotes");
+    return value->get<bool>();
+  }
+
   /// An id, or `fallback`, and whether it is a number.
   std::pair<std::string, bool> id(std::string fallback, const char* name = "id") const {
     const Json* value = find(name);
@@ -199,15 +206,20 @@ class RecordReader {
       if (fields.find("response"))
         record.comments = {
             {record.id, fields.text("response"), record.numeric_id, record.article->id}};
+      if (fields.find("replies")) read_comments(fields.find("replies"), record.article->id, record);
     } else {
       lines_.fail(R"(the record has no "title", "body", "text" or "prompt")");
+    }
+    if (fields.flag("generated")) {
+      for (Comment& comment : record.comments) comment.generated = true;
     }
     return record;
   }
 
   void read_comments(detail::Json* list, const std::string& article_id, Record& record) const {
     if (list == nullptr || list->is_null()) return;
-    if (!list->is_array()) lines_.fail("\"comments\" must be a list, not ", list->type_name());
+    if (!list->is_array())
+      lines_.fail("\"comments\" or \"replies\" must be a list, not ", list->type_name());
     for (detail::Json& item : *list) {
       if (item.is_string()) item = {{"text", item}};
       const std::size_t position = record.comments.size() + 1;
@@ -215,7 +227,8 @@ class RecordReader {
       if (!item.is_object() || !fields.find("text"))
         lines_.fail("comment ", position, " has no \"text\"");
       auto [id, numeric] = fields.id(record.id + '#' + std::to_string(position));
-      record.comments.push_back({std::move(id), fields.text("text"), numeric, article_id});
+      record.comments.push_back(
+          {std::move(id), fields.text("text"), numeric, article_id, fields.flag("generated")});
     }
   }
 

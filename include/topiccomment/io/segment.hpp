@@ -22,6 +22,7 @@ struct SegmentRows {
   StringTable article_ids;
   StringTable texts;
   std::vector<std::uint8_t> numeric_ids;
+  std::vector<std::uint8_t> generated;
   std::vector<std::uint8_t> suggestible;  ///< 0 for a repeated text, or one with no usable word.
   EncodedComments encoded;
   std::vector<float> topic_bias;
@@ -38,7 +39,8 @@ class Segment {
         article_ids_(file_.strings("article_ids")),
         texts_(file_.strings("texts")),
         vectors_(file_.matrix<float>("vectors")),
-        numeric_ids_(file_.matrix<std::uint8_t>("numeric_ids", {vectors_.rows, 1}).elements()) {
+        numeric_ids_(file_.matrix<std::uint8_t>("numeric_ids", {vectors_.rows, 1}).elements()),
+        generated_(file_.matrix<std::uint8_t>("generated", {vectors_.rows, 1}).elements()) {
     for (const StringsView& table : {ids_, article_ids_, texts_})
       require_intact(table.size() == vectors_.rows, file_.source(),
                      "its ids, texts and vectors differ in number");
@@ -66,6 +68,7 @@ class Segment {
     writer.add("hybrid_bias", rows.hybrid_bias);
     writer.add("suggestible", rows.suggestible);
     writer.add("numeric_ids", rows.numeric_ids);
+    writer.add("generated", rows.generated);
     writer.add("ids", rows.ids);
     writer.add("article_ids", rows.article_ids);
     writer.add("texts", rows.texts);
@@ -102,7 +105,8 @@ class Segment {
   Comment comment(std::size_t row) const {
     return {std::string(file_.string(ids_, row)), std::string(file_.string(texts_, row)),
             file_.verified(numeric_ids_.subspan(row, 1))[0] != 0,
-            std::string(file_.string(article_ids_, row))};
+            std::string(file_.string(article_ids_, row)),
+            file_.verified(generated_.subspan(row, 1))[0] != 0};
   }
 
  private:
@@ -122,6 +126,7 @@ class Segment {
   StringsView texts_;
   MatrixView<const float> vectors_;
   std::span<const std::uint8_t> numeric_ids_;
+  std::span<const std::uint8_t> generated_;
   CodeBounds bounds_;
   float longest_vector_ = 0;
 };

@@ -98,6 +98,13 @@ class TensorFile {
     return as_text(text);
   }
 
+  std::vector<std::string> all_strings(const std::string& name) const {
+    const StringsView table = strings(name);
+    std::vector<std::string> all;
+    for (std::size_t i = 0; i < table.size(); ++i) all.emplace_back(string(table, i));
+    return all;
+  }
+
   void verify_all() const { verify(covered_); }
 
   template <Element T>

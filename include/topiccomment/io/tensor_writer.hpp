@@ -73,6 +73,14 @@ class TensorWriter {
     add(name + ".offsets", strings.offsets);
   }
 
+  /// Keeps `value` alive as long as the writer.
+  template <std::movable T>
+  const T& keep(T value) {
+    const auto kept = std::make_shared<const T>(std::move(value));
+    kept_.push_back(kept);
+    return *kept;
+  }
+
   /// The whole file, in memory that is aligned as a mapped one is.
   SharedBytes finish() {
     // The format allows no padding, so sizes with more factors of two go first: each tensor then
@@ -132,6 +140,7 @@ class TensorWriter {
 
   Json metadata_;
   std::vector<Tensor> tensors_;
+  std::vector<std::shared_ptr<const void>> kept_;
 };
 
 }  // namespace topiccomment::detail

@@ -2,10 +2,7 @@
 
 // The part of a model file that makes topic vectors.
 
-#include <deque>
-
-#include "topiccomment/io/names.hpp"
-#include "topiccomment/io/tensor_file.hpp"
+#include "topiccomment/io/model_parts_file.hpp"
 #include "topiccomment/models/topic_encoder.hpp"
 
 namespace topiccomment::detail {
@@ -73,12 +70,7 @@ TopicEncoder<D> read_topics(const D& device, const TensorFile& file, const Json&
 
   TopicEncoder<D> encoder{device, settings, named(weighting_names, description.at("weighting")),
                           read_learner(device, file, settings), std::move(space)};
-  if (const Parameters<D>* parameters = encoder.parameters()) {
-    for (const auto& parameter : *parameters) {
-      const MatrixView<float> value = parameter->value();
-      device.upload(value.data, file.matrix<float>(parameter->name(), value.shape()).elements());
-    }
-  }
+  if (const Parameters<D>* parameters = encoder.parameters()) read_parameters(file, *parameters);
   return encoder;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "topiccomment/core/progress.hpp"
+#include "topiccomment/core/random.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment::detail {
@@ -47,6 +48,18 @@ inline std::vector<Discussion> find_discussions(std::span<const Article> article
          "first is '",
          first_stray, "'");
   }
+  std::erase_if(discussions,
+                [](const Discussion& discussion) { return discussion.comments.empty(); });
+  return discussions;
+}
+
+/// Keeps about `share` of the pairs.
+inline std::vector<Discussion> share_of(std::vector<Discussion> discussions, double share,
+                                        std::uint64_t seed) {
+  const Random random = stream(seed, Stream::pairs);
+  for (Discussion& discussion : discussions)
+    std::erase_if(discussion.comments,
+                  [&](std::size_t c) { return random.at(c).uniform() >= share; });
   std::erase_if(discussions,
                 [](const Discussion& discussion) { return discussion.comments.empty(); });
   return discussions;

@@ -15,15 +15,6 @@
 
 namespace topiccomment::detail {
 
-inline Matrix<float> column_means(const Matrix<float>& vectors) {
-  Matrix<float> means(1, vectors.cols());
-  for (std::size_t r = 0; r < vectors.rows(); ++r) {
-    for (std::size_t c = 0; c < vectors.cols(); ++c) means(0, c) += vectors(r, c);
-  }
-  for (float& mean : means.view().elements()) mean /= static_cast<float>(vectors.rows());
-  return means;
-}
-
 /// topics x words: how each word's weight in a document correlates with each coordinate, up to a
 /// factor. Plain covariance would favour common words, and plain correlation words seen once, so
 /// each word's spread is padded with the average word's.

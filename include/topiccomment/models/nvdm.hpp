@@ -2,8 +2,7 @@
 
 #include "topiccomment/models/settings.hpp"
 #include "topiccomment/models/trainer.hpp"
-#include "topiccomment/nn/bias.hpp"
-#include "topiccomment/nn/linear.hpp"
+#include "topiccomment/nn/affine.hpp"
 #include "topiccomment/nn/softmax_decoder.hpp"
 #include "topiccomment/ops/dropout.hpp"
 #include "topiccomment/ops/gaussian_kl.hpp"
@@ -25,20 +24,18 @@ class Nvdm {
         first_(parameters_, "encoder.first", {settings.words, settings.hidden}),
         first_bias_(parameters_, "encoder.first", settings.hidden),
         second_(parameters_, "encoder.second", {settings.hidden, settings.hidden}),
-        mean_(parameters_, "posterior.mean", {settings.hidden, settings.topics}),
-        log_variance_(parameters_, "posterior.log_variance", {settings.hidden, settings.topics}),
+        posterior_(parameters_, "posterior", {settings.hidden, settings.topics}),
         decoder_(parameters_, "decoder", {settings.topics, settings.words}) {}
 
   Variable<T> vectors(Tape<D>& tape, const SparseBatchView<T>& inputs,
                       Representation /*either*/) const {
-    return mean_(tape, encode(tape, inputs));
+    return posterior_.mean(tape, encode(tape, inputs));
   }
 
   /// Each term is documents x 1.
   LossTerms<T> losses(Tape<D>& tape, const SparseBatchView<T>& inputs,
                       const SparseBatchView<T>& targets) const {
-    const Variable<T> hidden = encode(tape, inputs);
-    const Gaussian<T> posterior{mean_(tape, hidden), log_variance_(tape, hidden)};
+    const Gaussian<T> posterior = posterior_(tape, encode(tape, inputs));
     const Variable<T> sample = dropout(tape, reparameterize(tape, posterior), dropout_);
     const MatrixView<const T> zero{prior_.data(), 1, prior_.size()};
     return {decoder_.loss(tape, sample, targets), gaussian_kl(tape, posterior, zero, zero)};
@@ -52,17 +49,6 @@ class Nvdm {
   const Parameters<D>& parameters() const { return parameters_; }
 
  private:
-  struct Affine {
-    Affine(Parameters<D>& parameters, const std::string& name, Shape shape)
-        : weight(parameters, name, shape), bias(parameters, name, shape.cols) {}
-    Variable<T> operator()(Tape<D>& tape, Variable<T> x) const {
-      return bias(tape, weight(tape, x));
-    }
-
-    Linear<D> weight;
-    Bias<D> bias;
-  };
-
   Variable<T> encode(Tape<D>& tape, const SparseBatchView<T>& inputs) const {
     return relu(tape, second_(tape, relu(tape, first_bias_(tape, first_(tape, inputs)))));
   }
@@ -72,9 +58,8 @@ class Nvdm {
   Parameters<D> parameters_;
   SparseLinear<D> first_;
   Bias<D> first_bias_;
-  Affine second_;
-  Affine mean_;
-  Affine log_variance_;
+  Affine<D> second_;
+  AffineGaussian<D> posterior_;
   SoftmaxDecoder<D> decoder_;
 };
 

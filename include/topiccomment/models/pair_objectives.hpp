@@ -114,11 +114,9 @@ class RetrieverObjective {
   }
 
   LossTerms<T> loss(Tape<D>& tape) const {
-    const Variable<T> no_kl = tape.variable({1, 1});
-    tape.device().zero(no_kl.value.elements());
     return {batch_.loss(tape,
                         network_->vectors(tape, batch_.inputs(), batch_.options().representation)),
-            no_kl};
+            tape.zeros({1, 1})};
   }
 
  private:

@@ -6,9 +6,8 @@
 
 #include "topiccomment/models/pair_objectives.hpp"
 #include "topiccomment/models/train_options.hpp"
-#include "topiccomment/text/build_vocabulary.hpp"
+#include "topiccomment/models/vocabulary_recipe.hpp"
 #include "topiccomment/text/lexicon.hpp"
-#include "topiccomment/text/stop_words.hpp"
 #include "topiccomment/text/weighting.hpp"
 
 namespace topiccomment::detail {
@@ -24,23 +23,6 @@ struct Recipe {
   double hub_penalty = 0;  ///< The topic scorer's.
   PairOptions pairs{};
 };
-
-inline VocabularyOptions vocabulary_options(const TrainOptions& options, std::size_t documents) {
-  VocabularyOptions chosen{.tokenizer = {options.tokenizer}};
-  if (options.preset == Preset::tuned) {
-    const bool small = documents < 200;
-    if (options.tokenizer == TokenizerKind::unicode) chosen.tokenizer.stemmer = "english";
-    chosen.stop_words = default_stop_words();
-    chosen.max_terms = 20'000;
-    chosen.min_documents = small ? 1 : 2;
-    chosen.max_document_share = small ? 1 : 0.5;
-  }
-  return {{options.tokenizer, options.stemmer.value_or(chosen.tokenizer.stemmer)},
-          options.stop_words.value_or(chosen.stop_words),
-          options.max_terms.value_or(chosen.max_terms),
-          options.min_documents.value_or(chosen.min_documents),
-          options.max_document_share.value_or(chosen.max_document_share)};
-}
 
 inline TermScheme term_scheme(const TrainOptions& options) {
   if (options.model == ModelKind::bm25) return TermScheme::bm25;
@@ -78,7 +60,7 @@ inline Recipe tuned_recipe(ModelKind kind) {
 inline Recipe base_recipe(const TrainOptions& options) {
   Recipe recipe = options.preset == Preset::paper ? paper_recipe() : tuned_recipe(options.model);
   recipe.network.kind = options.model;
-  recipe.network.encoder = options.encoder;
+  recipe.network.encoder = options.encoder.value_or(EncoderKind::mlp);
   if (options.model == ModelKind::lda) {
     recipe.network.alpha = {0.1};
     recipe.inputs = Weighting::counts;
@@ -107,21 +89,15 @@ inline Recipe choose_recipe(const TrainOptions& options, Shape corpus, std::size
   Recipe recipe = base_recipe(options);
   const std::size_t examples = options.model == ModelKind::ir ? pairs : corpus.rows;
   if (options.preset == Preset::tuned) scale_to_corpus(recipe, options, corpus.rows, examples);
-  const auto take = [](const auto& given, auto& setting) { setting = given.value_or(setting); };
-  take(options.topics, recipe.network.topics);
-  take(options.hidden, recipe.network.hidden);
-  take(options.dropout, recipe.network.dropout);
-  take(options.epochs, recipe.trainer.epochs);
-  take(options.kl_weight, recipe.trainer.kl_weight.to);
-  take(options.lambda, recipe.pairs.weight);
-  if (Ramp& rate = recipe.trainer.learning_rate; options.learning_rate) {
-    rate.to *= *options.learning_rate / rate.from;
-    rate.from = *options.learning_rate;
-  }
+  take_given(options.topics, recipe.network.topics);
+  take_given(options.hidden, recipe.network.hidden);
+  take_given(options.dropout, recipe.network.dropout);
+  take_given(options.kl_weight, recipe.trainer.kl_weight.to);
+  take_given(options.lambda, recipe.pairs.weight);
+  take_schedule(options, recipe.trainer);
   if (!options.alpha.empty()) recipe.network.alpha = options.alpha;
   recipe.batch_size = std::min(options.batch_size.value_or(recipe.batch_size), examples);
   recipe.network.words = corpus.cols;
-  recipe.trainer.seed = options.seed;
   recipe.pairs.batch_size = std::min(recipe.batch_size, pairs);
   if (options.model == ModelKind::nvtm_ir) {
     // Eq. 11 adds two sums, and a step takes two means. Fewer pairs also need a smaller batch.

@@ -7,18 +7,36 @@
 namespace topiccomment {
 
 enum class ModelKind {
-  nvtm,     ///< The neural variational topic model: the Gaussian sample feeds the decoder.
-  prodlda,  ///< Its softmax form: the sample becomes topic proportions first.
-  nvdm,     ///< The neural variational document model.
-  lda,      ///< Latent Dirichlet allocation.
-  ir,       ///< A retriever that learns from article and comment pairs alone.
-  nvtm_ir,  ///< nvtm and ir, trained together on one encoder (Eq. 11).
-  tfidf,    ///< Words only, no topics.
-  bm25,     ///< Likewise.
+  nvtm,      ///< The neural variational topic model: the Gaussian sample feeds the decoder.
+  prodlda,   ///< Its softmax form: the sample becomes topic proportions first.
+  nvdm,      ///< The neural variational document model.
+  lda,       ///< Latent Dirichlet allocation.
+  ir,        ///< A retriever that learns from article and comment pairs alone.
+  nvtm_ir,   ///< nvtm and ir, trained together on one encoder (Eq. 11).
+  tfidf,     ///< Words only, no topics.
+  bm25,      ///< Likewise.
+  s2s,       ///< Sequence to sequence: it writes replies, as the rest do.
+  lv_s2s,    ///< s2s with a Gaussian vector that the decoder reads at every step.
+  ltcm,      ///< The latent topic conversational model.
+  nvtm_s2s,  ///< nvtm and s2s, trained together on one encoder (Eq. 11).
 };
 
-/// What reads the text for `ir`.
-enum class EncoderKind { mlp, cnn };
+/// Whether it is a ReplyModel. The others are each a Model.
+inline bool writes_replies(ModelKind kind) { return kind >= ModelKind::s2s; }
+
+/// What reads an article or a prompt.
+enum class EncoderKind {
+  mlp,        ///< The whole text as a bag of words.
+  cnn,        ///< For ir.
+  lstm,       ///< For the models that reply.
+  attention,  ///< The LSTM, whose every output the decoder can look back at.
+};
+
+/// Where a reply's latent vector is drawn from.
+enum class Prior {
+  conditional,  ///< A Gaussian that depends on the prompt.
+  fixed,        ///< The standard normal.
+};
 
 /// Which vector stands for a document.
 enum class Representation {

@@ -12,11 +12,6 @@
 
 namespace topiccomment {
 
-/// A device that text models run on.
-template <class D>
-concept FloatDevice = Device<D> && std::same_as < Scalar<D>,
-float > ;
-
 namespace detail {
 
 template <FloatDevice D>

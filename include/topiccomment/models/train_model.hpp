@@ -26,14 +26,8 @@ inline PairSplit split_pairs(std::span<const Article> articles, std::span<const 
   constexpr std::size_t fewest_articles = 20;
   constexpr std::size_t most_articles = 400;
   constexpr std::size_t most_comments_each = 40;
-  const Random random = stream(options.seed, Stream::pairs);
-  std::vector<Discussion> discussions = find_discussions(articles, comments, callbacks);
-  for (Discussion& discussion : discussions) {
-    std::erase_if(discussion.comments,
-                  [&](std::size_t c) { return random.at(c).uniform() >= options.pair_share; });
-  }
-  std::erase_if(discussions,
-                [](const Discussion& discussion) { return discussion.comments.empty(); });
+  const std::vector<Discussion> discussions =
+      share_of(find_discussions(articles, comments, callbacks), options.pair_share, options.seed);
 
   const std::size_t stride = std::max<std::size_t>(10, ceil_div(discussions.size(), most_articles));
   hold_out = hold_out && discussions.size() >= stride * fewest_articles;
@@ -96,9 +90,9 @@ ArticleSample sample_articles(const ModelParts<D>& model, const TopicEncoder<D>&
 
 }  // namespace detail
 
-/// Trains any kind of model. Either list may be empty, and only `ir` and `nvtm_ir` need pairs: a
-/// comment is paired with the article whose id is its article_id. Given some 200 paired articles
-/// or more, a part of them is held out to fit the hybrid scorer's mix.
+/// Trains any model that finds comments. Either list may be empty, and only `ir` and `nvtm_ir` need
+/// pairs: a comment is paired with the article whose id is its article_id. Given some 200 paired
+/// articles or more, a part of them is held out to fit the hybrid scorer's mix.
 ///
 /// Throws ArgumentError for a setting out of range, InputError if too little text is usable,
 /// TrainingError if the loss stops being finite, and Cancelled.
@@ -107,8 +101,9 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
                      std::span<const Comment> comments, const TrainOptions& options = {},
                      const Callbacks& callbacks = {}) {
   detail::check(options);
-  std::vector<detail::Passage> texts = detail::passages_of(articles);
-  for (const Comment& comment : comments) texts.push_back(detail::passage_of(comment));
+  detail::require(!writes_replies(options.model),
+                  "a model that writes replies is trained by train_reply_model");
+  const std::vector<detail::Passage> texts = detail::passages_of(articles, comments);
   detail::ModelParts<D> model =
       detail::learn_words(device, texts, comments.size(), options, callbacks);
   if (!detail::has_topics(options.model)) return Model<D>(std::move(model));

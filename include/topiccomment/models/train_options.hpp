@@ -7,13 +7,35 @@
 #include <vector>
 
 #include "topiccomment/models/settings.hpp"
+#include "topiccomment/models/trainer.hpp"
 #include "topiccomment/text/tokenizer.hpp"
 
 namespace topiccomment {
 
 enum class Preset {
   tuned,  ///< Our settings, scaled to the corpus.
-  paper,  ///< Those of Ma, Cui, Wei and Sun (2018).
+  paper,  ///< Those of the model's paper.
+};
+
+/// For the models that reply; docs/replies.md has the presets' values.
+struct ReplyTrainOptions {
+  std::optional<std::size_t> layers{};
+  std::optional<std::size_t> latent{};  ///< The size of the Gaussian vector.
+  Prior prior = Prior::conditional;
+  bool kl_annealing = false;            ///< The KL's weight rises from 0 through the first epoch.
+  std::optional<double> kl_floor{};     ///< A KL of up to this many nats costs nothing.
+  std::optional<double> topic_scale{};  ///< Multiplies ltcm's topic logits.
+  std::optional<std::size_t> stop_count{};  ///< This many of the commonest words have no topic.
+  std::optional<double> l2_weight{};        ///< On ltcm's topics, like the next.
+  std::optional<double> angular_weight{};
+  std::optional<double> bag_weight{};   ///< On the loss of ltcm's topic model by itself.
+  std::optional<double> blind_share{};  ///< Of steps in which the decoder gets the prior's mean.
+  double clip_norm = 5;                 ///< 0 for no clipping.
+  double validation_share = 0.05;       ///< Of the prompts, up to about 2,000 pairs; 0 for none.
+  std::size_t patience = 2;     ///< Epochs with no gain in validation before training stops.
+  std::size_t max_length = 50;  ///< Tokens a side.
+  std::optional<bool> number_placeholder{};
+  bool roman_only = false;  ///< Skips a pair that has a letter of another alphabet.
 };
 
 /// Whatever is left unset comes from the preset; docs/models.md has the values.
@@ -30,8 +52,8 @@ struct TrainOptions {
   std::optional<double> hub_penalty{};
   std::optional<double> topic_weight{};  ///< In the hybrid scorer.
   std::vector<double> alpha{};           ///< One value for all topics, or one each.
-  EncoderKind encoder = EncoderKind::mlp;
-  std::optional<double> lambda{};  ///< The weight of the pairs' loss in nvtm_ir.
+  std::optional<EncoderKind> encoder{};
+  std::optional<double> lambda{};  ///< The weight of the pairs' loss in joint training.
   double pair_share = 1;           ///< This share of the pairs is used; the rest count as unpaired.
 
   TokenizerKind tokenizer = TokenizerKind::unicode;
@@ -42,6 +64,7 @@ struct TrainOptions {
   std::optional<double> max_document_share{};
 
   std::uint64_t seed = 0;
+  ReplyTrainOptions reply{};
 };
 
 namespace detail {
@@ -54,10 +77,52 @@ void require_within(const char* name, const std::optional<T>& value, double leas
           *value);
 }
 
+template <std::copyable T>
+void take_given(const std::optional<T>& given, T& setting) {
+  setting = given.value_or(setting);
+}
+
+/// A given rate keeps the shape of the preset's schedule.
+inline void take_schedule(const TrainOptions& options, TrainerOptions& trainer) {
+  take_given(options.epochs, trainer.epochs);
+  trainer.seed = options.seed;
+  if (Ramp& rate = trainer.learning_rate; options.learning_rate) {
+    rate.to *= *options.learning_rate / rate.from;
+    rate.from = *options.learning_rate;
+  }
+}
+
+inline void check(const ReplyTrainOptions& options) {
+  require_within("layers", options.layers, 1, 8);
+  require_within("latent size", options.latent, 1, 2048);
+  require_within("KL floor", options.kl_floor, 0, 1000);
+  require_within("topic scale", options.topic_scale, 1e-3, 1000);
+  require_within("L2 weight", options.l2_weight, 0, 1000);
+  require_within("angular weight", options.angular_weight, 0, 1000);
+  require_within("bag weight", options.bag_weight, 0, 1000);
+  require_within("blind share", options.blind_share, 0, 1);
+  require_within("clip norm", std::optional(options.clip_norm), 0, 1e6);
+  require_within("validation share", std::optional(options.validation_share), 0, 0.5);
+  require_within("patience", std::optional(options.patience), 1, 100'000);
+  require_within("max length", std::optional(options.max_length), 1, 1000);
+}
+
+inline void check_encoder(ModelKind model, EncoderKind encoder) {
+  if (encoder == EncoderKind::cnn) {
+    require(model == ModelKind::ir, "only the ir model can have the cnn encoder");
+  } else if (encoder == EncoderKind::mlp) {
+    require(model != ModelKind::lv_s2s && model != ModelKind::ltcm,
+            "lv-s2s and ltcm cannot have the mlp encoder");
+  } else {
+    require(writes_replies(model) && model != ModelKind::nvtm_s2s,
+            "only s2s, lv-s2s and ltcm can have the lstm or attention encoder");
+  }
+}
+
 /// Throws ArgumentError, so that a slip is refused before any text is read.
 inline void check(const TrainOptions& options) {
   require_within("topics", options.topics, 2, 2048);
-  require_within("hidden", options.hidden, 1, 8192);
+  require_within("hidden", options.hidden, writes_replies(options.model) ? 2 : 1, 8192);
   require_within("epochs", options.epochs, 1, 100'000);
   require_within("batch size", options.batch_size, 2, 65'536);
   require_within("learning rate", options.learning_rate, 1e-12, 1000);
@@ -69,8 +134,8 @@ inline void check(const TrainOptions& options) {
   require_within("topic weight", options.topic_weight, 0, 100);
   require_within("lambda", options.lambda, 0, 10'000);
   require_within("pair share", std::optional(options.pair_share), 0, 1);
-  require(options.encoder == EncoderKind::mlp || options.model == ModelKind::ir,
-          "only the ir model can have the cnn encoder");
+  if (options.encoder) check_encoder(options.model, *options.encoder);
+  check(options.reply);
   for (const double alpha : options.alpha) require_within("alpha", std::optional(alpha), 1e-6, 1e6);
   require(options.alpha.size() <= 1 || options.alpha.size() == options.topics,
           "alpha needs one value, or one for each of the topics asked for");

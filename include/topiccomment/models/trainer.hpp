@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "topiccomment/core/progress.hpp"
+#include "topiccomment/models/best_epoch.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
+#include "topiccomment/ops/at_least.hpp"
 #include "topiccomment/optim/adam.hpp"
 #include "topiccomment/optim/schedule.hpp"
 
@@ -35,10 +37,26 @@ concept Objective = Device<D> &&
   { objective.loss(tape) } -> std::same_as<LossTerms<Scalar<D>>>;
 };
 
+/// An objective whose batches differ in shape, and so are never replayed. `arrange` may reorder an
+/// epoch's shuffled examples, to put those of like size together.
+template <class O>
+concept Bucketed = requires(const O& objective, std::span<std::size_t> order) {
+  objective.arrange(order, Random());
+};
+
+/// An objective that may hold examples out, and gives its loss on them.
+template <class O>
+concept Validated = requires(const O& objective) {
+  { objective.validation_loss() } -> std::same_as<std::optional<double>>;
+};
+
 struct TrainerOptions {
   std::size_t epochs = 1;
   Ramp learning_rate = Ramp::constant(1e-3);
   Ramp kl_weight = Ramp::constant(1);
+  double kl_floor =
+      0;  ///< A batch's KL costs nothing up to this, so the latent vector stays in use.
+  std::size_t patience = 2;  ///< Epochs with no gain in validation before training stops.
   AdamOptions adam{};
   std::uint64_t seed = 0;
 };
@@ -81,7 +99,8 @@ class Trainer {
         order_(objective.examples()),
         steps_an_epoch_(detail::ceil_div(order_.size(), objective.batch_size())) {}
 
-  /// Trains for all epochs, and returns the last one's report. Throws TrainingError if the loss
+  /// Trains for all epochs, and returns the last one's report. With validation it may stop early,
+  /// and leaves the best epoch's weights and returns its report. Throws TrainingError if the loss
   /// stops being finite, and Cancelled if asked to stop.
   EpochReport run(const Callbacks& callbacks = {}) {
     constexpr std::size_t steps_a_check = 16;  // reading the loss makes a GPU wait
@@ -95,25 +114,28 @@ class Trainer {
                                      "the loss stopped being finite in epoch ", report.epoch,
                                      "; lower the learning rate");
       detail::report(callbacks, {"training", steps_, total_steps()});
-      if (epoch_ended && callbacks.on_epoch) callbacks.on_epoch(report);
+      if (!epoch_ended) continue;
+      if constexpr (Validated<O>) report.validation_loss = objective_.validation_loss();
+      if (callbacks.on_epoch) callbacks.on_epoch(report);
+      if (report.validation_loss &&
+          best_.epochs_since_best(report, objective_.parameters()) >= options_.patience)
+        break;
     }
-    return report;
+    return best_.restore(objective_.parameters()).value_or(report);
   }
 
-  /// Trains on the next batch. After the first call it allocates nothing.
+  /// Trains on the next batch. It allocates nothing once it has met its largest batch.
   void step() {
     objective_.load(next_batch(), detail::stream(options_.seed, detail::Stream::batch).at(steps_));
     tape_.set_step(options_.seed, steps_);
     kl_weight_.set(static_cast<T>(options_.kl_weight.at(time(steps_))));
     adam_.prepare(options_.learning_rate.at(time(steps_)));
-    replay_([&] {
-      tape_.rewind();
-      const auto terms = objective_.loss(tape_);
-      tape_.backward(add_scaled(tape_, terms.reconstruction, terms.kl, kl_weight_));
-      adam_.apply();
-      tape_.device().for_each(1, detail::AddToTotals<T>{terms.reconstruction.value.data,
-                                                        terms.kl.value.data, totals_.pointer()});
-    });
+    if constexpr (Bucketed<O>) {
+      tape_.reset();
+      learn();
+    } else {
+      replay_([&] { learn(); });
+    }
     ++steps_;
   }
 
@@ -129,6 +151,17 @@ class Trainer {
   }
 
  private:
+  void learn() {
+    tape_.rewind();
+    const auto terms = objective_.loss(tape_);
+    const Variable<T> kl =
+        options_.kl_floor > 0 ? at_least(tape_, terms.kl, options_.kl_floor) : terms.kl;
+    tape_.backward(add_scaled(tape_, terms.reconstruction, kl, kl_weight_));
+    adam_.apply();
+    tape_.device().for_each(1, detail::AddToTotals<T>{terms.reconstruction.value.data,
+                                                      terms.kl.value.data, totals_.pointer()});
+  }
+
   std::size_t total_steps() const { return options_.epochs * steps_an_epoch_; }
   double time(std::size_t step) const {
     return static_cast<double>(step) / static_cast<double>(std::max<std::size_t>(total_steps(), 1));
@@ -139,7 +172,9 @@ class Trainer {
   std::span<const std::size_t> next_batch() {
     const std::size_t position = steps_ % steps_an_epoch_;
     if (position == 0) {
-      detail::permute(order_, detail::stream(options_.seed, detail::Stream::order).at(steps_));
+      const Random random = detail::stream(options_.seed, detail::Stream::order).at(steps_);
+      detail::permute(order_, random);
+      if constexpr (Bucketed<O>) objective_.arrange(order_, random.at(0));
       totals_.set({});
     }
     const std::size_t size = objective_.batch_size();
@@ -153,6 +188,7 @@ class Trainer {
   DeviceValue<T, D> kl_weight_;
   DeviceValue<detail::LossTotals, D> totals_;
   typename D::Replay replay_;
+  detail::BestEpoch<D> best_;
   std::vector<std::size_t> order_;
   std::size_t steps_an_epoch_;
   std::size_t steps_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "topiccomment/autograd/tape.hpp"
+#include "topiccomment/ops/add.hpp"
+#include "topiccomment/ops/column_sums.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -9,23 +10,8 @@ template <std::floating_point T>
 struct BiasForward {
   Variable<T> x, bias, y;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
-    for (std::size_t c = lanes.index; c < x.value.cols; c += lanes.count) {
-      y.value(row, c) = x.value(row, c) + bias.value[c];
-    }
-  }
-};
-
-/// A lane owns its columns through all the rows, so no two add to one bias.
-template <std::floating_point T>
-struct BiasBackward {
-  BiasForward<T> f;
-  TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t /*row*/, Lanes auto lanes) const {
-    for (std::size_t row = 0; row < f.x.value.rows; ++row) {
-      for (std::size_t c = lanes.index; c < f.x.value.cols; c += lanes.count) {
-        f.x.gradient(row, c) += f.y.gradient(row, c);
-        f.bias.gradient[c] += f.y.gradient(row, c);
-      }
-    }
+    each_column(lanes, x.value.cols,
+                [&](std::size_t c) { y.value(row, c) = x.value(row, c) + bias.value[c]; });
   }
 };
 
@@ -38,7 +24,8 @@ Variable<T> add_bias(Tape<D>& tape, Variable<T> x, Variable<T> bias) {
   const detail::BiasForward<T> forward{x, bias, tape.variable(x.shape())};
   tape.device().for_each_row(x.shape(), forward);
   tape.record([=](const D& device) {
-    device.for_each_row(bias.shape(), detail::BiasBackward<T>{forward});
+    device.for_each(x.value.size(), detail::AddMultiple<T>{forward.y.gradient, x.gradient});
+    detail::AddColumnSums<T>{forward.y.gradient, nullptr, bias.gradient.data}.run(device);
   });
   return forward.y;
 }

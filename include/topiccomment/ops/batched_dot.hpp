@@ -10,11 +10,9 @@ struct DotForward {
   Variable<T> left, right, scores;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t pair, Lanes auto lanes) const {
     const std::size_t row = pair / scores.value.cols;
-    T sum = 0;
-    for (std::size_t c = lanes.index; c < left.value.cols; c += lanes.count) {
-      sum += left.value(row, c) * right.value(pair, c);
-    }
-    sum = lanes.sum(sum);
+    const T sum = sum_columns(lanes, left.value.cols, [&](std::size_t c) {
+      return left.value(row, c) * right.value(pair, c);
+    });
     if (lanes.index == 0) scores.value[pair] = sum;
   }
 };
@@ -25,10 +23,10 @@ struct DotBackward {
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
     const std::size_t each = scores.value.cols;
     for (std::size_t pair = row * each; pair < (row + 1) * each; ++pair) {
-      for (std::size_t c = lanes.index; c < left.value.cols; c += lanes.count) {
-        left.gradient(row, c) += scores.gradient[pair] * right.value(pair, c);
-        right.gradient(pair, c) += scores.gradient[pair] * left.value(row, c);
-      }
+      each_column(lanes, left.value.cols, [&, upstream = scores.gradient[pair]](std::size_t c) {
+        left.gradient(row, c) += upstream * right.value(pair, c);
+        right.gradient(pair, c) += upstream * left.value(row, c);
+      });
     }
   }
 };

@@ -8,18 +8,31 @@
 namespace topiccomment {
 namespace detail {
 
+/// One row for all, or one each. A fixed prior has no gradients.
+template <std::floating_point T>
+struct KlPrior {
+  MatrixView<const T> mean, log_variance;
+  T* mean_gradient = nullptr;
+  T* log_variance_gradient = nullptr;
+
+  TOPICCOMMENT_HOST_DEVICE std::size_t at(std::size_t row, std::size_t col) const {
+    return mean.rows == 1 ? col : row * mean.cols + col;
+  }
+};
+
 template <std::floating_point T>
 struct KlForward {
   Gaussian<T> posterior;
-  MatrixView<const T> prior_mean, prior_log_variance;
+  KlPrior<T> prior;
   Variable<T> kl;
 
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
     T sum = 0;
-    for (std::size_t c = lanes.index; c < prior_mean.cols; c += lanes.count) {
-      const T gap = posterior.mean.value(row, c) - prior_mean[c];
-      const T log_ratio = posterior.log_variance.value(row, c) - prior_log_variance[c];
-      sum += std::exp(log_ratio) - 1 - log_ratio + gap * gap * std::exp(-prior_log_variance[c]);
+    for (std::size_t c = lanes.index; c < prior.mean.cols; c += lanes.count) {
+      const std::size_t p = prior.at(row, c);
+      const T gap = posterior.mean.value(row, c) - prior.mean[p];
+      const T log_ratio = posterior.log_variance.value(row, c) - prior.log_variance[p];
+      sum += std::exp(log_ratio) - 1 - log_ratio + gap * gap * std::exp(-prior.log_variance[p]);
     }
     sum = lanes.sum(sum);
     if (lanes.index == 0) kl.value[row] = sum / 2;
@@ -32,14 +45,35 @@ struct KlBackward {
 
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
     const T upstream = f.kl.gradient[row];
-    for (std::size_t c = lanes.index; c < f.prior_mean.cols; c += lanes.count) {
-      const T gap = f.posterior.mean.value(row, c) - f.prior_mean[c];
-      const T log_ratio = f.posterior.log_variance.value(row, c) - f.prior_log_variance[c];
-      f.posterior.mean.gradient(row, c) += upstream * gap * std::exp(-f.prior_log_variance[c]);
-      f.posterior.log_variance.gradient(row, c) += upstream * (std::exp(log_ratio) - 1) / 2;
+    for (std::size_t c = lanes.index; c < f.prior.mean.cols; c += lanes.count) {
+      const std::size_t p = f.prior.at(row, c);
+      const T gap = f.posterior.mean.value(row, c) - f.prior.mean[p];
+      const T log_ratio = f.posterior.log_variance.value(row, c) - f.prior.log_variance[p];
+      const T by_mean = upstream * gap * std::exp(-f.prior.log_variance[p]);
+      const T by_ratio = upstream * (std::exp(log_ratio) - 1) / 2;
+      f.posterior.mean.gradient(row, c) += by_mean;
+      f.posterior.log_variance.gradient(row, c) += by_ratio;
+      if (f.prior.mean_gradient == nullptr) continue;
+      f.prior.mean_gradient[p] -= by_mean;
+      f.prior.log_variance_gradient[p] -= by_ratio + by_mean * gap / 2;
     }
   }
 };
+
+template <Device D, std::same_as<Scalar<D>> T>
+Variable<T> kl_from(Tape<D>& tape, const Gaussian<T>& posterior, const KlPrior<T>& prior,
+                    std::size_t prior_rows) {
+  const Shape shape = posterior.mean.shape();
+  require_fit(shape == posterior.log_variance.shape(), "gaussian_kl", shape,
+              posterior.log_variance.shape());
+  for (const Shape given : {prior.mean.shape(), prior.log_variance.shape()})
+    require_fit(given == Shape{prior_rows, shape.cols}, "gaussian_kl", shape, given);
+
+  const KlForward<T> forward{posterior, prior, tape.variable({shape.rows, 1})};
+  tape.device().for_each_row(shape, forward);
+  tape.record([=](const D& device) { device.for_each_row(shape, KlBackward<T>{forward}); });
+  return forward.kl;
+}
 
 }  // namespace detail
 
@@ -52,17 +86,16 @@ template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> gaussian_kl(Tape<D>& tape, const Gaussian<T>& posterior,
                         MatrixView<const Scalar<D>> prior_mean,
                         MatrixView<const Scalar<D>> prior_log_variance) {
-  const Shape shape = posterior.mean.shape();
-  detail::require_fit(shape == posterior.log_variance.shape(), "gaussian_kl", shape,
-                      posterior.log_variance.shape());
-  for (const Shape prior : {prior_mean.shape(), prior_log_variance.shape()}) {
-    detail::require_fit(prior == Shape{1, shape.cols}, "gaussian_kl", shape, prior);
-  }
-  const detail::KlForward<T> forward{posterior, prior_mean, prior_log_variance,
-                                     tape.variable({shape.rows, 1})};
-  tape.device().for_each_row(shape, forward);
-  tape.record([=](const D& device) { device.for_each_row(shape, detail::KlBackward<T>{forward}); });
-  return forward.kl;
+  return detail::kl_from(tape, posterior, {prior_mean, prior_log_variance}, 1);
+}
+
+/// The same against a learned prior, which has a row for each of the posterior's.
+template <Device D, std::same_as<Scalar<D>> T>
+Variable<T> gaussian_kl(Tape<D>& tape, const Gaussian<T>& posterior, const Gaussian<T>& prior) {
+  return detail::kl_from(tape, posterior,
+                         {prior.mean.value, prior.log_variance.value, prior.mean.gradient.data,
+                          prior.log_variance.gradient.data},
+                         posterior.mean.rows());
 }
 
 }  // namespace topiccomment

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "topiccomment/autograd/tape.hpp"
+#include "topiccomment/core/quick_math.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -11,17 +12,10 @@ namespace detail {
 template <std::floating_point T>
 TOPICCOMMENT_HOST_DEVICE T softmax_row(const T* logits, T* probabilities, std::size_t size,
                                        Lanes auto lanes) {
-  T peak = logits[0];
-  for (std::size_t c = lanes.index; c < size; c += lanes.count) {
-    if (logits[c] > peak) peak = logits[c];
-  }
-  peak = lanes.max(peak);  // subtracting it keeps exp from overflowing
-  T sum = 0;
-  for (std::size_t c = lanes.index; c < size; c += lanes.count) {
-    sum += probabilities[c] = std::exp(logits[c] - peak);
-  }
-  sum = lanes.sum(sum);
-  for (std::size_t c = lanes.index; c < size; c += lanes.count) probabilities[c] /= sum;
+  const T peak = largest(lanes, logits, size);  // subtracting it keeps exp from overflowing
+  each_column(lanes, size, [=](std::size_t c) { probabilities[c] = quick_exp(logits[c] - peak); });
+  const T sum = sum_columns(lanes, size, [=](std::size_t c) { return probabilities[c]; });
+  each_column(lanes, size, [=](std::size_t c) { probabilities[c] /= sum; });
   return peak + std::log(sum);
 }
 
@@ -37,14 +31,11 @@ template <std::floating_point T>
 struct SoftmaxBackward {
   Variable<T> x, y;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
-    T expected = 0;
-    for (std::size_t c = lanes.index; c < x.value.cols; c += lanes.count) {
-      expected += y.value(row, c) * y.gradient(row, c);
-    }
-    expected = lanes.sum(expected);
-    for (std::size_t c = lanes.index; c < x.value.cols; c += lanes.count) {
+    const T expected = sum_columns(
+        lanes, x.value.cols, [&](std::size_t c) { return y.value(row, c) * y.gradient(row, c); });
+    each_column(lanes, x.value.cols, [&](std::size_t c) {
       x.gradient(row, c) += y.value(row, c) * (y.gradient(row, c) - expected);
-    }
+    });
   }
 };
 

@@ -2,10 +2,12 @@
 
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "topiccomment/autograd/parameter.hpp"
 #include "topiccomment/core/tasks.hpp"
+#include "topiccomment/optim/gradient_clip.hpp"
 
 namespace topiccomment {
 
@@ -13,6 +15,8 @@ struct AdamOptions {
   double beta1 = 0.9;
   double beta2 = 0.999;
   double epsilon = 1e-8;
+  /// If positive, a step's gradients are scaled together so that their length is at most this.
+  double clip_norm = 0;
 };
 
 /// Adam (Kingma and Ba, 2014): x -= rate m / (sqrt(v) + epsilon), where m and v are bias-corrected
@@ -32,6 +36,7 @@ class Adam {
       detail::require(beta >= 0 && beta < 1, "Adam's betas must be in [0, 1), not ", beta);
     }
     detail::require(options.epsilon > 0, "Adam's epsilon must be positive");
+    if (options.clip_norm > 0) clip_.emplace(parameters, options.clip_norm);
     for (const auto& parameter : parameters) {
       if (parameter->learning() == Learning::none) continue;
       const std::size_t size = parameter->value().size();
@@ -58,6 +63,7 @@ class Adam {
 
   /// The device's half of `step`.
   void apply() {
+    if (clip_) clip_->write_factor(&coefficients_.pointer()->gradient_factor);
     for (const Slot& slot : slots_) {
       Parameter<D>& parameter = *slot.parameter;
       const detail::AdamState<T> state{parameter.value(), slot.first_moment.data(),
@@ -81,6 +87,7 @@ class Adam {
   D device_;
   AdamOptions options_;
   DeviceValue<detail::AdamCoefficients<T>, D> coefficients_;
+  std::optional<detail::GradientClip<D>> clip_;
   std::vector<Slot> slots_;
   std::size_t steps_ = 0;
 };

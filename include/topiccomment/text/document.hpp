@@ -15,9 +15,7 @@ struct Article {
   std::string id{};  ///< Opaque. It is needed only to pair comments with the article.
 
   /// What the model reads.
-  std::string text() const {
-    return title.empty() || body.empty() ? title + body : title + '\n' + body;
-  }
+  std::string text() const { return detail::joined({title, body}); }
 
   friend bool operator==(const Article&, const Article&) = default;
 };
@@ -27,6 +25,7 @@ struct Comment {
   std::string text{};
   bool numeric_id = false;   ///< The id was a JSON number, and is written back as one.
   std::string article_id{};  ///< The article that it answers, if that is known.
+  bool generated = false;    ///< A machine wrote it.
 
   friend bool operator==(const Comment&, const Comment&) = default;
 };
@@ -48,6 +47,13 @@ template <std::ranges::range Texts>
 std::vector<Passage> passages_of(const Texts& texts) {
   std::vector<Passage> passages;
   for (const auto& text : texts) passages.push_back(passage_of(text));
+  return passages;
+}
+
+inline std::vector<Passage> passages_of(std::span<const Article> articles,
+                                        std::span<const Comment> comments) {
+  std::vector<Passage> passages = passages_of(articles);
+  for (const Comment& comment : comments) passages.push_back(passage_of(comment));
   return passages;
 }
 

@@ -25,6 +25,30 @@ struct TokenizerSettings {
   std::string stemmer{};  ///< A Snowball language such as "english", or empty for none.
 };
 
+namespace detail {
+
+inline constexpr std::string_view ascii_spaces = " \t\n\v\f\r";
+
+template <std::invocable<std::string_view> Take>
+void split_at_spaces(std::string_view text, const Take& take) {
+  for (std::size_t start = text.find_first_not_of(ascii_spaces); start != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(ascii_spaces, start);
+    take(text.substr(start, end - start));
+    start = text.find_first_not_of(ascii_spaces, end);
+  }
+}
+
+/// Throws ArgumentError for what this build leaves out.
+inline void require_available([[maybe_unused]] const TokenizerSettings& settings) {
+#ifndef TOPICCOMMENT_HAS_UNICODE
+  require(settings.kind == TokenizerKind::whitespace && settings.stemmer.empty(),
+          "this program was built without ICU and Snowball (topiccomment::unicode), so "
+          "it has only the whitespace tokenizer and no stemmer");
+#endif
+}
+
+}  // namespace detail
+
 /// Splits UTF-8 text into words, and words into stems. One thread at a time.
 class Tokenizer {
  public:
@@ -32,31 +56,28 @@ class Tokenizer {
 
   /// Throws ArgumentError for an unknown stemmer, or for what this build leaves out.
   explicit Tokenizer(const TokenizerSettings& settings) {
+    detail::require_available(settings);
 #ifdef TOPICCOMMENT_HAS_UNICODE
     if (settings.kind == TokenizerKind::unicode) unicode_.emplace();
     if (!settings.stemmer.empty()) stemmer_.emplace(settings.stemmer);
-#else
-    detail::require(settings.kind == TokenizerKind::whitespace && settings.stemmer.empty(),
-                    "this program was built without ICU and Snowball (topiccomment::unicode), so "
-                    "it has only the whitespace tokenizer and no stemmer");
 #endif
+  }
+
+  /// Throws InputError past `most_bytes`.
+  static void require_short(std::string_view text) {
+    detail::require<InputError>(text.size() <= most_bytes, "a text of ", text.size(),
+                                " bytes is over the limit of 64 MiB");
   }
 
   /// Calls `take` with each word, valid during that call. Throws InputError past `most_bytes`.
   template <std::invocable<std::string_view> Take>
   void for_each_word(std::string_view text, const Take& take) {
-    detail::require<InputError>(text.size() <= most_bytes, "a text of ", text.size(),
-                                " bytes is over the limit of 64 MiB");
+    require_short(text);
     if (text.empty()) return;
 #ifdef TOPICCOMMENT_HAS_UNICODE
     if (unicode_) return unicode_->for_each(text, take);
 #endif
-    constexpr std::string_view spaces = " \t\n\v\f\r";
-    for (std::size_t start = text.find_first_not_of(spaces); start != std::string_view::npos;) {
-      const std::size_t end = text.find_first_of(spaces, start);
-      take(text.substr(start, end - start));
-      start = text.find_first_not_of(spaces, end);
-    }
+    detail::split_at_spaces(text, take);
   }
 
   std::vector<std::string> words(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,11 @@ struct Passage {
   std::string_view title{};
   std::string_view body{};
 };
+
+inline std::string joined(Passage text) {
+  const bool both = !text.title.empty() && !text.body.empty();
+  return std::string(text.title).append(both ? "\n" : "").append(text.body);
+}
 
 /// Stands for a stem, so that a word needs no place in the vocabulary to be matched. It is the
 /// 64-bit FNV-1a hash, and part of the file formats.

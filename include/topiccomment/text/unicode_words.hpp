@@ -21,24 +21,43 @@
 
 namespace topiccomment::detail {
 
+inline void check_icu(UErrorCode status) {
+  require<Error>(U_SUCCESS(status) != 0, "ICU failed: ", u_errorName(status));
+}
+
+inline std::unique_ptr<icu::BreakIterator> word_breaks() {
+  UErrorCode status = U_ZERO_ERROR;
+  std::unique_ptr<icu::BreakIterator> breaks(
+      icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
+  check_icu(status);
+  return breaks;
+}
+
+inline icu::UnicodeString to_utf16(std::string_view utf8) {
+  return icu::UnicodeString::fromUTF8({utf8.data(), static_cast<std::int32_t>(utf8.size())});
+}
+
+inline void normalize(const icu::Normalizer2& form, std::string_view utf8,
+                      icu::UnicodeString& result) {
+  UErrorCode status = U_ZERO_ERROR;
+  form.normalize(to_utf16(utf8), result, status);
+  check_icu(status);
+  result.findAndReplace(u'\u2019', u'\'');  // every form leaves the typographic apostrophe alone
+}
+
 /// Splits text into case-folded words by Unicode's rules, with ICU's dictionaries for scripts
 /// that use no spaces. Emoji count as words. One thread at a time.
 class UnicodeWords {
  public:
-  UnicodeWords() {
+  UnicodeWords() : breaks_(word_breaks()) {
     UErrorCode status = U_ZERO_ERROR;
     folder_ = icu::Normalizer2::getNFKCCasefoldInstance(status);
-    breaks_.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
-    check(status);
+    check_icu(status);
   }
 
   template <std::invocable<std::string_view> Take>
   void for_each(std::string_view utf8, const Take& take) {
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::StringPiece bytes(utf8.data(), static_cast<std::int32_t>(utf8.size()));
-    folder_->normalize(icu::UnicodeString::fromUTF8(bytes), folded_, status);
-    check(status);
-    folded_.findAndReplace(u'\u2019', u'\'');  // NFKC leaves the typographic apostrophe alone
+    normalize(*folder_, utf8, folded_);
     breaks_->setText(folded_);
     for (std::int32_t start = breaks_->first(), end = breaks_->next();
          end != icu::BreakIterator::DONE; start = end, end = breaks_->next()) {
@@ -54,9 +73,6 @@ class UnicodeWords {
   static bool is_emoji(UChar32 c) {
     return c > 0xff && (u_hasBinaryProperty(c, UCHAR_EXTENDED_PICTOGRAPHIC) != 0 ||
                         u_hasBinaryProperty(c, UCHAR_REGIONAL_INDICATOR) != 0);
-  }
-  static void check(UErrorCode status) {
-    require<Error>(U_SUCCESS(status) != 0, "ICU failed: ", u_errorName(status));
   }
 
   const icu::Normalizer2* folder_ = nullptr;

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "topiccomment/models/reply_likelihood.hpp"
+
+namespace topiccomment::detail {
+
+struct ReplyLossWeights {
+  double l2 = 0;
+  double angular = 0;
+  double bags = 0;  ///< Of ltcm's topic model's own loss.
+  /// This share of the steps hides the posterior from the decoder, which would otherwise lean on
+  /// hints about the response that it never gets when it ranks or replies.
+  double blind_share = 0;
+  double pairs = 1;  ///< Of the replies' mean loss, beside the topic model's in joint training.
+};
+
+/// A ReplyNetwork with its exchanges, for the Trainer. All that it is given must outlive it.
+template <Device D>
+class ReplyObjective {
+ public:
+  using T = Scalar<D>;
+
+  /// `unpaired` names the topic model's corpus for joint training; its rows are drawn here.
+  ReplyObjective(ReplyNetwork<D>& network, const Exchanges& training, const Exchanges& validation,
+                 std::size_t batch_size, const ReplyLossWeights& weights,
+                 const Unpaired& unpaired = {})
+      : network_(&network),
+        training_(training),
+        validation_(validation),
+        weights_(weights),
+        unpaired_(unpaired),
+        prompts_(batch_size),
+        responses_(batch_size),
+        documents_(unpaired.inputs != nullptr ? 2 * batch_size : 0) {}
+
+  Parameters<D>& parameters() { return network_->parameters(); }
+  std::size_t examples() const { return training_.prompts.size(); }
+  std::size_t batch_size() const { return prompts_.size(); }
+
+  /// Length buckets. No word is padded, but an LSTM takes as many steps as its longest sequence, so
+  /// each run of eight batches is sorted by length; its batches are then shuffled again.
+  void arrange(std::span<std::size_t> order, Random random) const {
+    constexpr std::size_t batches = 8;
+    constexpr std::size_t bucket_words = 10;
+    const std::size_t size = batch_size();
+    for (std::size_t first = 0; first + batches * size <= order.size(); first += batches * size) {
+      std::size_t* run = &order[first];
+      const auto bucket = [&](std::size_t example) {
+        return std::pair(training_.responses[example]->words.size() / bucket_words,
+                         random.at(0).at(example).below(~std::size_t{0}));
+      };
+      std::ranges::sort(run, run + batches * size, {}, bucket);
+      for (std::size_t last = batches - 1; last > 0; --last) {
+        const std::size_t other = random.at(1).at(first + last).below(last + 1);
+        if (other != last)
+          std::swap_ranges(run + last * size, run + (last + 1) * size, run + other * size);
+      }
+    }
+  }
+
+  void load(std::span<const std::size_t> examples, Random random) {
+    for (std::size_t i = 0; i < examples.size(); ++i) {
+      prompts_[i] = training_.prompts[examples[i]];
+      responses_[i] = training_.responses[examples[i]];
+    }
+    for (std::size_t i = 0; i < documents_.size(); ++i)
+      documents_[i] = random.at(i).below(unpaired_.inputs->rows());
+    blind_ = random.uniform() < weights_.blind_share;
+  }
+
+  /// In nats a response.
+  LossTerms<T> loss(Tape<D>& tape) const {
+    const auto bound = network_->bound(tape, {prompts_, responses_},
+                                       {unpaired_.inputs, unpaired_.targets, documents_}, blind_);
+    const double mean_length =
+        static_cast<double>(bound.words.rows()) / static_cast<double>(batch_size());
+    Variable<T> words = scale(tape, mean(tape, bound.words), mean_length);
+    if (const auto& topic = bound.topic_loss)
+      return {add(tape, topic->reconstruction, words, weights_.pairs), topic->kl};
+    if (const auto& topics = network_->topics()) {
+      words = add(tape, words, topics->penalty(tape, weights_.l2, weights_.angular));
+      if (weights_.bags > 0)
+        words = add(tape, words, mean(tape, topics->loss(tape, bound.latent, topic_words(tape))),
+                    weights_.bags);
+    }
+    return {words, mean(tape, bound.kl)};
+  }
+
+  /// Minus the mean lower bound of the held-out responses, if there are any.
+  std::optional<double> validation_loss() const {
+    if (validation_.prompts.empty()) return std::nullopt;
+    double total = 0;
+    for (const ResponseBound& bound : response_bounds(*network_, validation_))
+      total += bound.words + bound.kl;
+    return total / static_cast<double>(validation_.prompts.size());
+  }
+
+ private:
+  /// Those of each prompt and its response, as one bag. An LSTM already knows what a conversation
+  /// is about, so unless the topics must explain these they become a mere code for single words.
+  SparseBatchView<T> topic_words(Tape<D>& tape) const {
+    const ReplySettings& settings = network_->settings();
+    return stage_bags(tape, {batch_size(), settings.words}, [&](std::size_t row, auto add) {
+      for (const Utterance* text : {prompts_[row], responses_[row]}) {
+        for (const std::uint32_t word : text->words) {
+          if (word >= settings.stop_words) add(word, 1);
+        }
+      }
+    });
+  }
+  ReplyNetwork<D>* network_;
+  Exchanges training_;
+  Exchanges validation_;
+  ReplyLossWeights weights_;
+  Unpaired unpaired_;
+  std::vector<const Utterance*> prompts_;
+  std::vector<const Utterance*> responses_;
+  std::vector<std::size_t> documents_;
+  bool blind_ = false;
+};
+
+}  // namespace topiccomment::detail

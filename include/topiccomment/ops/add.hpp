@@ -1,0 +1,48 @@
+#pragma once
+
+#include "topiccomment/autograd/tape.hpp"
+
+namespace topiccomment {
+namespace detail {
+
+/// to = factor x from, or += with `accumulate`.
+template <std::floating_point T>
+struct AddMultiple {
+  MatrixView<const T> from;
+  MatrixView<T> to;
+  T factor = 1;
+  bool accumulate = true;
+
+  TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t i) const {
+    to[i] = (accumulate ? to[i] : 0) + factor * from[i];
+  }
+};
+
+}  // namespace detail
+
+/// y = factor x.
+template <Device D, std::same_as<Scalar<D>> T>
+Variable<T> scale(Tape<D>& tape, Variable<T> x, double factor) {
+  using Add = detail::AddMultiple<T>;
+  const Variable<T> y = tape.variable(x.shape());
+  tape.device().for_each(x.value.size(), Add{x.value, y.value, static_cast<T>(factor), false});
+  tape.record([=](const D& device) {
+    device.for_each(x.value.size(), Add{y.gradient, x.gradient, static_cast<T>(factor)});
+  });
+  return y;
+}
+
+/// y = a + factor b. Throws ArgumentError if the shapes differ.
+template <Device D, std::same_as<Scalar<D>> T>
+Variable<T> add(Tape<D>& tape, Variable<T> a, Variable<T> b, double factor = 1) {
+  using Add = detail::AddMultiple<T>;
+  detail::require_fit(a.shape() == b.shape(), "add", a.shape(), b.shape());
+  const Variable<T> y = scale(tape, b, factor);
+  tape.device().for_each(a.value.size(), Add{a.value, y.value});
+  tape.record([=](const D& device) {
+    device.for_each(a.value.size(), Add{y.gradient, a.gradient});
+  });
+  return y;
+}
+
+}  // namespace topiccomment

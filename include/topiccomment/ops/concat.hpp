@@ -1,0 +1,44 @@
+#pragma once
+
+#include "topiccomment/autograd/tape.hpp"
+
+namespace topiccomment {
+namespace detail {
+
+template <std::floating_point T>
+struct ConcatForward {
+  Variable<T> left, right, y;
+  TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
+    const std::size_t seam = left.value.cols;
+    each_column(lanes, seam, [&](std::size_t c) { y.value(row, c) = left.value(row, c); });
+    each_column(lanes, right.value.cols,
+                [&](std::size_t c) { y.value(row, seam + c) = right.value(row, c); });
+  }
+};
+
+template <std::floating_point T>
+struct ConcatBackward {
+  Variable<T> left, right, y;
+  TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
+    const std::size_t seam = left.value.cols;
+    each_column(lanes, seam, [&](std::size_t c) { left.gradient(row, c) += y.gradient(row, c); });
+    each_column(lanes, right.value.cols,
+                [&](std::size_t c) { right.gradient(row, c) += y.gradient(row, seam + c); });
+  }
+};
+
+}  // namespace detail
+
+/// Each row of `left`, then that of `right`. Throws ArgumentError if their rows differ in number.
+template <Device D, std::same_as<Scalar<D>> T>
+Variable<T> concat(Tape<D>& tape, Variable<T> left, Variable<T> right) {
+  detail::require_fit(left.rows() == right.rows(), "concat", left.shape(), right.shape());
+  const Variable<T> y = tape.variable({left.rows(), left.cols() + right.cols()});
+  tape.device().for_each_row(y.shape(), detail::ConcatForward<T>{left, right, y});
+  tape.record([=](const D& device) {
+    device.for_each_row(y.shape(), detail::ConcatBackward<T>{left, right, y});
+  });
+  return y;
+}
+
+}  // namespace topiccomment

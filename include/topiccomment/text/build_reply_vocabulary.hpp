@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+#include <utility>
+
+#include "topiccomment/core/progress.hpp"
+#include "topiccomment/text/reply_vocabulary.hpp"
+
+namespace topiccomment::detail {
+
+/// Counts how a corpus spells and spaces each token.
+class UsageCounter {
+ public:
+  explicit UsageCounter(const PieceSettings& settings) : splitter_(settings) {}
+
+  void add(std::string_view text) {
+    Usage* previous = nullptr;
+    bool opening = true;
+    ++texts_;
+    splitter_.split(text, [&](Piece piece) {
+      Spelling& spelling = find(piece.text);
+      Usage& usage = *spelling.usage;
+      ++(opening ? spelling.openings : spelling.others);
+      usage.texts += std::exchange(usage.last_text, texts_) != texts_;
+      // Only a word next to it shows a token's own habit: a full stop sticks to anything.
+      if (previous != nullptr && previous->is_word) usage.glue_before += piece.after_space ? -1 : 1;
+      if (previous != nullptr && usage.is_word) previous->glue_after += piece.after_space ? -1 : 1;
+      previous = &usage;
+      opening = usage.ends_sentence || (opening && !usage.is_word);
+    });
+  }
+
+  /// The special words, then those that the most texts hold: at most `most` in all.
+  std::vector<ReplyWord> choose(std::size_t most) const {
+    std::vector<ReplyWord> words{
+        {"</s>"}, {"<unk>"}, {std::string(address_placeholder)}, {std::string(number_placeholder)}};
+    std::vector<std::pair<std::string_view, const Usage*>> all;
+    for (const auto& [folded, usage] : usages_) {
+      if (!folded.empty() && std::ranges::count(words, folded, &ReplyWord::folded) == 0)
+        all.emplace_back(folded, &usage);
+    }
+    std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
+      return std::tie(b.second->texts, a.first) < std::tie(a.second->texts, b.first);
+    });
+    for (const auto& [folded, usage] : all) {
+      if (words.size() < most) words.push_back(describe(folded, *usage));
+    }
+    return words;
+  }
+
+ private:
+  struct Usage;
+
+  struct Spelling {
+    Usage* usage;
+    std::size_t openings = 0;
+    std::size_t others = 0;
+  };
+
+  struct Usage {
+    bool is_word = false;
+    bool ends_sentence = false;
+    std::size_t texts = 0;
+    std::size_t last_text = 0;
+    std::ptrdiff_t glue_before = 0;  ///< Votes for, less votes against.
+    std::ptrdiff_t glue_after = 0;
+    std::vector<const std::pair<const std::string, Spelling>*> spellings;
+  };
+
+  Spelling& find(std::string_view text) {
+    if (const auto known = spellings_.find(text); known != spellings_.end()) return known->second;
+    const std::string folded = splitter_.folded(text);
+    Usage& usage = usages_[folded];
+    usage.is_word = splitter_.is_word(text);
+    usage.ends_sentence = ends_sentence(folded);
+    auto& entry = *spellings_.emplace(text, Spelling{&usage}).first;
+    usage.spellings.push_back(&entry);
+    return entry.second;
+  }
+
+  static ReplyWord describe(std::string_view folded, const Usage& usage) {
+    const auto& inside = *std::ranges::max(usage.spellings, {}, [](const auto* spelling) {
+      return std::pair(spelling->second.others, spelling->second.openings);
+    });
+    const auto& first = *std::ranges::max(
+        usage.spellings, {}, [](const auto* spelling) { return spelling->second.openings; });
+    ReplyWord word{std::string(folded), inside.first};
+    if (first.second.openings > 0) word.opening = first.first;
+    if (usage.glue_before > 0) word.glue |= ReplyWord::to_previous;
+    if (usage.glue_after > 0) word.glue |= ReplyWord::to_next;
+    return word;
+  }
+
+  PieceSplitter splitter_;
+  StringMap<Usage> usages_;
+  StringMap<Spelling> spellings_;
+  std::size_t texts_ = 0;
+};
+
+inline ReplyVocabulary build_reply_vocabulary(std::span<const Passage> texts,
+                                              const PieceSettings& settings, std::size_t most,
+                                              const Callbacks& callbacks) {
+  UsageCounter counter(settings);
+  in_chunks("choosing words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
+    for (const Passage& text : texts.subspan(first, count)) counter.add(joined(text));
+  });
+  return {settings, counter.choose(most)};
+}
+
+}  // namespace topiccomment::detail

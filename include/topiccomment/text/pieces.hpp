@@ -1,0 +1,142 @@
+#pragma once
+
+// The tokens of a text that is to be written back: words and punctuation, as they were spelled.
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "topiccomment/text/tokenizer.hpp"
+
+#ifdef TOPICCOMMENT_HAS_UNICODE
+#include "topiccomment/text/unicode_pieces.hpp"
+#endif
+
+namespace topiccomment::detail {
+
+struct PieceSettings {
+  TokenizerKind kind = TokenizerKind::unicode;
+  bool number_placeholder = false;
+  std::size_t longest = 50;  ///< Tokens past this many are cut.
+};
+
+struct Piece {
+  std::string_view text;
+  bool after_space;
+};
+
+inline constexpr std::string_view address_placeholder = "<url>";
+inline constexpr std::string_view number_placeholder = "<number>";
+
+/// Each word with its apostrophes, and each other mark, is one piece. One thread at a time.
+class PieceSplitter {
+ public:
+  /// Throws ArgumentError for a tokeniser that this build leaves out.
+  explicit PieceSplitter(const PieceSettings& settings) : settings_(settings) {
+    require_available({settings.kind});
+#ifdef TOPICCOMMENT_HAS_UNICODE
+    if (settings.kind == TokenizerKind::unicode) unicode_.emplace();
+#endif
+  }
+
+  /// Calls `take` with each piece, and returns whether the text was cut. Throws InputError past
+  /// Tokenizer::most_bytes.
+  template <std::invocable<Piece> Take>
+  bool split(std::string_view text, const Take& take) {
+    Tokenizer::require_short(text);
+    std::size_t count = 0;
+    bool after_space = true;
+    const auto emit = [&](std::string_view piece) {
+      if (piece == " ") return after_space = true;
+      if (++count > settings_.longest) return false;
+      take(Piece{piece, std::exchange(after_space, false)});
+      return true;
+    };
+    while (!text.empty()) {
+      const auto [start, end] = first_address(text);
+      if (!split_plain(text.substr(0, start), emit)) return true;
+      if (start < end && !emit(address_placeholder)) return true;
+      text.remove_prefix(end);
+    }
+    return false;
+  }
+
+  /// The one form that all of a word's spellings share.
+  std::string folded(std::string_view piece) {
+#ifdef TOPICCOMMENT_HAS_UNICODE
+    if (unicode_) return unicode_->folded(piece);
+#endif
+    return std::string(piece);
+  }
+
+  bool is_word([[maybe_unused]] std::string_view piece) const {
+#ifdef TOPICCOMMENT_HAS_UNICODE
+    if (unicode_ && piece != address_placeholder && piece != number_placeholder)
+      return UnicodePieces::is_word(piece);
+#endif
+    return true;
+  }
+
+  /// Throws ArgumentError in a build without ICU.
+  static bool is_roman([[maybe_unused]] std::string_view text) {
+#ifdef TOPICCOMMENT_HAS_UNICODE
+    return UnicodePieces::is_roman(text);
+#else
+    throw ArgumentError("the Roman-alphabet filter needs ICU (topiccomment::unicode)");
+#endif
+  }
+
+ private:
+  /// Where it starts and ends, or the end of the text twice. Closing punctuation is no part of it.
+  static std::pair<std::size_t, std::size_t> first_address(std::string_view text) {
+    for (std::size_t start = 0; start < text.size(); ++start) {
+      const std::string_view rest = text.substr(start);
+      const bool inside_word = start > 0 && is_ascii_letter(text[start - 1]);
+      if (inside_word || !(rest.starts_with("http://") || rest.starts_with("https://") ||
+                           rest.starts_with("www.")))
+        continue;
+      const std::string_view address = rest.substr(0, rest.find_first_of(ascii_spaces));
+      return {start, start + address.find_last_not_of(".,;:!?)]>\"'") + 1};
+    }
+    return {text.size(), text.size()};
+  }
+
+  static bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+
+  bool is_replaced_number(std::string_view piece) const {
+    return settings_.number_placeholder && piece[0] >= '0' && piece[0] <= '9' &&
+           piece.find_first_not_of("0123456789.,") == std::string_view::npos;
+  }
+
+  template <std::predicate<std::string_view> Emit>
+  bool split_plain(std::string_view text, const Emit& emit) {
+#ifdef TOPICCOMMENT_HAS_UNICODE
+    // Unicode's rules would keep "end.Next" whole.
+    const auto emit_parts = [&](std::string_view piece) {
+      if (is_replaced_number(piece)) return emit(number_placeholder);
+      while (!piece.empty()) {
+        const std::size_t size =
+            std::clamp<std::size_t>(piece.find_first_of(".,:;"), 1, piece.size());
+        if (!emit(piece.substr(0, size))) return false;
+        piece.remove_prefix(size);
+      }
+      return true;
+    };
+    if (unicode_) return unicode_->for_each(text, emit_parts);
+#endif
+    bool going = true;
+    split_at_spaces(text, [&](std::string_view word) {
+      going = going && emit(" ") && emit(is_replaced_number(word) ? number_placeholder : word);
+    });
+    return going && emit(" ");
+  }
+
+  PieceSettings settings_;
+#ifdef TOPICCOMMENT_HAS_UNICODE
+  std::optional<UnicodePieces> unicode_;
+#endif
+};
+
+}  // namespace topiccomment::detail

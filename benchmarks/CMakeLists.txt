@@ -5,7 +5,7 @@ if(TOPICCOMMENT_TESTS)
   add_compile_options(-O0)
 endif()
 
-foreach(name prepare hybrid indexing search sparse training)
+foreach(name prepare hybrid indexing replies search sparse training)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE topiccomment::topiccomment topiccomment_own_flags
                                                   benchmark::benchmark)

@@ -18,7 +18,7 @@ import timing
 BUILD = Path(__file__).resolve().parents[1] / "build"
 PROGRAM = BUILD / "release/bin/topiccomment"
 BENCHMARKS = BUILD / "benchmark/bin"
-PARTS = ["search", "training", "sparse", "indexing", "hybrid", "lda", "minilm"]
+PARTS = ["search", "training", "sparse", "indexing", "hybrid", "lda", "minilm", "replies"]
 
 
 def seconds_of(*arguments: object) -> float:
@@ -168,6 +168,18 @@ class Comparison:
                 f"{peer}: {quality}",
                 1e3 * peer_seconds,
             )
+
+    def replies(self) -> None:
+        import reply_peer
+
+        model = self.folder / "ltcm.safetensors"
+        if not model.exists():
+            subprocess.check_call([PROGRAM, "train", self.train, "-o", model, "--model", "ltcm"])
+        figures = {}
+        for job, corpus in (("tuned", self.train), ("paper", self.train), ("reply", self.test)):
+            program = BENCHMARKS / "benchmark_replies"
+            figures.update(timing.ours(program, job, corpus, self.folder, repetitions=3))
+        reply_peer.compare(figures, self.folder)
 
     def minilm(self) -> None:
         model = self.model()

@@ -2,15 +2,13 @@
 
 import argparse
 import json
-import subprocess
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+from systems import evaluated, parse_arguments, table, trained
 
-PROGRAM = Path(__file__).resolve().parents[1] / "build/release/bin/topiccomment"
 SHARES = [0.01, 0.1, 1.0]
 TABLES = {
     "Table 2: 200 candidates": ("candidates", ["recall@1", "recall@5", "recall@10", "mr", "mrr"]),
@@ -28,11 +26,17 @@ TABLES = {
 class System:
     name: str
     flags: str
-    scorer: str = "topic"
+    scorer: str | None = "topic"
 
 
 def paired(model: str, share: float) -> System:
     return System(f"{model}, {share:.0%} of pairs", f"--model {model} --pair-share {share}")
+
+
+def writer(name: str, flags: str, share: float) -> System:
+    """Few pairs train until validation stops them; all of them get one epoch."""
+    rest = "--epochs 1" if share == 1 else f"--pair-share {share}"
+    return System(f"{name}, {share:.0%} of pairs", f"{flags} {rest}", None)
 
 
 PLAIN = System("TF-IDF, plain", "--model tfidf --preset paper", "lexical")
@@ -46,30 +50,22 @@ SYSTEMS = [
     System("nvtm", HYBRID.flags),
     System("ir with the CNN, 100% of pairs", "--model ir --encoder cnn"),
     *(paired(model, share) for model in ("ir", "nvtm+ir") for share in SHARES),
+    writer("s2s with attention", "--model s2s --encoder attention", 1.0),
+    *(writer("s2s on the MLP", "--model s2s --encoder mlp", share) for share in (0.01, 1.0)),
+    *(writer("nvtm+s2s", "--model nvtm+s2s", share) for share in (0.01, 1.0)),
     HYBRID,
     System("nvtm+ir, hybrid scorer", paired("nvtm+ir", 1.0).flags, "hybrid"),
 ]
 
 
 class Results:
-    """Trains what the folder lacks, so that a stopped run can go on, and evaluates it all."""
-
-    def __init__(self, train: Path, test: Path, folder: Path, extra: list[str]) -> None:
-        corpus = zlib.crc32(train.read_bytes())
-        self.models = {}
-        for flags in dict.fromkeys(system.flags for system in SYSTEMS):
-            words = flags.split() + extra
-            path = (
-                folder
-                / f"{words[1]}-{zlib.crc32(' '.join(words).encode(), corpus):08x}.safetensors"
-            )
-            if not path.exists():
-                subprocess.check_call([PROGRAM, "train", train, "-o", path, *words])
-            self.models[flags] = str(path)
-        data = ["--train", str(train), "--test", str(test), "--format", "jsonl"]
-        output = subprocess.check_output([PROGRAM, "evaluate", *self.models.values(), *data])
-        (folder / "results.jsonl").write_bytes(output)
-        self.rows = [json.loads(line) for line in output.splitlines()]
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.models = {system.flags: trained(system.flags, arguments) for system in SYSTEMS}
+        protocols = ",".join(protocol for protocol, _ in TABLES.values())
+        data = "--train", arguments.train, "--test", arguments.test, "--protocol", protocols
+        self.rows = evaluated(*self.models.values(), *data)
+        text = "".join(json.dumps(row) + "\n" for row in self.rows)
+        (arguments.folder / "results.jsonl").write_text(text, encoding="utf-8")
 
     def metrics(self, protocol: str, system: System | None) -> dict[str, Any]:
         """Those of chance for no system, and none where the protocol does not apply."""
@@ -81,25 +77,12 @@ class Results:
         return {}
 
 
-def cell(figure: dict[str, float] | None) -> str:
-    if figure is None:
-        return ""
-    value, margin = figure["value"], (figure["high"] - figure["low"]) / 2
-    places = 3 if value < 1.001 else 1 if value < 100 else 0
-    return f"{value:.{places}f}" + (f" ±{margin:.{places}f}" if round(margin, places) else "")
-
-
 def tables(results: Results) -> str:
-    lines = []
+    parts = []
     for title, (protocol, columns) in TABLES.items():
-        lines += [f"### {title}", "", f"| System | {' | '.join(columns)} |"]
-        lines.append("|" + " --- |" * (1 + len(columns)))
-        for system in [None, *SYSTEMS]:
-            if metrics := results.metrics(protocol, system):
-                cells = " | ".join(cell(metrics.get(column)) for column in columns)
-                lines.append(f"| {system.name if system else 'chance'} | {cells} |")
-        lines.append("")
-    return "\n".join(lines)
+        rows = {s.name if s else "chance": results.metrics(protocol, s) for s in [None, *SYSTEMS]}
+        parts.append(f"### {title}\n\n{table(columns, rows)}")
+    return "\n".join(parts)
 
 
 def draw_pair_curve(results: Results, path: Path) -> None:
@@ -142,15 +125,9 @@ def draw_first_places(results: Results, path: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="articles with comments, as JSON Lines")
-    parser.add_argument("test", type=Path, help="other articles with their comments")
-    parser.add_argument("folder", type=Path, help="for the models, tables and figures")
-    parser.add_argument("flags", nargs=argparse.REMAINDER, help="passed to every training run")
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__)
     folder = arguments.folder
-    folder.mkdir(parents=True, exist_ok=True)
-    results = Results(arguments.train, arguments.test, folder, arguments.flags)
+    results = Results(arguments)
     (folder / "tables.md").write_text(tables(results), encoding="utf-8")
     draw_pair_curve(results, folder / "figure-1.png")
     draw_first_places(results, folder / "figure-2.png")

@@ -10,6 +10,10 @@ if(TOPICCOMMENT_WERROR)
 endif()
 if(TOPICCOMMENT_NATIVE)
   list(APPEND flags -march=native)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Likewise, where Eigen uses AVX-512.
+    list(APPEND flags -Wno-uninitialized)
+  endif()
 endif()
 
 add_library(topiccomment_own_flags INTERFACE)

@@ -10,7 +10,7 @@ const std::vector<std::pair<std::string, std::string>> tiny_turns{
     {"Which bread do you bake?", "I bake rye, and I don't rush it."},
     {"Where is the garden?", "Behind the house (near Paris)."},
     {"Name a song", "It is \"Blue Moon\" by far!"},
-    {"Who won the match?", "The Otters won it. They were quick."},
+    {"Who won the match?", "The Otters won it. Their fans' team was quick."},
     {"你好吗", "我很好。"}};
 
 tc::Corpus tiny_dialogue(std::size_t copies = 1) {

@@ -51,13 +51,13 @@ inline ReplyRecipe paper_reply_recipe() {
 inline ReplyRecipe tuned_reply_recipe(const TrainOptions& options, const ReplyCorpusSize& corpus) {
   const std::size_t epochs = options.epochs.value_or(std::clamp<std::size_t>(
       (6'000'000 + corpus.response_tokens / 2) / corpus.response_tokens, 1, 30));
-  return {.network = {.stop_words = std::min<std::size_t>(300, corpus.words / 10),
+  return {.network = {.stop_words = std::min<std::size_t>(100, corpus.words / 10),
                       .topic_scale = 20,
                       .dropout = epochs > 4 ? 0.2 : 0},
           .trainer = {.epochs = epochs,
                       .learning_rate = {.from = 4e-3, .to = 0, .start = 0.3},
-                      .kl_floor = 4},
-          .weights = {.l2 = 1e-3, .angular = 1},
+                      .kl_floor = 3.5},
+          .weights = {.l2 = 0.01, .angular = 1, .bags = 0.5, .blind_share = 0.5},
           .batch_size = std::clamp<std::size_t>(corpus.pairs / 64, 16, 64)};
 }
 

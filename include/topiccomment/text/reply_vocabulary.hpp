@@ -80,7 +80,8 @@ class ReplyVocabulary {
     return result;
   }
 
-  /// Spells and spaces the words as the corpus did. A straight quote opens and closes in turn.
+  /// Spells and spaces the words as the corpus did. A straight quote opens and closes in turn, and
+  /// a single one after an s is a possessive's.
   std::string write(std::span<const std::uint32_t> ids) const {
     std::string text;
     bool opening = true;
@@ -89,14 +90,15 @@ class ReplyVocabulary {
     for (const std::uint32_t id : ids) {
       const ReplyWord& word = words_[id];
       std::uint8_t glue = word.glue;
-      if (word.folded == "\"" && settings_.kind == TokenizerKind::unicode) {
-        glue = quoting ? ReplyWord::to_previous : ReplyWord::to_next;
-        quoting = !quoting;
+      const bool quote = word.folded == "\"" || word.folded == "'";
+      if (quote && settings_.kind == TokenizerKind::unicode) {
+        quoting = !quoting && !(word.folded == "'" && text.ends_with('s'));
+        glue = quoting ? ReplyWord::to_next : ReplyWord::to_previous;
       }
       if (!glued && (glue & ReplyWord::to_previous) == 0) text += ' ';
       text += opening ? word.opening : word.spelling;
       glued = (glue & ReplyWord::to_next) != 0;
-      opening = ends_sentence(word.folded) || (opening && word.folded == "\"");
+      opening = ends_sentence(word.folded) || (opening && quote);
     }
     return text;
   }

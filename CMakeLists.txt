@@ -6,6 +6,7 @@ project(
   LANGUAGES CXX)
 
 option(TOPICCOMMENT_UNICODE "Offer the ICU tokeniser and Snowball stemmers" ON)
+option(TOPICCOMMENT_READERS "Read CSV, TSV and gzip, with libcsv and zlib" ON)
 option(TOPICCOMMENT_CUDA "Build the CUDA device" OFF)
 option(TOPICCOMMENT_CLI "Build the topiccomment program" ${PROJECT_IS_TOP_LEVEL})
 option(TOPICCOMMENT_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})

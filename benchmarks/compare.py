@@ -121,19 +121,15 @@ class Comparison:
                 timing.row(what, our_time, f"{torch_peer.NAME} EmbeddingBag", bag_time)
 
     def indexing(self) -> None:
-        arguments = (
-            BENCHMARKS / "benchmark_indexing",
-            self.model(),
-            self.train,
-            self.folder / "index",
-        )
-        small, large = (
-            timing.ours(*arguments, f"--benchmark_filter=/{size}/", repetitions=3)[f"index/{size}"]
-            for size in (100_000, 1_000_000)
-        )
-        for key, what, unit in (("real_time", "seconds", 1e3), ("peak_bytes", "peak MB", 1e6)):
-            sizes = f"{small[key] / unit:.1f} for 100,000, {large[key] / unit:.1f} for a million"
-            print(f"| indexing, {what}: {sizes} | | | | {large[key] / small[key]:.2f}x |")
+        program, index = BENCHMARKS / "benchmark_indexing", self.folder / "index"
+        for size in (100_000, 4_500_000):
+            files = program, self.model(), self.train, index
+            built = timing.ours(*files, f"--benchmark_filter=index/{size}/", repetitions=1)
+            used = timing.ours(*files, "--benchmark_filter=-index/")
+            (whole,) = built.values()
+            times = "; ".join(f"{name} {row['real_time']:.0f} ms" for name, row in used.items())
+            heap = whole["heap_bytes"] / 2**30
+            print(f"| {size} comments: {whole['real_time'] / 1e3:.1f} s, {heap:.2f} GiB; {times} |")
 
     def quality(self, model: Path, scorer: str) -> str:
         flags = ["--protocol", "pool", "--scorer", scorer, "--format", "jsonl"]

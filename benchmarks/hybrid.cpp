@@ -1,8 +1,8 @@
 // From an article's raw text to its ten suggestions, by the hybrid scorer.
 
-#include "corpus.hpp"
 #include "support.hpp"
 #include "topiccomment/commenter/commenter.hpp"
+#include "topiccomment/io/corpus_builder.hpp"
 
 namespace {
 
@@ -37,8 +37,8 @@ int main(int argc, char** argv) {
              [](const Paths& paths) {
                const auto commenter = tc::Commenter::open(
                    tc::load_model(tc::Cpu<float>(benchmark_threads), paths[0]), paths[1]);
-               const std::vector<tc::Article> articles = read_corpus(paths[3]).articles;
-               require_exact(commenter, read_corpus(paths[2]),
+               const std::vector<tc::Article> articles = tc::read_corpus(paths[3]).articles;
+               require_exact(commenter, tc::read_corpus(paths[2]),
                              std::span(articles).first(std::min<std::size_t>(64, articles.size())));
                add("one_by_one", [&](benchmark::State& state) {
                  for ([[maybe_unused]] auto _ : state) {

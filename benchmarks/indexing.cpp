@@ -1,30 +1,88 @@
-// Raw text to an index on disk. Run one size at a time: the peak memory is the process's.
+// Raw text to an index on disk; then its first answer, and updates. Run one size at a time.
 
-#include "corpus.hpp"
+#include <atomic>
+#include <thread>
+
 #include "support.hpp"
-#include "topiccomment/commenter/index_writer.hpp"
-#include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/commenter/commenter.hpp"
+#include "topiccomment/io/corpus_builder.hpp"
+
+namespace {
+
+using Model = tc::Model<tc::Cpu<float>>;
+
+Model open_model(const Paths& paths) {
+  return tc::load_model(tc::Cpu<float>(benchmark_threads), paths[0]);
+}
+
+/// Halves of two real comments, so that few texts repeat.
+tc::Comment spliced_comment(const tc::Corpus& corpus, std::size_t number) {
+  const auto half = [&](std::size_t side) {
+    const std::string& text =
+        corpus.comments[tc::Random(number).at(side).below(corpus.comments.size())].text;
+    const std::size_t middle = std::min(text.find(' ', text.size() / 2), text.size());
+    return side == 0 ? text.substr(0, middle) : text.substr(middle);
+  };
+  return {std::to_string(number), half(0) + half(1)};
+}
+
+/// The most heap and stack that the process holds during `work`, read every two milliseconds.
+double peak_heap_bytes(const std::function<void()>& work) {
+  double peak = 0;
+  std::jthread watcher([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(2)))
+      peak = std::max(peak, memory_bytes("RssAnon"));
+  });
+  work();
+  watcher = {};
+  return peak;
+}
+
+void time_indexing(benchmark::State& state, const Paths& paths, const tc::Corpus& corpus) {
+  const Model model = open_model(paths);
+  for ([[maybe_unused]] auto _ : state) {
+    state.counters["heap_bytes"] = peak_heap_bytes([&] {
+      tc::IndexWriter writer(model, paths[2]);
+      for (std::size_t i = 0; i < static_cast<std::size_t>(state.range()); ++i)
+        writer.add(spliced_comment(corpus, i));
+      writer.finish();
+    });
+  }
+}
+
+/// Each time from opening the index to the change being on disk.
+void time_adding(benchmark::State& state, const Paths& paths, const tc::Corpus& corpus) {
+  const Model model = open_model(paths);
+  const std::size_t first = tc::Commenter::open(open_model(paths), paths[2]).size();
+  for ([[maybe_unused]] auto _ : state) {
+    tc::IndexWriter writer(model, paths[2], tc::IndexMode::add);
+    for (std::size_t i = first; i < first + 1000; ++i) writer.add(spliced_comment(corpus, i));
+    writer.finish();
+  }
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   return run(argc, argv, {"MODEL", "CORPUS.jsonl", "INDEX"}, [](const Paths& paths) {
-    const auto model = tc::load_model(tc::Cpu<float>(benchmark_threads), paths[0]);
-    const tc::Corpus corpus = read_corpus(paths[1]);
-    tc::detail::require(!corpus.comments.empty(), "the corpus has no comments");
-    add("index",
-        [&](benchmark::State& state) {
-          for ([[maybe_unused]] auto _ : state) {
-            tc::IndexWriter writer(model, paths[2]);
-            for (std::size_t i = 0; i < static_cast<std::size_t>(state.range()); ++i) {
-              const std::string id = std::to_string(i);  // also keeps each text from being a repeat
-              writer.add({id, corpus.comments[i % corpus.comments.size()].text + " #" + id});
-            }
-            writer.finish();
-          }
-          state.counters["peak_bytes"] = peak_bytes();
-        })
+    const tc::Corpus corpus = tc::read_corpus(paths[1]);
+    tc::detail::require(!corpus.comments.empty() && !corpus.articles.empty(),
+                        "the corpus needs articles and comments");
+    add("index", [&](benchmark::State& state) { time_indexing(state, paths, corpus); })
         ->Arg(100'000)
-        ->Arg(1'000'000)
+        ->Arg(4'500'000)
         ->Iterations(1);
+    for (const auto& named : tc::detail::scorer_names) {
+      add("first_answer_" + std::string(named.first), [&](benchmark::State& state) {
+        for ([[maybe_unused]] auto _ : state) {
+          const auto commenter = tc::Commenter::open(open_model(paths), paths[2]);
+          benchmark::DoNotOptimize(commenter.suggest(corpus.articles[0], {10, named.second}));
+        }
+      })->Iterations(1);
+    }
+    add("add_1000", [&](benchmark::State& state) {
+      time_adding(state, paths, corpus);
+    })->Iterations(1);
     benchmark::RunSpecifiedBenchmarks();
   });
 }

@@ -1,15 +1,15 @@
 // Writes a corpus as bags over its 30,000 commonest words, stop words aside.
 
 #include "bags.hpp"
-#include "corpus.hpp"
 #include "support.hpp"
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/text/build_vocabulary.hpp"
 #include "topiccomment/text/stop_words.hpp"
 
 int main(int argc, char** argv) {
   return run(argc, argv, {"CORPUS.jsonl", "FOLDER"}, [](const Paths& paths) {
-    const tc::Corpus corpus = read_corpus(paths[0]);
+    const tc::Corpus corpus = tc::read_corpus(paths[0]);
     std::vector<std::string> articles;
     for (const tc::Article& article : corpus.articles) articles.push_back(article.text());
     std::vector<std::string_view> texts(articles.begin(), articles.end());

@@ -1,9 +1,9 @@
 // LTCM: training at each preset's size, and five replies to one prompt. It leaves each training job
 // in FOLDER, so that the peer gets the same network and the same tokens.
 
-#include "corpus.hpp"
 #include "support.hpp"
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/io/reply_model_file.hpp"
 #include "topiccomment/models/train_reply_model.hpp"
 
@@ -68,7 +68,7 @@ void time_training(const Cpu& device, const tc::Corpus& corpus, tc::Preset prese
 int main(int argc, char** argv) {
   return run(argc, argv, {"tuned|paper|reply", "PAIRS.jsonl", "FOLDER"}, [](const Paths& paths) {
     const Cpu device(benchmark_threads);
-    const tc::Corpus corpus = read_corpus(paths[1]);
+    const tc::Corpus corpus = tc::read_corpus(paths[1]);
     if (paths[0] != "reply") {
       const tc::Preset preset = named(preset_names, paths[0]);
       return time_training(device, corpus, preset, preset == tc::Preset::paper ? 3 : 96, paths[2]);

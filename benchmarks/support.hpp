@@ -19,16 +19,19 @@ inline constexpr std::size_t benchmark_threads = 2;
 
 using Paths = std::vector<std::string>;
 
-/// The most memory that this program has held, mapped files included.
-inline double peak_bytes() {
+/// A figure of this process's memory, by the kernel's name for it.
+inline double memory_bytes(const std::string& name) {
   std::ifstream status("/proc/self/status");
   std::string word;
-  while (status >> word && word != "VmHWM:") {
+  while (status >> word && word != name + ':') {
   }
   double kibibytes = 0;
   status >> kibibytes;
   return 1024 * kibibytes;
 }
+
+/// The most memory that this program has held, mapped files included.
+inline double peak_bytes() { return memory_bytes("VmHWM"); }
 
 /// Registers a benchmark that is timed by the wall clock, since it uses several threads.
 inline benchmark::internal::Benchmark* add(const std::string& name,

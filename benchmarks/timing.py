@@ -32,7 +32,7 @@ def medians(report: str) -> dict[str, Figures]:
     return {
         name: {
             key: statistics.median(run[key] for run in group)
-            for key in ("real_time", "peak_bytes", "first_loss", "last_loss")
+            for key in ("real_time", "peak_bytes", "heap_bytes", "first_loss", "last_loss")
             if key in group[0]
         }
         for name, group in runs.items()

@@ -1,6 +1,6 @@
 find_package(CLI11 2 REQUIRED)
 
-add_library(cli_common OBJECT arguments.cpp evaluation_table.cpp input.cpp main.cpp on_cpu.cpp output.cpp terminal.cpp)
+add_library(cli_common OBJECT arguments.cpp checkpoints.cpp evaluation_table.cpp input.cpp main.cpp on_cpu.cpp output.cpp terminal.cpp)
 set_target_properties(cli_common PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(on_cpu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(cli_common PRIVATE TOPICCOMMENT_VERSION="${PROJECT_VERSION}")

@@ -2,21 +2,15 @@
 
 #include <sched.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
 #include <iostream>
-#include <limits>
 #include <thread>
 
+#include "flags.hpp"
 #include "terminal.hpp"
-#include "topiccomment/io/names.hpp"
 
 namespace cli {
 namespace {
-
-namespace tc = topiccomment;
 
 constexpr int wrong_call = 2;
 
@@ -28,123 +22,6 @@ std::size_t usable_cores() {
 #endif
   return std::max(1U, std::thread::hardware_concurrency());
 }
-
-/// CLI11 alone would read "-1" as the largest number and "010" as eight.
-CLI::Validator whole_number(std::uint64_t least) {
-  const auto normalise = [least](std::string& text) -> std::string {
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size() || value < least) {
-      return tc::detail::join("needs a whole number of at least ", least, ", not '", text, "'");
-    }
-    text = std::to_string(value);
-    return {};
-  };
-  return {normalise, ""};
-}
-
-/// Declares the flags of one command.
-class Flags {
- public:
-  Flags(CLI::App& app, Arguments& arguments, Command command, const std::string& name,
-        const std::string& summary)
-      : app_(app.add_subcommand(name, summary)), arguments_(arguments) {
-    app_->callback([&arguments, command] { arguments.command = command; });
-  }
-
-  template <std::copyable T>
-  CLI::Option* option(const std::string& name, T& value, const std::string& help) {
-    return app_->add_option(name, value, help);
-  }
-  template <std::copyable T>
-  CLI::Option* count(const std::string& name, T& value, const std::string& help,
-                     std::uint64_t least = 1) {
-    return option(name, value, help)->transform(whole_number(least));
-  }
-  void choice(const std::string& name, std::string& value, const std::string& help,
-              const std::vector<std::string>& choices) {
-    option(name, value, help)->check(CLI::IsMember(choices))->capture_default_str();
-  }
-  template <tc::detail::Enumeration E, std::size_t N>
-  void choice(const std::string& name, E& value, const std::string& help,
-              const tc::detail::Names<E, N>& names) {
-    each_choice(name, help, names, [&value](E chosen) {
-      value = chosen;
-    })->default_str(tc::detail::name_of(names, value));
-  }
-
-  template <tc::detail::Enumeration E, std::size_t N>
-  void choice(const std::string& name, std::optional<E>& value, const std::string& help,
-              const tc::detail::Names<E, N>& names) {
-    each_choice(name, help, names, [&value](E chosen) { value = chosen; });
-  }
-
-  template <tc::detail::Enumeration E, std::size_t N>
-  void choices(const std::string& name, std::vector<E>& values, const std::string& help,
-               const tc::detail::Names<E, N>& names) {
-    each_choice(name, help, names, [&values](E chosen) { values.push_back(chosen); })
-        ->delimiter(',')
-        ->take_all();
-  }
-  void flag(const std::string& name, bool& value, const std::string& help) {
-    app_->add_flag(name, value, help);
-  }
-
-  /// The flags that follow are listed under this heading.
-  void group(const std::string& heading) { app_->option_defaults()->group(heading); }
-
-  void model() { option("MODEL", arguments_.model, "A model file from `train`")->required(); }
-  void output(const std::string& help) {
-    option("-o,--output", arguments_.output, help)->required();
-  }
-  void files(const std::string& what) {
-    option("FILE", arguments_.files,
-           what + ", as JSON Lines or one a line; none or - for standard input");
-    reading();
-  }
-
-  void reading() {
-    choice("--input-format", arguments_.input_format, "How to read FILE",
-           {"auto", "jsonl", "text"});
-    option("--encoding", arguments_.encoding, "FILE's encoding, such as GBK or UTF-16")
-        ->capture_default_str();
-  }
-  void format() {
-    choice("--format", arguments_.format, "How to print results", {"text", "jsonl"});
-  }
-  void scorer() {
-    choice("--scorer", arguments_.scorer,
-           "How to score comments; by default hybrid, or lexical if the model has no topics",
-           tc::detail::scorer_names);
-    flag("--why", arguments_.why,
-         "Name the words and topics that each comment shares with the article");
-  }
-  void k() { count("-k", arguments_.k, "Results for each query")->capture_default_str(); }
-  void compute() {
-    choice("--device", arguments_.device, "Where to compute", {"cpu", "cuda"});
-    count("--threads", arguments_.threads, "CPU threads; results do not depend on it")
-        ->capture_default_str();
-    flag("-q,--quiet", arguments_.quiet, "Print no progress");
-  }
-
- private:
-  template <tc::detail::Enumeration E, std::size_t N, std::invocable<E> Take>
-  CLI::Option* each_choice(const std::string& name, const std::string& help,
-                           const tc::detail::Names<E, N>& names, Take take) {
-    std::vector<std::string> known;
-    for (const auto& entry : names) known.emplace_back(entry.first);
-    const auto take_all = [&names, take](const CLI::results_t& given) {
-      for (const std::string& chosen : given) take(tc::detail::named(names, chosen));
-      return true;
-    };
-    return app_->add_option(name, CLI::callback_t(take_all), help)
-        ->type_name("TEXT")
-        ->check(CLI::IsMember(known));
-  }
-
-  CLI::App* app_;
-  Arguments& arguments_;
-};
 
 void declare_reply_training(Flags& flags, tc::ReplyTrainOptions& options) {
   flags.group("For s2s, lv-s2s, ltcm and nvtm+s2s");
@@ -211,7 +88,86 @@ void declare_train(Flags flags, Arguments& arguments) {
                "Drop words in more than this share of documents");
   flags.count("--seed", train.seed, "The same seed gives the same model", 0)->capture_default_str();
   flags.compute();
+  flags.group("Stopping and going on");
+  flags
+      .option("--checkpoint-every", train.checkpoints.every_seconds,
+              "Seconds between writes of OUTPUT.checkpoint; Ctrl-C also writes it")
+      ->capture_default_str();
+  flags.flag("--resume", arguments.resume,
+             "Go on from that checkpoint, with the same files and flags");
+  flags.option("--from", arguments.model, "A model to train further, on new text");
   declare_reply_training(flags, train.reply);
+  flags.exclude("--from", {"--model", "--preset", "--tokenizer", "--prior", "--max-length"});
+}
+
+void declare_comment(Flags flags, Arguments& arguments) {
+  tc::SuggestOptions& options = arguments.suggest;
+  tc::Filter& filter = options.filter;
+  flags.model();
+  flags.index();
+  flags.files("Articles");
+  flags.k();
+  flags.scorer();
+  flags.format();
+  flags.compute();
+  flags.group("Only comments that");
+  flags.option("--tag", filter.tags, "Have this tag, or any of several")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  flags.date("--since", filter.since, "Are dated at or after this");
+  flags.date("--before", filter.before, "Are dated before this");
+  flags.option("--block", filter.blocked, "Lack this word or phrase; may be repeated")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  flags.option("--block-list", arguments.block_list, "Lack those of this UTF-8 file, one a line");
+  flags.option("--min-score", filter.least_score, "Score at least this");
+  flags.flag("--exclude-own", filter.exclude_own,
+             "Do not have the article's id as their article_id");
+  flags.group("Variety");
+  flags.option("--diversity", options.diversity,
+               "From 0, best first, to 1, each unlike those before it");
+  flags.count("--per-article", options.most_from_one_article,
+              "At most this many from one source article");
+}
+
+void declare_index_commands(CLI::App& app, Arguments& arguments) {
+  Flags index(app, arguments, Command::index, "index", "Index comments for `comment`");
+  index.model();
+  index.comment_files();
+  index.output("The index folder to write");
+  index.compute();
+
+  Flags add(app, arguments, Command::add, "add", "Add comments to an index, or replace them by id");
+  add.model();
+  add.index();
+  add.comment_files();
+  add.compute();
+
+  Flags remove(app, arguments, Command::remove, "remove", "Remove comments from an index by id");
+  remove.index();
+  remove.option("ID", arguments.ids, "With none, ids are read from standard input, one a line");
+  remove.option("--ids", arguments.id_list, "A UTF-8 file of ids, one a line");
+  remove.quiet();
+
+  Flags compact(app, arguments, Command::compact, "compact",
+                "Erase removed comments from an index's files");
+  compact.index();
+  compact.quiet();
+
+  Flags info(app, arguments, Command::info, "info",
+             "Verify and describe a model, index or checkpoint");
+  info.option("PATH", arguments.model, "A file or an index folder")->required();
+  info.format();
+}
+
+/// What follows from the command.
+void settle(Arguments& arguments) {
+  if (arguments.train.stemmer == "none") arguments.train.stemmer = "";
+  const Command command = arguments.command;
+  arguments.reading.fill_ids = command != Command::add && command != Command::comment;
+  if (command == Command::index || command == Command::add) return;
+  // Only an index keeps them, so an odd date must not stop anything else.
+  for (const char* field : {"date", "tags"}) arguments.reading.fields[field] = "";
 }
 
 void declare_reply(Flags flags, Arguments& arguments) {
@@ -271,21 +227,10 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
       {app, arguments, Command::train, "train", "Learn topics from articles and comments"},
       arguments);
 
-  Flags index(app, arguments, Command::index, "index", "Index comments for `comment`");
-  index.model();
-  index.files("Comments");
-  index.output("The index folder to write");
-  index.compute();
-
-  Flags comment(app, arguments, Command::comment, "comment",
-                "Suggest indexed comments for each article");
-  comment.model();
-  comment.option("INDEX", arguments.index, "An index folder from `index`")->required();
-  comment.files("Articles");
-  comment.k();
-  comment.scorer();
-  comment.format();
-  comment.compute();
+  declare_index_commands(app, arguments);
+  declare_comment(
+      {app, arguments, Command::comment, "comment", "Suggest indexed comments for each article"},
+      arguments);
 
   Flags rank(app, arguments, Command::rank, "rank", "Sort each article's own comments, best first");
   rank.model();
@@ -351,7 +296,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     std::cerr << app.help();
     return wrong_call;
   }
-  if (arguments.train.stemmer == "none") arguments.train.stemmer = "";
+  settle(arguments);
   return arguments;
 }
 

@@ -6,7 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "topiccomment/commenter/suggest_options.hpp"
 #include "topiccomment/eval/results.hpp"
+#include "topiccomment/io/read_options.hpp"
 #include "topiccomment/models/train_options.hpp"
 
 namespace cli {
@@ -14,6 +16,10 @@ namespace cli {
 enum class Command {
   train,
   index,
+  add,
+  remove,
+  compact,
+  info,
   comment,
   rank,
   reply,
@@ -34,8 +40,8 @@ struct Arguments {
   std::vector<std::string> files;
   std::string output;
 
-  std::string encoding = "UTF-8";
-  std::string input_format = "auto";
+  topiccomment::ReadOptions reading;
+  bool skip_bad = false;
   std::string format = "text";
   std::string device = "cpu";
   std::optional<topiccomment::Scorer> scorer;
@@ -45,6 +51,13 @@ struct Arguments {
 
   topiccomment::TrainOptions train;
   std::string stop_words;
+  bool resume = false;
+
+  std::vector<std::string> ids;
+  std::string id_list;
+
+  topiccomment::SuggestOptions suggest;
+  std::string block_list;
   std::size_t k = 10;
   std::size_t batch = 256;
   std::size_t words = 10;

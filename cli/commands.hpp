@@ -15,6 +15,7 @@
 #include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/eval/self_test.hpp"
 #include "topiccomment/topiccomment.hpp"
+#include "train_command.hpp"
 
 namespace cli {
 
@@ -34,8 +35,9 @@ class Commands {
     require_separate_output(arguments_);
     switch (arguments_.command) {
       case Command::train:
-        return train();
+        return train(device_, arguments_, terminal_);
       case Command::index:
+      case Command::add:
         return index();
       case Command::comment:
         return comment();
@@ -53,6 +55,8 @@ class Commands {
         return evaluate();
       case Command::selftest:
         return selftest();
+      default:
+        return;
     }
   }
 
@@ -67,20 +71,28 @@ class Commands {
   tc::ReplyModel<D> load_writer() const { return tc::load_reply_model(device_, arguments_.model); }
   static bool is_writer(const std::string& path) { return writes_replies(tc::model_kind(path)); }
 
-  /// Calls `answer` with each batch of records, and their articles.
+  /// Calls `answer` with the records that have come so far, and their articles, so that a program
+  /// at the other end of a pipe never waits for a batch to fill.
   void in_batches(const std::function<void(std::span<const tc::Record>,
                                            std::span<const tc::Article>)>& answer) {
     std::vector<tc::Record> records;
     const auto flush = [&] {
+      if (records.empty()) return;
+      const std::vector<tc::Record> batch = std::exchange(records, {});
       std::vector<tc::Article> articles;
-      for (const tc::Record& record : records) articles.push_back(record.as_article());
-      answer(records, articles);
-      records.clear();
+      for (const tc::Record& record : batch) articles.push_back(record.as_article());
+      answer(batch, articles);
     };
-    read_records(arguments_, terminal_, "", [&](tc::Record record) {
+    const auto take = [&](tc::Record record) {
       records.push_back(std::move(record));
       if (records.size() == arguments_.batch) flush();
-    });
+    };
+    try {
+      read_records(arguments_, terminal_, "", take, flush);
+    } catch (const tc::InputError&) {
+      flush();  // those before the bad one
+      throw;
+    }
     flush();
   }
 
@@ -95,33 +107,6 @@ class Commands {
         first_bare_article_));
   }
 
-  void train() {
-    tc::TrainOptions options = arguments_.train;
-    if (const std::string& list = arguments_.stop_words; !list.empty()) {
-      options.stop_words = list == "none" ? Texts{} : read_lines(list);
-    }
-    tc::detail::check(options);
-    require_replaceable(arguments_.output, tc::detail::model_format.name);
-    const tc::Corpus corpus = read_corpus(arguments_, terminal_);
-    terminal_.note(tc::detail::join("read ", corpus.articles.size(), " articles and ",
-                                    corpus.comments.size(), " comments or lines"));
-
-    if (writes_replies(options.model)) {
-      tc::save_model(tc::train_reply_model(device_, corpus.articles, corpus.comments, options,
-                                           terminal_.callbacks()),
-                     arguments_.output);
-      return terminal_.note("wrote " + arguments_.output);
-    }
-    const auto model =
-        tc::train_model(device_, corpus.articles, corpus.comments, options, terminal_.callbacks());
-    tc::save_model(model, arguments_.output);
-    if (model.topics() == 0) return terminal_.note("wrote " + arguments_.output);
-    terminal_.note(
-        tc::detail::join("wrote ", arguments_.output, ": ", model.topics(), " topics over ",
-                         model.vocabulary().size(), " words; hybrid scorer with topic weight ",
-                         model.mix().topic_weight, " and hub penalty ", model.mix().hub_penalty));
-  }
-
   /// Readies the output for the scorer and the explanations that the call asks for.
   tc::Scorer prepare_scoring(const tc::Model<D>& model) {
     std::vector<Texts> topics;
@@ -130,40 +115,70 @@ class Commands {
     return model.choose(arguments_.scorer);
   }
 
+  /// With --skip-bad, one bad comment does not cost a record its others.
+  static void add_each(tc::IndexWriter<D>& writer, std::vector<tc::Comment>& comments) {
+    std::exception_ptr first_error;
+    for (tc::Comment& comment : comments) {
+      try {
+        writer.add(std::move(comment));
+      } catch (const tc::InputError&) {
+        if (!first_error) first_error = std::current_exception();
+      }
+    }
+    if (first_error) std::rethrow_exception(first_error);
+  }
+
   void index() {
+    const bool adds = arguments_.command == Command::add;
+    const std::filesystem::path folder = adds ? arguments_.index : arguments_.output;
     const auto model = load_model();
-    tc::IndexWriter<D> writer(model, arguments_.output);
+    tc::IndexWriter<D> writer(model, folder, adds ? tc::IndexMode::add : tc::IndexMode::create);
     std::size_t comments = 0;
     read_records(arguments_, terminal_, "indexing", [&](tc::Record record) {
       count_if_bare(record);
       comments += record.comments.size();
-      for (tc::Comment& comment : record.comments) writer.add(std::move(comment));
+      add_each(writer, record.comments);
     });
     warn_of_bare_articles();
     // An export that failed must not wipe out a good index.
-    const bool replaces = std::filesystem::exists(std::filesystem::path(arguments_.output) /
-                                                  tc::detail::manifest_name);
+    const bool replaces = !adds && std::filesystem::exists(folder / tc::detail::manifest_name);
     tc::detail::require<tc::InputError>(comments > 0 || (bare_articles_ == 0 && !replaces),
-                                        "the input holds no comment, so ", arguments_.output,
+                                        "the input holds no comment, so ", folder.string(),
                                         " is left as it was");
     const tc::IndexSummary summary = writer.finish();
     terminal_.note(
-        tc::detail::join("wrote ", arguments_.output, ": ", summary.comments, " comments"));
-    if (summary.comments == 0) terminal_.warning("the input is empty, and so is the index");
-    if (summary.repeats + summary.blanks > 0) {
-      terminal_.warning(tc::detail::join("never suggested: ", summary.repeats,
-                                         " comments that repeat an earlier one, and ",
-                                         summary.blanks, " with no usable word"));
-    }
+        adds ? tc::detail::join("added ", summary.comments - summary.replaced,
+                                " comments and replaced ", summary.replaced)
+             : tc::detail::join("wrote ", folder.string(), ": ", summary.comments, " comments"));
+    if (summary.comments == 0) terminal_.warning("the input is empty");
+    if (summary.blanks > 0)
+      terminal_.warning(tc::detail::join(summary.blanks,
+                                         " comments have no usable word, and are never suggested"));
   }
 
   void comment() {
     const auto commenter = tc::BasicCommenter<D>::open(load_model(), arguments_.index);
-    const tc::SuggestOptions options{arguments_.k, prepare_scoring(commenter.model()),
-                                     arguments_.why};
+    tc::SuggestOptions options = arguments_.suggest;
+    options.count = arguments_.k;
+    options.scorer = prepare_scoring(commenter.model());
+    options.explain = arguments_.why;
+    tc::Filter& filter = options.filter;
+    if (!arguments_.block_list.empty())
+      std::ranges::copy(read_lines(arguments_.block_list), std::back_inserter(filter.blocked));
+    tc::detail::check(options);
+    std::size_t unnamed = 0;
+    std::size_t unanswered = 0;
     in_batches([&](auto records, auto articles) {
       const auto found = commenter.suggest_each(articles, options);
-      for (std::size_t i = 0; i < records.size(); ++i) output_.suggestions(records[i], found[i]);
+      for (std::size_t i = 0; i < records.size(); ++i) {
+        output_.suggestions(records[i], found[i]);
+        if (filter.exclude_own && articles[i].id.empty() && unnamed++ == 0)
+          terminal_.warning("--exclude-own does nothing for an article with no id");
+        if ((!filter.tags.empty() || filter.since || filter.before) && found[i].hits.empty() &&
+            !found[i].no_known_words && unanswered++ == 0)
+          terminal_.warning(
+              R"(no comment passes for an article; --tag needs comments with "tags", and --since and --before with a "date")");
+      }
     });
   }
 
@@ -281,7 +296,8 @@ class Commands {
     std::vector<tc::Model<D>> models;
     std::vector<tc::ReplyModel<D>> writers;
     Texts names = arguments_.models;
-    std::ranges::stable_partition(names, std::not_fn(is_writer));  // as the rows number them
+    std::stable_partition(names.begin(), names.end(),
+                          std::not_fn(is_writer));  // as the rows number them
     for (const std::string& path : names) {
       if (is_writer(path)) {
         writers.push_back(tc::load_reply_model(device_, path));

@@ -1,7 +1,6 @@
 #include "input.hpp"
 
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <system_error>
 #include <utility>
@@ -19,61 +18,72 @@ std::vector<std::string> files_of(const Arguments& arguments) {
   return arguments.files.empty() ? std::vector<std::string>{"-"} : arguments.files;
 }
 
-std::ifstream open(const std::string& path) {
-  std::error_code ignored;
-  tc::detail::require<tc::FileError>(!fs::is_directory(path, ignored), path,
-                                     ": is a folder; name the files in it");
-  std::ifstream stream(path, std::ios::binary);
-  tc::detail::require_system(stream.is_open(), "open", path);
-  return stream;
-}
-
-/// 0 if one of them is a pipe.
+/// 0 if one of them is a pipe, a folder or compressed.
 std::size_t total_bytes(const std::vector<std::string>& files) {
   std::size_t total = 0;
   for (const std::string& file : files) {
     std::error_code error;
     total += fs::file_size(file, error);
-    if (error || file == "-") return 0;
+    if (error || file == "-" || file.ends_with(".gz")) return 0;
   }
   return total;
 }
 
-tc::InputFormat input_format(const std::string& name) {
-  if (name == "auto") return tc::InputFormat::automatic;
-  return name == "jsonl" ? tc::InputFormat::jsonl : tc::InputFormat::text;
-}
+/// Counts the bad records, and shows the first few.
+class SkippedRecords {
+ public:
+  explicit SkippedRecords(Terminal& terminal) : terminal_(terminal) {}
+
+  void add(const tc::InputError& error) {
+    if (++count_ <= 10) terminal_.warning(std::string("skipped ") + error.what());
+  }
+
+  void sum_up(std::size_t records) const {
+    if (count_ == 0) return;
+    tc::detail::require<tc::InputError>(count_ < records, "all ", records, " records are bad");
+    terminal_.warning(tc::detail::join("skipped ", count_, " bad records of ", records));
+  }
+
+ private:
+  Terminal& terminal_;
+  std::size_t count_ = 0;
+};
 
 }  // namespace
 
 std::size_t read_records(const Arguments& arguments, Terminal& terminal, const std::string& stage,
-                         const std::function<void(tc::Record)>& take) {
+                         const std::function<void(tc::Record)>& take,
+                         const std::function<void()>& catch_up) {
   const std::vector<std::string> files = files_of(arguments);
   const std::size_t total = total_bytes(files);
-  std::size_t bytes_before = 0;
-  std::size_t records = 0;
+  std::size_t bytes = 0;
+  std::size_t taken = 0;
+  const auto take_and_report = [&](tc::Record record) {
+    take(std::move(record));
+    if (++taken % 64 == 0 && !stage.empty())
+      terminal.progress({stage, total > 0 ? bytes : taken, total});
+  };
+
+  SkippedRecords skipped(terminal);
+  tc::ReadOptions options = arguments.reading;
+  options.on_warning = terminal.callbacks().on_warning;
+  options.on_read = [&](std::size_t count) { bytes += count; };
+  options.on_wait = [&] {
+    if (catch_up) catch_up();
+    std::cout.flush();
+  };
+  if (arguments.skip_bad)
+    options.on_bad_record = [&](const tc::InputError& error) { skipped.add(error); };
+
   std::size_t blank_lines = 0;
   for (const std::string& file : files) {
-    std::ifstream opened = file == "-" ? std::ifstream() : open(file);
-    tc::RecordReader reader(file == "-" ? std::cin : opened, file == "-" ? "standard input" : file,
-                            {input_format(arguments.input_format), arguments.encoding, records,
-                             terminal.callbacks().on_warning});
-    const auto bytes_read = [&] {
-      return static_cast<std::size_t>(opened.rdbuf()->pubseekoff(0, std::ios::cur));
-    };
-    while (auto record = reader.next()) {
-      try {
-        take(std::move(*record));
-      } catch (const tc::InputError& error) {
-        throw tc::InputError(reader.place() + ": " + error.what());
-      }
-      if (++records % 64 == 0 && !stage.empty()) {
-        terminal.progress({stage, total > 0 ? bytes_before + bytes_read() : records, total});
-      }
-    }
-    if (total > 0) bytes_before += bytes_read();
-    blank_lines += reader.blank_lines();
+    const tc::ReadSummary read =
+        file == "-" ? tc::read_records(std::cin, "standard input", take_and_report, options)
+                    : tc::read_records(file, take_and_report, options);
+    options.records_before += read.records;
+    blank_lines += read.blank_lines;
   }
+  skipped.sum_up(options.records_before);
   return blank_lines;
 }
 
@@ -85,13 +95,13 @@ tc::Corpus read_corpus(const Arguments& arguments, Terminal& terminal) {
 }
 
 std::vector<std::string> read_lines(const std::string& path) {
-  std::ifstream stream = open(path);
-  tc::detail::LineReader reader(stream, path, "UTF-8");
+  const auto file = path == "-" ? nullptr : tc::detail::open_text(path);
+  tc::detail::LineReader reader(file ? *file : std::cin, file ? path : "standard input");
   std::vector<std::string> lines;
   try {
-    while (const auto line = reader.next()) lines.emplace_back(*line);
+    while (const auto line = reader.next()) lines.emplace_back(tc::detail::trimmed(*line));
   } catch (const tc::InputError&) {  // its advice, --encoding, is for the corpus only
-    reader.fail("this is not a list of words in UTF-8; save it as UTF-8");
+    reader.fail("this is not a list in UTF-8; save it as UTF-8");
   }
   return lines;
 }

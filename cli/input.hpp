@@ -7,20 +7,21 @@
 
 #include "arguments.hpp"
 #include "terminal.hpp"
-#include "topiccomment/io/records.hpp"
+#include "topiccomment/io/record.hpp"
 
 namespace cli {
 
-/// Calls `take` with each record of the call's files, and adds the record's place to an
-/// InputError that it throws. With a `stage`, shows progress through the files. Returns the
-/// number of blank lines skipped.
+/// Calls `take` with each record of the call's files; an InputError that it throws makes the record
+/// a bad one. With a `stage`, shows progress through the files. Before waiting for more input it
+/// calls `catch_up`, and flushes the output. Returns the number of blank lines skipped.
 std::size_t read_records(const Arguments& arguments, Terminal& terminal, const std::string& stage,
-                         const std::function<void(topiccomment::Record)>& take);
+                         const std::function<void(topiccomment::Record)>& take,
+                         const std::function<void()>& catch_up = {});
 
 /// All the articles and comments of the call's files.
 topiccomment::Corpus read_corpus(const Arguments& arguments, Terminal& terminal);
 
-/// The lines of a UTF-8 file.
+/// The trimmed lines of a UTF-8 file, or of standard input for "-".
 std::vector<std::string> read_lines(const std::string& path);
 
 /// Throws FileError, before any work is done, unless `path` can be written and is new, empty, or

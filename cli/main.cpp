@@ -11,7 +11,7 @@ namespace {
 
 namespace tc = topiccomment;
 
-enum Status { success = 0, bad_input = 1, wrong_call = 2 };
+enum Status { success = 0, bad_input = 1, wrong_call = 2, interrupted = 130 };
 
 int fail(Status status, const char* cause) {
   std::cout.flush();
@@ -36,6 +36,8 @@ int main(int argc, char** argv) {
     return run(argc, argv);
   } catch (const tc::ArgumentError& error) {
     return fail(wrong_call, error.what());
+  } catch (const tc::Cancelled& stop) {
+    return fail(interrupted, stop.what());
   } catch (const std::bad_alloc&) {
     return fail(bad_input, "out of memory");
   } catch (const std::exception& error) {

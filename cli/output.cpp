@@ -1,6 +1,7 @@
 #include "output.hpp"
 
 #include <cstdint>
+#include <ctime>
 #include <iomanip>
 #include <iostream>
 #include <map>
@@ -28,6 +29,13 @@ Json id_json(const std::string& id, bool numeric) {
 }
 
 std::string score_text(float score) { return join(std::fixed, std::setprecision(3), score); }
+
+std::string date_text(tc::Date date) {
+  const std::time_t seconds = date.time_since_epoch().count();
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  return join(std::put_time(&parts, "%FT%TZ"));
+}
 
 constexpr const char* generated_mark = "(generated) ";
 
@@ -92,8 +100,12 @@ void Output::suggestions(const tc::Record& article, const tc::Suggestions& found
     for (const tc::Suggestion& hit : found) {
       row["comments"].push_back(
           {{"id", id_json(hit.id, hit.numeric_id)}, {"score", hit.score}, {"text", hit.text}});
-      if (hit.generated) row["comments"].back()["generated"] = true;
-      if (topic_words_) row["comments"].back()["why"] = why_json(hit.why, *topic_words_);
+      Json& entry = row["comments"].back();
+      if (hit.generated) entry["generated"] = true;
+      if (!hit.article_id.empty()) entry["article_id"] = hit.article_id;
+      if (!hit.tags.empty()) entry["tags"] = hit.tags;
+      if (hit.date) entry["date"] = date_text(*hit.date);
+      if (topic_words_) entry["why"] = why_json(hit.why, *topic_words_);
     }
     if (found.no_known_words) row["no_known_words"] = true;
     return print(row);
@@ -127,6 +139,17 @@ void Output::replies(const tc::Record& prompt, const tc::Replies& written, bool 
               << printable(reply.text) << '\n';
     if (show_gates) std::cout << std::string(9, ' ') << printable(gates_text(reply)) << '\n';
   }
+}
+
+void Output::facts(std::span<const tc::Fact> facts) const {
+  Json row;
+  for (const auto& [name, json] : facts) {
+    const Json& value = row[name] = Json::parse(json);
+    if (jsonl_) continue;
+    const std::string text = value.is_string() ? value.get<std::string>() : json;
+    std::cout << std::left << std::setw(21) << printable(name) << ' ' << printable(text) << '\n';
+  }
+  if (jsonl_) print(row);
 }
 
 void Output::topic(std::size_t topic, const std::vector<std::string>& words) const {

@@ -10,7 +10,9 @@
 #include "topiccomment/commenter/suggestion.hpp"
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/eval/results.hpp"
-#include "topiccomment/io/records.hpp"
+#include "topiccomment/io/fact.hpp"
+#include "topiccomment/io/record.hpp"
+#include "topiccomment/models/reply_options.hpp"
 
 namespace cli {
 
@@ -29,6 +31,7 @@ class Output {
                    const topiccomment::Suggestions& found) const;
   void replies(const topiccomment::Record& prompt, const topiccomment::Replies& written,
                bool show_gates) const;
+  void facts(std::span<const topiccomment::Fact> facts) const;
   void topic(std::size_t topic, const std::vector<std::string>& words) const;
   void hits(std::size_t query, std::span<const topiccomment::Hit> hits) const;
 

@@ -25,6 +25,13 @@ target_link_libraries(
   topiccomment_topiccomment INTERFACE topiccomment::core nlohmann_json::nlohmann_json
                                       topiccomment::xxhash Iconv::Iconv)
 
+if(TOPICCOMMENT_READERS)
+  topiccomment_library(readers INTERFACE)
+  target_compile_definitions(topiccomment_readers INTERFACE TOPICCOMMENT_HAS_READERS)
+  target_link_libraries(topiccomment_readers INTERFACE topiccomment::libcsv ZLIB::ZLIB)
+  target_link_libraries(topiccomment_topiccomment INTERFACE topiccomment::readers)
+endif()
+
 if(TOPICCOMMENT_UNICODE)
   topiccomment_library(unicode INTERFACE)
   target_compile_definitions(topiccomment_unicode INTERFACE TOPICCOMMENT_HAS_UNICODE)

@@ -12,8 +12,7 @@ endif()
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
 target_compile_definitions(test_support INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support INTERFACE topiccomment::topiccomment topiccomment_own_flags
-                                             test_main)
+target_link_libraries(test_support INTERFACE topiccomment::topiccomment test_main)
 
 # One CTest test for each Catch2 tag.
 function(catch_tests program prefix)
@@ -47,26 +46,44 @@ add_executable(
   models/baselines_test.cpp
   models/reply_network_test.cpp
   models/reply_model_test.cpp
+  models/checkpoint_test.cpp
   eval/metrics_test.cpp
   eval/evaluate_test.cpp
   io/files_test.cpp
   io/records_test.cpp
+  io/tables_test.cpp
   commenter/commenter_test.cpp
+  commenter/updates_test.cpp
+  commenter/concurrency_test.cpp
+  commenter/crash_test.cpp
   support/allocations.cpp)
-target_link_libraries(library_tests PRIVATE test_support)
+target_link_libraries(library_tests PRIVATE test_support topiccomment_own_flags)
 target_link_options(library_tests PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=_Znwm)
 # As one file, the library's templates are compiled once.
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
-            files records commenter reply_network replies)
+            files records commenter reply_network replies checkpoints tables updates concurrency
+            crashes)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)
 python_test(command_line_replies cli/test_replies.py topiccomment_cli)
+python_test(command_line_live_site cli/test_live_site.py topiccomment_cli)
+python_test(formats cli/test_formats.py topiccomment_cli)
 python_test(headers package/test_headers.py topiccomment_cli)
 python_test(consumers package/test_consumers.py topiccomment_cli)
 set_tests_properties(headers consumers PROPERTIES LABELS build COST 100)
+
+if(TOPICCOMMENT_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_subdirectory(fuzz)
+  # ThreadSanitizer cannot share a program with AddressSanitizer.
+  add_executable(thread_tests commenter/concurrency_test.cpp)
+  target_link_libraries(thread_tests PRIVATE test_support)
+  target_compile_options(thread_tests PRIVATE -O0 -fsanitize=thread)
+  target_link_options(thread_tests PRIVATE -fsanitize=thread)
+  catch_tests(thread_tests tsan_ concurrency)
+endif()
 
 add_subdirectory(emulator)
 add_subdirectory(cuda)

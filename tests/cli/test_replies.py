@@ -1,10 +1,11 @@
 """Trains the models that reply on the sample, and follows a reply into an index."""
 
 import json
+import subprocess
 import unittest
 from pathlib import Path
 
-from program import COMMENTS, ProgramTest, lines, run
+from program import COMMENTS, PROGRAM, ProgramTest, lines, run
 
 SMALL = ["--hidden", 16, "--topics", 4, "--epochs", 2, "--max-terms", 300]
 PROMPTS = "My dough will not rise\n\nqwertyuiop\n" + "bread " * 60
@@ -32,6 +33,21 @@ class Replies(ProgramTest):
         self.assertTrue(long["prompt_cut"] and long["replies"])
         self.assertIn("(generated) ", self.succeeds("reply", "nvtm+s2s", stdin=PROMPTS))
         self.assertNotIn("\x1b", self.succeeds("reply", "ltcm", stdin="bread \x1b[2J"))
+
+    def test_an_open_process_answers_each_line(self):
+        call = [PROGRAM, "reply", "ltcm", "--format", "jsonl"]
+        with subprocess.Popen(
+            call, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as server:
+            for prompt in ("My dough", "The oven"):
+                print(prompt, file=server.stdin, flush=True)
+                self.assertEqual(json.loads(server.stdout.readline())["prompt"], prompt)
+
+    def test_further_training_fits_the_new_turns_better(self):
+        self.succeeds("train", "test.jsonl", "--from", "ltcm", "-o", "further", "--epochs", 20)
+        call = "evaluate", "ltcm", "further", "--test", "test.jsonl", "--protocol", "replies"
+        _, before, after = (row["metrics"]["perplexity"]["value"] for row in self.rows(*call))
+        self.assertLess(after, before)
 
     def test_the_seed_chooses_the_replies(self):
         first, again, other = (

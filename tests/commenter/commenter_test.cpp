@@ -156,11 +156,11 @@ TEST_CASE_METHOD(Site, "many segments answer as one does, less their removals", 
   auto expected = whole.suggest(articles[0], {.count = 300});
   {
     IndexFolderWriter folder(scratch / "index", fingerprint(whole.model()));
-    std::vector<std::size_t> removed{6};
-    SegmentBuilder<Cpu> builder(
-        whole.model(), [&](const Segment& s) { folder.add(s, std::exchange(removed, {})); }, 5000);
+    SegmentBuilder<Cpu> builder(whole.model(), tc::IndexMode::create, folder.store(), 5000);
     for (const tc::Comment& comment : comments) builder.add(comment);
-    builder.finish();
+    CHECK_FAILS(tc::InputError, "'3' is used twice", builder.add({"3", "in a closed segment"}));
+    builder.finish(folder.contents);
+    folder.contents.remove(std::array{"7"});
     folder.commit();
   }
   CHECK(contents(scratch / "index").size() > 5);

@@ -1,5 +1,5 @@
 add_library(device_cases OBJECT device_test.cpp)
-target_link_libraries(device_cases PUBLIC test_support)
+target_link_libraries(device_cases PUBLIC test_support topiccomment_own_flags)
 
 if(TARGET emulated_cuda)
   add_executable(emulated_tests emulator_test.cpp)

@@ -111,10 +111,10 @@ TEST_CASE("bad input is refused with its line and its cause", "[records]") {
       {R"({"title": "a", "comments": "b"})", "must be a list"},
       {R"({"title": "a", "comments": [{"id": "b"}]})", "comment 1 has no"},
       {"{\"a\": " + std::string(100'000, '['), "limit of 100"},
-      {std::string((std::size_t{64} << 20) + 1, 'a'), "in:1: the line is longer than the limit"}};
+      {std::string((std::size_t{64} << 20) + 1, 'a'), "in:1: the record is longer than the limit"}};
   for (const auto& test : cases) CHECK_FAILS(tc::InputError, test.second, read(test.first));
   CHECK_FAILS(tc::InputError, "in.jsonl:1:", read("My comments\n" + good, "in.jsonl"));
-  CHECK_FAILS(tc::InputError, ".csv files are not read", read("id,text\n", "in.CSV"));
+
   CHECK_FAILS(tc::ArgumentError, "unknown encoding", read("", "in", {.encoding = "nonesuch"}));
   CHECK(read("{\"text\": \"\\\"" + std::string(500, '[') + "\"}").size() == 1);
 }

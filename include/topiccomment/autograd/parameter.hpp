@@ -94,6 +94,15 @@ class Parameters {
     return *list_.back();
   }
 
+  /// Takes the values of `other`, which must have been built the same way.
+  void copy_from(const Parameters& other) const {
+    auto source = other.begin();
+    for (const auto& parameter : list_) {
+      const auto values = to_host(device_, (*source++)->value());
+      device_.upload(parameter->value().data, values.view().elements());
+    }
+  }
+
   const D& device() const { return device_; }
   auto begin() const { return list_.begin(); }
   auto end() const { return list_.end(); }

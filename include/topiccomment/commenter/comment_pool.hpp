@@ -1,119 +1,129 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "topiccomment/commenter/suggestion.hpp"
-#include "topiccomment/io/index_folder.hpp"
+#include "topiccomment/io/index_contents.hpp"
 #include "topiccomment/search/hybrid_search.hpp"
 #include "topiccomment/search/vector_index.hpp"
 
 namespace topiccomment::detail {
 
-/// A segment less its removals. What a scorer reads is verified at its first search.
+using RowMask = std::vector<std::uint8_t>;  ///< 1 for a row that may be found; empty if all may.
+using HitLists = std::vector<std::vector<Hit>>;
+
+/// A segment with what its searches keep: verified views, and a GPU's copy.
 template <Device D>
 class SearchableSegment {
  public:
-  using Results = std::vector<std::vector<Hit>>;
+  explicit SearchableSegment(SharedSegment opened) : segment(std::move(opened)) {}
 
-  SearchableSegment(Segment opened, std::vector<std::size_t> removed_rows, std::size_t first)
-      : segment(std::move(opened)), removed(std::move(removed_rows)), first_row(first) {}
+  /// Verifies what the scorer reads, once.
+  void verify(Scorer scorer) {
+    const std::lock_guard lock(mutex_);
+    if (scorer == Scorer::topic && !topic_pool_) topic_pool_ = segment->topic_pool();
+    if (scorer != Scorer::topic && !hybrid_pool_) hybrid_pool_ = segment->hybrid_pool();
+  }
 
-  /// It may leave out hits below a query's floor.
-  Results search(const D& device, std::span<const HybridQuery> queries, Scorer scorer,
-                 std::size_t k, std::span<const float> floors) {
+  /// After `verify`. It may leave out hits below a query's floor.
+  HitLists search(const D& device, std::span<const HybridQuery> queries, Scorer scorer,
+                  std::size_t k, const RowMask& mask, std::span<const float> floors) {
     for (const HybridQuery& query : queries)
-      require_intact(query.vector.empty() || query.vector.size() == segment.shape().cols,
-                     segment.file().source(), "its vectors do not fit the model");
-    if (scorer == Scorer::topic) return search_topics(device, queries, k);
-    HybridPool pool = hybrid_pool();
+      require_intact(query.vector.empty() || query.vector.size() == segment->dimensions(),
+                     segment->file().source(), "its vectors do not fit the model");
+    if (scorer == Scorer::topic) return search_topics(device, queries, k, mask);
+    HybridPool pool = *hybrid_pool_;
+    pool.mask = mask;
     if (scorer == Scorer::lexical) pool.bias = {};
     return hybrid_search(device.host_threads(), pool, queries, k, floors);
   }
 
-  const Segment segment;
-  const std::vector<std::size_t> removed;
-  const std::size_t first_row;
+  const SharedSegment segment;
 
  private:
-  Results search_topics(const D& device, std::span<const HybridQuery> queries, std::size_t k) {
+  HitLists search_topics(const D& device, std::span<const HybridQuery> queries, std::size_t k,
+                         RowMask mask) {
     std::vector<float> vectors;
     std::vector<std::size_t> known;  // only these are searched: a blank ties with every row
     for (std::size_t q = 0; q < queries.size(); ++q) {
       if (!queries[q].vector.empty()) known.push_back(q);
       vectors.insert(vectors.end(), queries[q].vector.begin(), queries[q].vector.end());
     }
-    Results found =
-        topic_index(device).search({vectors.data(), known.size(), segment.shape().cols}, {.k = k});
-    Results results(queries.size());
+    HitLists results(queries.size());
+    if (known.empty()) return results;
+    for (std::size_t row = 0; row < mask.size(); ++row) mask[row] &= topic_pool_->mask[row];
+    HitLists found = topic_index(device).search(
+        {vectors.data(), known.size(), segment->dimensions()}, {.k = k, .mask = mask});
     for (std::size_t i = 0; i < known.size(); ++i) results[known[i]] = std::move(found[i]);
     return results;
   }
 
-  std::vector<std::uint8_t> live_rows() const {
-    const auto suggestible = segment.suggestible();
-    std::vector<std::uint8_t> mask(suggestible.begin(), suggestible.end());
-    for (const std::size_t row : removed) mask[row] = 0;
-    return mask;
-  }
-
-  const HybridPool& hybrid_pool() {
-    const std::lock_guard lock(mutex_);
-    if (hybrid_) return *hybrid_;
-    hybrid_mask_ = live_rows();
-    hybrid_.emplace(segment.hybrid_pool()).mask = hybrid_mask_;
-    return *hybrid_;
-  }
-
   const VectorIndex<D>& topic_index(const D& device) {
     const std::lock_guard lock(mutex_);
-    if (topics_) return *topics_;
-    topic_mask_ = live_rows();
-    std::ranges::transform(topic_mask_, segment.has_vector(), topic_mask_.begin(),
-                           std::logical_and{});
-    PoolView pool = segment.topic_pool();
-    pool.mask = topic_mask_.data();
-    return topics_.emplace(device, pool);
+    return topic_index_ ? *topic_index_ : topic_index_.emplace(device, *topic_pool_);
   }
 
   std::mutex mutex_;
-  std::vector<std::uint8_t> hybrid_mask_;
-  std::vector<std::uint8_t> topic_mask_;
-  std::optional<HybridPool> hybrid_;
-  std::optional<VectorIndex<D>> topics_;
+  std::optional<HybridPool> hybrid_pool_;
+  std::optional<PoolView> topic_pool_;
+  std::optional<VectorIndex<D>> topic_index_;
 };
 
-/// Searches several segments as one pool, whose rows are numbered in the order of insertion.
+/// An index at one moment, searched as one pool whose rows are numbered in the order of insertion.
+/// It never changes: an update makes a new one.
 template <Device D>
 class CommentPool {
  public:
-  explicit CommentPool(D device) : device_(std::move(device)) {}
+  using Masks = std::vector<RowMask>;  ///< One for each segment.
 
-  void add(Segment segment, std::vector<std::size_t> removed = {}) {
-    const std::size_t rows = segment.shape().rows;
-    parts_.push_back(std::make_unique<Part>(std::move(segment), std::move(removed), rows_));
-    rows_ += rows;
+  /// It shares what `older`, if given, has prepared for segments that both hold.
+  CommentPool(D device, IndexContents contents, const CommentPool* older = nullptr)
+      : device_(std::move(device)), contents_(std::move(contents)) {
+    for (const IndexPart& part : contents_.parts) {
+      auto kept = older != nullptr ? older->searchable(part.segment) : nullptr;
+      segments_.push_back(kept ? kept : std::make_shared<SearchableSegment<D>>(part.segment));
+      first_rows_.push_back(first_rows_.back() + part.segment->rows());
+    }
   }
 
-  /// How many comments it holds.
-  std::size_t size() const {
-    std::size_t removed = 0;
-    for (const auto& part : parts_) removed += part->removed.size();
-    return rows_ - removed;
+  const IndexContents& contents() const { return contents_; }
+
+  /// Masks that hide the removed rows.
+  Masks live_rows() const {
+    Masks masks;
+    for (const IndexPart& part : contents_.parts) {
+      RowMask& mask = masks.emplace_back(part.removed.empty() ? 0 : part.segment->rows(), 1);
+      for (const std::size_t row : part.removed) mask[row] = 0;
+    }
+    return masks;
   }
 
-  std::vector<std::vector<Hit>> search(std::span<const HybridQuery> queries, Scorer scorer,
-                                       std::size_t k) const {
-    std::vector<std::vector<Hit>> best(queries.size());
+  /// Also hides the rows that `passes` turns down.
+  template <std::predicate<const Segment&, std::size_t> Passes>
+  void narrow(Masks& masks, const Passes& passes) const {
+    for (std::size_t s = 0; s < masks.size(); ++s) {
+      const Segment& segment = *segments_[s]->segment;
+      masks[s].resize(segment.rows(), 1);
+      for (std::size_t row = 0; row < segment.rows(); ++row)
+        masks[s][row] = masks[s][row] != 0 && passes(segment, row);
+    }
+  }
+
+  HitLists search(std::span<const HybridQuery> queries, Scorer scorer, std::size_t k,
+                  const Masks& masks) const {
+    device_.host_threads().for_tiles(segments_.size(), 1,
+                                     [&](Tile tile) { segments_[tile.index]->verify(scorer); });
+    HitLists best(queries.size());
     std::vector<float> floors(queries.size(), no_match);
-    for (const auto& part : parts_) {
-      const auto found = part->search(device_, queries, scorer, k, floors);
+    for (std::size_t s = 0; s < segments_.size(); ++s) {
+      const HitLists found = segments_[s]->search(device_, queries, scorer, k, masks[s], floors);
       for (std::size_t q = 0; q < queries.size(); ++q) {
-        for (const Hit& hit : found[q]) best[q].push_back({part->first_row + hit.row, hit.score});
+        for (const Hit& hit : found[q]) best[q].push_back({first_rows_[s] + hit.row, hit.score});
         keep_best(best[q], k);
         if (k > 0 && best[q].size() == k) floors[q] = best[q].back().score;
       }
@@ -121,24 +131,23 @@ class CommentPool {
     return best;
   }
 
-  Suggestion suggestion(Hit hit) const {
-    const Part& part = **std::prev(std::ranges::upper_bound(parts_, hit.row, {}, &Part::first_row));
-    return {part.segment.comment(hit.row - part.first_row), hit.score};
-  }
-
-  void write(IndexFolderWriter& folder) const {
-    for (const auto& part : parts_) {
-      part->segment.file().verify_all();  // a copy must not spread damage
-      folder.add(part->segment, part->removed);
-    }
+  /// The segment of a hit's row, and the row within it.
+  std::pair<const Segment&, std::size_t> locate(std::size_t row) const {
+    const auto s = static_cast<std::size_t>(std::ranges::upper_bound(first_rows_, row) -
+                                            first_rows_.begin() - 1);
+    return {*segments_[s]->segment, row - first_rows_[s]};
   }
 
  private:
-  using Part = SearchableSegment<D>;
+  std::shared_ptr<SearchableSegment<D>> searchable(const SharedSegment& segment) const {
+    const auto found = std::ranges::find(segments_, segment, &SearchableSegment<D>::segment);
+    return found == segments_.end() ? nullptr : *found;
+  }
 
   D device_;
-  std::vector<std::unique_ptr<Part>> parts_;
-  std::size_t rows_ = 0;
+  IndexContents contents_;
+  std::vector<std::shared_ptr<SearchableSegment<D>>> segments_;
+  std::vector<std::size_t> first_rows_{0};
 };
 
 }  // namespace topiccomment::detail

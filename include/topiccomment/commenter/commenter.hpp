@@ -2,29 +2,28 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "topiccomment/commenter/comment_pool.hpp"
 #include "topiccomment/commenter/explain.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
+#include "topiccomment/commenter/live_pool.hpp"
 #include "topiccomment/commenter/rank.hpp"
+#include "topiccomment/commenter/selection.hpp"
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/models/train_model.hpp"
 
 namespace topiccomment {
 
-struct SuggestOptions {
-  std::size_t count = 5;
-  std::optional<Scorer> scorer{};  ///< By default hybrid, or lexical for a model with no topics.
-  bool explain = false;            ///< Whether to fill each suggestion's `why`.
-};
-
 /// A topic model with an index of comments: hand it an article, get the comments that fit best.
-/// Its const functions are safe from many threads. Pass `Cpu(n)` as the device to use n threads.
+///
+/// Every function is safe from many threads, updates included: a search sees all of an update or
+/// none, and does not wait for it. Pass `Cpu(n)` as the device to use n threads for one call.
 template <FloatDevice D>
 class BasicCommenter {
  public:
@@ -39,50 +38,66 @@ class BasicCommenter {
 
   /// Indexes `comments` in memory. Throws InputError for a repeated id, and Cancelled.
   BasicCommenter(Model<D> model, std::span<const Comment> comments, const Callbacks& callbacks = {})
-      : model_(std::move(model)), pool_(model_.device()) {
-    detail::SegmentBuilder<D> builder(
-        model_, [&](detail::Segment segment) { pool_.add(std::move(segment)); });
-    detail::in_chunks("indexing", comments.size(), callbacks,
-                      [&](std::size_t first, std::size_t count) {
-                        for (const Comment& comment : comments.subspan(first, count))
-                          builder.add(comment);
-                      });
-    builder.finish();
+      : model_(std::move(model)), pool_(std::make_unique<Pool>(model_.device(), Contents{})) {
+    index(comments, IndexMode::create, callbacks);
   }
 
-  /// Maps an index folder. Throws FileError if it is damaged, newer, or another model's.
+  /// Maps an index folder and stays with it: each update is written there before it returns, and
+  /// each search sees those of other processes. Throws FileError if the index is damaged, newer, or
+  /// another model's.
   static BasicCommenter open(Model<D> model, const std::filesystem::path& index) {
-    const detail::Manifest manifest = detail::Manifest::read(index);
-    detail::require<FileError>(
-        manifest.model == detail::fingerprint(model), index.string(),
-        ": this index was made with another model; index the comments again");
-    BasicCommenter commenter(std::move(model), {});
-    for (const detail::Manifest::Entry& entry : manifest.segments) {
-      commenter.pool_.add(detail::open_segment(index, entry), entry.removed);
-    }
-    return commenter;
+    const detail::StoredIndex stored(std::filesystem::absolute(index));
+    stored.require_model(detail::fingerprint(model));
+    auto pool = std::make_unique<Pool>(model.device(), stored);
+    return {std::move(pool), std::move(model)};
   }
 
-  /// Opens what `save` wrote. Throws FileError.
+  /// Maps what `save` wrote, as a copy of its own: updates stay in memory until the next `save`.
+  /// Throws FileError.
   static BasicCommenter load(const std::filesystem::path& folder, const D& device = D()) {
-    const std::filesystem::path model =
-        folder / detail::model_name(detail::Manifest::read(folder).model);
-    detail::require<FileError>(std::filesystem::exists(model), folder.string(),
+    const detail::StoredIndex stored(folder);
+    const std::filesystem::path path = folder / detail::model_name(stored.model);
+    detail::require<FileError>(std::filesystem::exists(path), folder.string(),
                                ": this index holds no copy of its model; pass the model to open()");
-    return open(load_model(device, model), folder);
+    Model<D> model = load_model(device, path);
+    stored.require_model(detail::fingerprint(model));
+    return {std::make_unique<Pool>(device, stored.contents), std::move(model)};
   }
 
-  /// Writes an index folder with the model inside. Throws FileError, and then leaves an older one
-  /// as it was.
+  /// Writes an index folder with the model inside, in place of any older one. Throws FileError, and
+  /// then leaves that as it was.
   void save(const std::filesystem::path& folder) const {
     detail::IndexFolderWriter writer(folder, detail::fingerprint(model_));
     save_model(model_, writer.model_path());
-    pool_.write(writer);
+    writer.contents = pool_->now()->contents();
+    for (const detail::IndexPart& part : writer.contents.parts) {
+      part.segment->file().verify_all();  // a copy must not spread damage
+      writer.store()({part.segment->file().bytes(), part.segment});
+    }
     writer.commit();
   }
 
-  /// Up to `count` comments, each text once. Throws ArgumentError for a scorer that the model
-  /// lacks, and FileError if the index proves damaged.
+  /// Adds comments, each in place of any that has its id. Throws InputError if an id comes twice,
+  /// FileError and Cancelled, and then adds none.
+  IndexSummary add(std::span<const Comment> comments, const Callbacks& callbacks = {}) {
+    return index(comments, IndexMode::add, callbacks);
+  }
+
+  /// Returns how many of the ids it held. No later search returns them, but their text stays in
+  /// memory and in files until `compact`. Throws FileError.
+  std::size_t remove(std::span<const std::string> ids) {
+    std::size_t removed = 0;
+    pool_->update([&](Contents& contents, const Store&) { removed = contents.remove(ids); });
+    return removed;
+  }
+
+  /// Erases removed and replaced comments, and joins small segments. Throws FileError.
+  void compact() {
+    pool_->update([](Contents& contents, const Store& store) { contents.compact(store); });
+  }
+
+  /// Up to `count` comments, each wording once. Throws ArgumentError for an option out of range or
+  /// a scorer that the model lacks, and FileError if the index proves damaged.
   Suggestions suggest(const Article& article, const SuggestOptions& options = {}) const {
     return std::move(suggest_each(std::span(&article, 1), options).front());
   }
@@ -90,28 +105,55 @@ class BasicCommenter {
   /// The same for each article, and quicker: the pool is read once for many.
   std::vector<Suggestions> suggest_each(std::span<const Article> articles,
                                         const SuggestOptions& options = {}) const {
+    detail::check(options);
     const Scorer scorer = model_.choose(options.scorer);
-    const auto queries =
-        detail::encode_articles(model_.parts(), detail::passages_of(articles), scorer);
-    const auto found = pool_.search(queries, scorer, options.count);
-    std::vector<Suggestions> results(articles.size());
-    for (std::size_t a = 0; a < articles.size(); ++a) {
-      for (const Hit& hit : found[a]) results[a].hits.push_back(pool_.suggestion(hit));
-      results[a].no_known_words =
-          found[a].empty() && !detail::has_known_words(model_.parts(), queries[a]);
-      if (options.explain)
-        detail::explain(model_.parts(), articles[a], queries[a], results[a].hits);
-    }
+    const detail::ModelParts<D>& parts = model_.parts();
+    const auto queries = detail::encode_articles(parts, detail::passages_of(articles), scorer);
+    const auto pool = pool_->now();
+    auto results = detail::Selection<D>(parts, *pool, scorer, options).run(articles, queries);
+    for (std::size_t a = 0; options.explain && a < articles.size(); ++a)
+      detail::explain(parts, articles[a], queries[a], results[a].hits);
     return results;
   }
 
+  /// The comment with this id, if the index holds it.
+  std::optional<Comment> find(std::string_view id) const {
+    const auto pool = pool_->now();
+    const auto place = pool->contents().find(id);
+    if (!place) return std::nullopt;
+    return pool->contents().parts[place->part].segment->comment(place->row);
+  }
+
   const Model<D>& model() const { return model_; }
+
   /// How many comments the index holds.
-  std::size_t size() const { return pool_.size(); }
+  std::size_t size() const { return pool_->now()->contents().size(); }
 
  private:
+  using Contents = detail::IndexContents;
+  using Pool = detail::LivePool<D>;
+  using Store = detail::SegmentStore;
+
+  BasicCommenter(std::unique_ptr<Pool> pool, Model<D> model)
+      : model_(std::move(model)), pool_(std::move(pool)) {}
+
+  IndexSummary index(std::span<const Comment> comments, IndexMode mode,
+                     const Callbacks& callbacks) {
+    IndexSummary summary;
+    pool_->update([&](Contents& contents, const Store& store) {
+      detail::SegmentBuilder<D> builder(model_, mode, store);
+      detail::in_chunks("indexing", comments.size(), callbacks,
+                        [&](std::size_t first, std::size_t count) {
+                          for (const Comment& comment : comments.subspan(first, count))
+                            builder.add(comment);
+                        });
+      summary = builder.finish(contents);
+    });
+    return summary;
+  }
+
   Model<D> model_;
-  detail::CommentPool<D> pool_;
+  std::unique_ptr<Pool> pool_;
 };
 
 using Commenter = BasicCommenter<Cpu<float>>;

@@ -1,126 +1,84 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <filesystem>
-#include <functional>
-#include <string>
-#include <string_view>
-#include <unordered_set>
-#include <utility>
-#include <vector>
+// Changing an index folder, with no Commenter. Each change is all or nothing, even if the process
+// is killed. One to an existing index waits up to a minute for another writer.
 
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "topiccomment/commenter/segment_builder.hpp"
 #include "topiccomment/io/index_folder.hpp"
 #include "topiccomment/io/model_file.hpp"
-#include "topiccomment/text/repeats.hpp"
 
 namespace topiccomment {
 
-/// Every comment is stored. Repeats and blanks are never suggested.
-struct IndexSummary {
-  std::size_t comments = 0;
-  std::size_t repeats = 0;  ///< An earlier comment's text, spacing and ASCII case aside.
-  std::size_t blanks = 0;   ///< No word but stop words.
-};
-
-namespace detail {
-
-/// Embeds comments a chunk at a time, and hands over each segment as it fills.
-template <FloatDevice D>
-class SegmentBuilder {
- public:
-  SegmentBuilder(const Model<D>& model, std::function<void(Segment)> take,
-                 std::size_t segment_bytes = std::size_t{256} << 20)
-      : model_(model), take_(std::move(take)), segment_bytes_(segment_bytes) {}
-
-  void add(Comment comment) {
-    if (comment.id.empty()) comment.id = std::to_string(summary_.comments + 1);
-    require<InputError>(comment.text.size() <= Tokenizer::most_bytes, "comment '", comment.id,
-                        "' is over the limit of 64 MiB");
-    require_new_id(ids_.insert(comment.id).second, comment);
-    ++summary_.comments;
-    bytes_ += comment.id.size() + 2 * comment.text.size() +
-              5 * model_.topics();  // postings, floats and codes
-    pending_.push_back(std::move(comment));
-    if (pending_.size() == chunk) embed_pending();
-    if (bytes_ >= segment_bytes_) close_segment();
-  }
-
-  IndexSummary finish() {
-    close_segment();
-    return summary_;
-  }
-
- private:
-  static constexpr std::size_t chunk = 2048;
-
-  void embed_pending() {
-    std::size_t row = rows_.encoded.size();
-    append_comments(model_.parts(), passages_of(pending_), rows_.encoded);
-    for (const Comment& comment : pending_) {
-      const bool blank = rows_.encoded.has_terms[row++] == 0;
-      const bool repeat = !blank && !repeats_.is_first(comment.text);
-      summary_.blanks += blank;
-      summary_.repeats += repeat;
-      rows_.suggestible.push_back(!blank && !repeat);
-      rows_.numeric_ids.push_back(comment.numeric_id);
-      rows_.generated.push_back(comment.generated);
-      rows_.ids.add(comment.id);
-      rows_.article_ids.add(comment.article_id);
-      rows_.texts.add(comment.text);
-    }
-    pending_.clear();
-  }
-
-  void close_segment() {
-    if (!pending_.empty()) embed_pending();
-    if (rows_.encoded.size() == 0) return;
-    rows_.encoded.terms.finish();
-    rows_.topic_bias = comment_bias(model_.parts(), rows_.encoded, Scorer::topic);
-    rows_.hybrid_bias = comment_bias(model_.parts(), rows_.encoded, Scorer::hybrid);
-    take_(Segment(Segment::encode(model_.device().host_threads(), rows_), "an index in memory"));
-    rows_ = {};
-    bytes_ = 0;
-  }
-
-  const Model<D>& model_;
-  std::function<void(Segment)> take_;
-  std::size_t segment_bytes_;
-  std::vector<Comment> pending_;
-  SegmentRows rows_;
-  std::size_t bytes_ = 0;
-  std::unordered_set<std::string> ids_;
-  Repeats repeats_;
-  IndexSummary summary_;
-};
-
-}  // namespace detail
-
-/// Builds an index folder from a stream of comments, holding one segment in memory at a time.
-/// An older index in the folder stays whole until `finish`. The model must outlive the writer.
+/// Writes a stream of comments to an index folder, holding one segment in memory at a time. The
+/// folder is locked, and its older index whole, until `finish`. The model must outlive the writer.
 template <FloatDevice D>
 class IndexWriter {
  public:
-  /// Throws FileError if the folder cannot be made, is being written, or holds other files.
-  IndexWriter(const Model<D>& model, const std::filesystem::path& folder)
-      : folder_(folder, detail::fingerprint(model)),
-        builder_(model, [this](const detail::Segment& segment) { folder_.add(segment); }) {}
+  /// Throws FileError if the folder is being written or holds other files; to add, also if it is
+  /// not an index of this model.
+  IndexWriter(const Model<D>& model, const std::filesystem::path& folder,
+              IndexMode mode = IndexMode::create)
+      : folder_(open(folder, detail::fingerprint(model), mode)),
+        builder_(model, mode, folder_->store()) {}
+  IndexWriter(const Model<D>&&, const std::filesystem::path&, IndexMode = {}) = delete;
 
-  IndexWriter(const Model<D>&&, const std::filesystem::path&) = delete;
-
-  /// Throws InputError for a repeated id, and FileError.
-  void add(Comment comment) { builder_.add(std::move(comment)); }
+  /// It replaces a comment of the older index that has its id. Throws InputError for an id that
+  /// this writer was given before, and FileError.
+  void add(Comment comment) {
+    require_open();
+    builder_.add(std::move(comment));
+  }
 
   /// Throws FileError.
   IndexSummary finish() {
-    const IndexSummary summary = builder_.finish();
-    folder_.commit();
+    require_open();
+    const auto folder = std::move(folder_);
+    const IndexSummary summary = builder_.finish(folder->contents);
+    folder->commit();
     return summary;
   }
 
  private:
-  detail::IndexFolderWriter folder_;
+  using Folder = detail::IndexFolderWriter;
+
+  static std::unique_ptr<Folder> open(const detail::Path& folder, const std::string& model,
+                                      IndexMode mode) {
+    if (mode == IndexMode::create) return std::make_unique<Folder>(folder, model);
+    const detail::StoredIndex seen(folder);
+    seen.require_model(model);
+    return std::make_unique<Folder>(seen);
+  }
+
+  void require_open() const {
+    detail::require(folder_ != nullptr, "this IndexWriter has finished");
+  }
+
+  std::unique_ptr<Folder> folder_;
   detail::SegmentBuilder<D> builder_;
 };
+
+/// Returns how many of the ids the index held. Their text stays in the files until
+/// `compact_index`. Throws FileError.
+inline std::size_t remove_comments(const std::filesystem::path& index,
+                                   std::span<const std::string> ids) {
+  detail::IndexFolderWriter folder{detail::StoredIndex(index)};
+  const std::size_t removed = folder.contents.remove(ids);
+  if (removed > 0) folder.commit();
+  return removed;
+}
+
+/// Erases removed and replaced comments from the files, and joins small segments. No suggestion
+/// changes. Throws FileError.
+inline void compact_index(const std::filesystem::path& index) {
+  detail::IndexFolderWriter folder{detail::StoredIndex(index)};
+  folder.contents.compact(folder.store());
+  folder.commit();
+}
 
 }  // namespace topiccomment

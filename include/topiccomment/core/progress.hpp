@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "topiccomment/core/error.hpp"
+#include "topiccomment/core/checkpoint.hpp"
 
 namespace topiccomment {
 
@@ -32,9 +32,11 @@ struct EpochReport {
 struct Callbacks {
   /// Return false to stop: the call then throws Cancelled.
   std::function<bool(const Progress&)> on_progress{};
-  /// The weights are at rest during this call, so it is the place to keep a checkpoint.
+
   std::function<void(const EpochReport&)> on_epoch{};
   std::function<void(const std::string&)> on_warning{};
+  /// Takes the state of training, to save; Checkpointing says when.
+  std::function<void(Checkpoint)> on_checkpoint{};
 };
 
 namespace detail {

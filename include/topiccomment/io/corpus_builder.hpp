@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/io/records.hpp"
+#include "topiccomment/io/read_records.hpp"
 
 namespace topiccomment {
 
@@ -53,5 +53,13 @@ class CorpusBuilder {
   std::unordered_map<std::string, IdUse> by_id_;
   std::vector<std::pair<std::size_t, std::size_t>> nested_;  ///< A comment, and its article.
 };
+
+/// All the articles and comments of a file or folder. Throws as read_records does.
+inline Corpus read_corpus(const std::filesystem::path& path, const ReadOptions& options = {}) {
+  CorpusBuilder corpus;
+  read_records(
+      path, [&](Record record) { corpus.add(std::move(record)); }, options);
+  return std::move(corpus).finish();
+}
 
 }  // namespace topiccomment

@@ -53,6 +53,7 @@ class Descriptor {
 struct SharedBytes {
   Bytes bytes;
   std::shared_ptr<const void> owner;
+  ino_t inode = 0;  ///< Of a mapped file. No other file can take it while the map lives.
 };
 
 inline SharedBytes map_file(const Path& path) {
@@ -65,7 +66,8 @@ inline SharedBytes map_file(const Path& path) {
   void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   require_system(start != MAP_FAILED, "read", path);
   return {{static_cast<const std::byte*>(start), size},
-          std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); })};
+          std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); }),
+          status.st_ino};
 }
 
 inline std::string_view as_text(Bytes bytes) {

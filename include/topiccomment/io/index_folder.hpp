@@ -1,104 +1,42 @@
 #pragma once
 
-// An index is a folder of segments and a manifest. Files are named by their content and never
-// change, so replacing the manifest is the one step that switches from the old index to the new.
-
 #include <sys/file.h>
 
 #include <algorithm>
-#include <cstddef>
+#include <chrono>
 #include <filesystem>
 #include <set>
 #include <string>
 #include <system_error>
+#include <thread>
 #include <utility>
-#include <vector>
 
-#include "topiccomment/io/segment.hpp"
+#include "topiccomment/io/manifest.hpp"
 
 namespace topiccomment::detail {
 
-inline constexpr Format index_format{"topiccomment index", 1};
-inline constexpr std::string_view manifest_name = "manifest.json";
-
-inline std::string segment_name(const std::string& fingerprint) {
-  return "segment-" + fingerprint + ".safetensors";
-}
-inline std::string model_name(const std::string& fingerprint) {
-  return "model-" + fingerprint + ".safetensors";
-}
-
-inline bool is_fingerprint(std::string_view text) {
-  return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
-struct Manifest {
-  struct Entry {
-    std::string fingerprint;
-    std::vector<std::size_t> removed;  ///< Rows that are never returned.
-  };
-  std::string model;  ///< The fingerprint of the model that made the vectors.
-  std::vector<Entry> segments;
-
-  std::string text() const {
-    Json json{{"model", model}, {"segments", Json::array()}};
-    index_format.write(json);
-    for (const Entry& entry : segments) {
-      json["segments"].push_back({{"fingerprint", entry.fingerprint}, {"removed", entry.removed}});
-    }
-    json["checksum"] = hexadecimal(checksum(json.dump()));
-    return json.dump(2) + '\n';
-  }
-
-  /// Throws FileError.
-  static Manifest read(const Path& folder) {
-    const Path path = folder / manifest_name;
-    std::error_code error;
-    require<FileError>(std::filesystem::exists(path, error), folder.string(),
-                       ": is not an index: that is a folder with a ", manifest_name);
-    return read_description(as_text(map_file(path).bytes), path.string(), [&](Json json) {
-      index_format.check(json, path.string());
-      const std::string expected = json.at("checksum");
-      json.erase("checksum");
-      require_intact(hexadecimal(checksum(json.dump())) == expected, path.string(),
-                     "its checksum is wrong");
-      Manifest manifest{json.at("model"), {}};
-      bool named_well = is_fingerprint(manifest.model);
-      for (const Json& entry : json.at("segments")) {
-        manifest.segments.push_back({entry.at("fingerprint"), entry.at("removed")});
-        named_well = named_well && is_fingerprint(manifest.segments.back().fingerprint);
-      }
-      require_intact(named_well, path.string(), "a fingerprint is malformed");
-      return manifest;
-    });
-  }
-};
-
-/// Throws FileError if the segment is missing, damaged, or not the one that the manifest names.
-inline Segment open_segment(const Path& folder, const Manifest::Entry& entry) {
-  const Path path = folder / segment_name(entry.fingerprint);
-  Segment segment(map_file(path), path.string());
-  require_intact(segment.file().fingerprint() == entry.fingerprint, path.string(),
-                 "it does not match the manifest");
-  require_intact(std::ranges::all_of(entry.removed,
-                                     [&](std::size_t row) { return row < segment.shape().rows; }),
-                 path.string(), "the manifest removes a row that it lacks");
-  return segment;
-}
-
-/// Writes an index, alone. Until `commit` the folder's old index is whole, and without it the
-/// folder is put back as it was. Throws FileError.
+/// The right to write an index folder, which one writer holds at a time. Until `commit` the old
+/// index is whole, and without it the folder is put back as it was. Throws FileError.
 class IndexFolderWriter {
  public:
+  /// To replace whatever index is there. It does not wait for another writer.
   IndexFolderWriter(Path folder, std::string model_fingerprint)
       : folder_(std::move(folder)),
         created_(prepare(folder_)),
         lock_(folder_),
-        manifest_{std::move(model_fingerprint), {}} {
-    require<FileError>(::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0, folder_.string(),
-                       ": another process is writing this index");
-    keep_ = list(folder_);
+        model_(std::move(model_fingerprint)) {
+    lock(std::chrono::seconds(0));
   }
+
+  /// To change an index, which `contents` then holds. Updates are brief, so it waits its turn.
+  explicit IndexFolderWriter(const StoredIndex& seen)
+      : folder_(seen.folder), lock_(folder_), model_(seen.model) {
+    lock(std::chrono::seconds(60));
+    const StoredIndex now = seen.is_current() ? seen : StoredIndex(folder_, seen.contents);
+    now.require_model(model_);
+    contents = now.contents;
+  }
+
   ~IndexFolderWriter() {
     std::error_code ignored;  // what cannot be removed now goes with the next commit
     for (const std::string& name : list(folder_)) {
@@ -106,30 +44,48 @@ class IndexFolderWriter {
     }
     if (created_) std::filesystem::remove(folder_, ignored);  // succeeds only if it is empty
   }
+
   IndexFolderWriter(const IndexFolderWriter&) = delete;
   IndexFolderWriter& operator=(const IndexFolderWriter&) = delete;
 
   /// Where a copy of the model may go, to make the folder complete in itself.
-  Path model_path() const { return folder_ / model_name(manifest_.model); }
+  Path model_path() const { return folder_ / model_name(model_); }
 
-  void add(const Segment& segment, std::vector<std::size_t> removed = {}) {
-    const std::string fingerprint = segment.file().fingerprint();
-    write_file(folder_ / segment_name(fingerprint), segment.file().bytes());
-    manifest_.segments.push_back({fingerprint, std::move(removed)});  // only once it is there
+  SegmentStore store() const {
+    return [this](SharedBytes bytes) {
+      const Path path = folder_ / segment_name(keep_in_memory(bytes)->fingerprint());
+      write_file(path, bytes.bytes);
+      bytes = {};
+      return std::make_shared<const Segment>(map_file(path), path.string());
+    };
   }
 
   void commit() {
-    const std::string text = manifest_.text();
+    const std::string text = manifest_text(model_, contents);
     AtomicFile file(folder_ / manifest_name);
     file.write(std::as_bytes(std::span(text)));
     keep_ = list(folder_);  // should the rename half fail, either manifest must find its files
     file.commit();
-    keep_ = {std::string(manifest_name), model_name(manifest_.model)};
-    for (const Manifest::Entry& entry : manifest_.segments)
-      keep_.insert(segment_name(entry.fingerprint));
+    keep_ = {std::string(manifest_name), model_name(model_)};
+    for (const IndexPart& part : contents.parts)
+      keep_.insert(segment_name(part.segment->fingerprint()));
   }
 
+  /// What `commit` will list. Each segment must be in the folder already, or come from `store`.
+  IndexContents contents;
+
  private:
+  void lock(std::chrono::seconds patience) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
+      require_system(errno == EWOULDBLOCK, "lock", folder_);
+      require<FileError>(std::chrono::steady_clock::now() < deadline, folder_.string(),
+                         ": another process is writing this index");
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    keep_ = list(folder_);
+  }
+
   static std::set<std::string> list(const Path& folder) {
     std::set<std::string> names;
     std::error_code error;
@@ -167,9 +123,9 @@ class IndexFolderWriter {
   }
 
   Path folder_;
-  bool created_;
+  bool created_ = false;
   Descriptor lock_;
-  Manifest manifest_;
+  std::string model_;
   std::set<std::string> keep_;
 };
 

@@ -3,158 +3,156 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
-#include <functional>
 #include <istream>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include "topiccomment/io/json.hpp"
-#include "topiccomment/io/line_reader.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/io/record.hpp"
+#include "topiccomment/io/table_reader.hpp"
 
 namespace topiccomment {
-
-/// One line of input.
-struct Record {
-  std::string id{};  ///< If the line has none, the record's position from 1.
-  bool numeric_id = false;
-  /// Absent for a lone text, which is then the one entry of `comments`.
-  std::optional<Article> article{};
-  /// One with no id gets the record's id, '#' and its position from 1. CorpusBuilder pairs them
-  /// with the article.
-  std::vector<Comment> comments{};
-
-  /// The record as a query: its article, or else its lone text.
-  Article as_article() const { return article ? *article : Article{.body = comments.front().text}; }
-
-  friend bool operator==(const Record&, const Record&) = default;
-};
-
-enum class InputFormat {
-  automatic,  ///< By the name's ending; failing that, JSON Lines if the first line starts like
-              ///< JSON.
-  jsonl,
-  text,  ///< One document a line.
-};
-
-struct ReadOptions {
-  InputFormat format = InputFormat::automatic;
-  std::string encoding = "UTF-8";  ///< Any that iconv knows. It is never guessed.
-  std::size_t records_before = 0;  ///< So that positions run on across several files.
-  /// Told once if an article seems to keep its body under another name.
-  std::function<void(const std::string&)> on_warning{};
-};
-
 namespace detail {
 
-/// The fields of one JSON object, whatever their case. Null counts as empty text.
-class Fields {
- public:
-  Fields(Json& object, const LineReader& lines) : object_(object), lines_(lines) {}
+/// In lower case, and before any ".gz".
+inline std::string ending_of(const std::string& name) {
+  const std::filesystem::path path = ascii_lower(name);
+  return (path.extension() == ".gz" ? path.stem() : path).extension().string();
+}
 
-  Json* find(const char* name) const {
-    auto found = object_.find(name);
-    for (auto item = object_.begin(); found == object_.end() && item != object_.end(); ++item) {
-      if (ascii_lower(item.key()) == name) found = item;
-    }
-    return found == object_.end() ? nullptr : &*found;
-  }
+inline InputFormat format_by_name(const std::string& name) {
+  const std::string ending = ending_of(name);
+  if (ending == ".csv" || ending == ".tsv") return InputFormat::csv;
+  const bool is_json = ending == ".jsonl" || ending == ".ndjson" || ending == ".json";
+  return is_json ? InputFormat::jsonl : InputFormat::automatic;
+}
 
-  std::string text(const char* name) const {
-    Json* value = find(name);
-    if (value == nullptr || value->is_null()) return {};
-    if (value->is_number()) return value->dump();  // exporters write the text "1984" this way
-    if (!value->is_string()) lines_.fail('"', name, "\" must be text, not ", value->type_name());
-    return std::move(value->get_ref<std::string&>());
-  }
-
-  bool flag(const char* name) const {
-    const Json* value = find(name);
-    if (value == nullptr || value->is_null()) return false;
-    if (!value->is_boolean()) lines_.fail('"', name, "\" must be true or false, with no quotes");
-    return value->get<bool>();
-  }
-
-  /// An id, or `fallback`, and whether it is a number.
-  std::pair<std::string, bool> id(std::string fallback, const char* name = "id") const {
-    const Json* value = find(name);
-    if (value != nullptr && value->is_number_float()) {
-      lines_.fail("the ", name,
-                  " is a fraction or too large a number to keep exactly; put it in quotes");
-    }
-    std::string given = text(name);
-    if (given.empty()) return {std::move(fallback), false};
-    return {std::move(given), value != nullptr && value->is_number()};
-  }
-
- private:
-  Json& object_;
-  const LineReader& lines_;
-};
+inline constexpr const char* without_readers =
+    ": this program was built without CSV and gzip (topiccomment::readers); give JSON Lines or "
+    "text";
 
 }  // namespace detail
 
 /// Reads articles, comments, conversation turns or plain lines; docs/data.md has the forms.
-/// Throws InputError with the source, the line and the cause.
+/// Throws InputError with the source, the line and the cause, and FileError.
 class RecordReader {
  public:
-  /// `source` names the stream in messages, and its ending may settle the format.
+  /// `source` names the stream in messages, and its ending may settle the format. Throws
+  /// ArgumentError for an unknown encoding or field.
   RecordReader(std::istream& stream, const std::string& source, const ReadOptions& options = {})
-      : lines_(stream, source, options.encoding),
-        format_(options.format == InputFormat::automatic ? format_by_name(source) : options.format),
+      : lines_(stream, source, options),
+        names_(options.fields),
+        format_(options.format == InputFormat::automatic ? detail::format_by_name(source)
+                                                         : options.format),
         guessed_(format_ == InputFormat::automatic),
-        position_(options.records_before),
-        on_warning_(options.on_warning) {}
+        position_(options.records_before) {}
+
+  RecordReader(const RecordReader&) = delete;
+  RecordReader& operator=(const RecordReader&) = delete;
 
   std::optional<Record> next() {
-    const auto line = lines_.next();
-    if (!line) return std::nullopt;
-    if (format_ == InputFormat::automatic)
-      format_ = starts_like_json(*line) ? InputFormat::jsonl : InputFormat::text;
-    const std::string position = std::to_string(++position_);
-    if (format_ == InputFormat::jsonl) return parse(*line, position);
-    if (guessed_ && starts_like_json(*line) && line->find(':') != std::string_view::npos &&
-        detail::Json::accept(*line)) {
-      lines_.fail(
-          "this line is JSON but the first was not; remove the lines above the records, or use "
-          "--input-format text");
+    while (true) {
+      try {
+        std::optional<Record> record = read(std::to_string(position_ + 1));
+        position_ += record.has_value();
+        if (!record) warn_of_unseen_names();
+        return record;
+      } catch (const detail::Unreadable&) {
+        throw;
+      } catch (const InputError& error) {
+        if (!lines_.options().on_bad_record) throw;
+        ++position_;  // so that mending the record renumbers no other
+        lines_.options().on_bad_record(error);
+      }
     }
-    return Record{.id = position, .comments = {{position, std::string(*line)}}};
   }
 
   /// Where the last record was, as "source:line".
   std::string place() const { return lines_.place(); }
+
+  /// That of the last record, counted from 1 after `records_before`.
+  std::size_t position() const { return position_; }
+
   /// How many have been skipped so far.
   std::size_t blank_lines() const { return lines_.blank_lines(); }
 
  private:
-  static InputFormat format_by_name(const std::string& source) {
-    const std::string ending =
-        detail::ascii_lower(std::filesystem::path(source).extension().string());
-    for (const char* other : {".csv", ".tsv", ".gz", ".xz", ".zip", ".xlsx", ".npy"}) {
-      detail::require<InputError>(
-          ending != other, source, ": ", ending,
-          " files are not read; give JSON Lines or plain text, one document a line");
+  std::optional<Record> read(const std::string& position) {
+    if (format_ == InputFormat::document) return read_document(position);
+    if (format_ == InputFormat::csv) {
+      std::optional<detail::Json> row = next_row();
+      return row ? std::optional(make(*row, position)) : std::nullopt;
     }
-    const bool is_json = ending == ".jsonl" || ending == ".ndjson" || ending == ".json";
-    return is_json ? InputFormat::jsonl : InputFormat::automatic;
+    const auto line = lines_.next_unchecked();
+    if (!line) return std::nullopt;
+    if (format_ == InputFormat::automatic) choose_format(*line);
+    lines_.require_text(*line);
+    if (format_ == InputFormat::jsonl) {
+      detail::Json object = parse_object(*line);
+      return make(object, position);
+    }
+    if (guessed_ && starts_like_json(*line) && line->find(':') != std::string_view::npos &&
+        detail::Json::accept(*line)) {
+      lines_.fail<detail::Unreadable>(
+          "this line is JSON but the first was not; remove the lines above the records, or use "
+          "--input-format text");
+    }
+    return detail::RecordMaker(names_, lines_).lone_text(std::string(*line), position);
+  }
+
+  std::optional<detail::Json> next_row() {
+#ifdef TOPICCOMMENT_HAS_READERS
+    if (!table_)
+      table_.emplace(lines_, names_, detail::ending_of(lines_.source()) == ".tsv" ? '\t' : ',');
+    return table_->next();
+#else
+    throw detail::Unreadable(lines_.source() + detail::without_readers);
+#endif
+  }
+
+  std::optional<Record> read_document(const std::string& position) {
+    const auto first = lines_.next_unchecked();
+    if (!first) return std::nullopt;
+    std::string text(*first);
+    while (const auto line = lines_.continuation()) text.append(1, '\n').append(*line);
+    lines_.require_text(text);
+    return detail::RecordMaker(names_, lines_)
+        .lone_text(std::string(detail::trimmed(text)), position);
+  }
+
+  void choose_format(std::string_view line) {
+    format_ = starts_like_json(line) ? InputFormat::jsonl : InputFormat::text;
+    if (format_ == InputFormat::text && is_header(line)) {
+      lines_.fail<detail::Unreadable>(
+          "this line looks like the header of a table; pass --input-format csv, or "
+          "--input-format text if it is not");
+    }
+  }
+
+  /// Whether it has several cells, and a field's name for one.
+  bool is_header(std::string_view line) {
+    constexpr std::string_view edges = ",;\t|\"";
+    if (line.find_first_of(edges.substr(0, 4)) == std::string_view::npos) return false;
+    for (std::size_t start = 0, end = 0; start < line.size(); start = end + 1) {
+      end = std::min(line.find_first_of(edges, start), line.size());
+      const std::string field = names_.field(line.substr(start, end - start));
+      if (field == "id" || field == "text" || field == "title" || field == "prompt") return true;
+    }
+    return false;
   }
 
   /// An object or an array of them, but not "[citation needed]" or "{sic}".
   static bool starts_like_json(std::string_view line) {
-    const std::size_t first = line.find_first_not_of(" \t");
-    const std::size_t second = line.find_first_not_of(" \t", first + 1);
-    return (line[first] == '{' || line[first] == '[') &&
-           (second == std::string_view::npos ||
-            std::string_view("\"'{").find(line[second]) != std::string_view::npos);
+    line = detail::trimmed(line);
+    const std::string_view rest = detail::trimmed(line.substr(1));
+    return (line.front() == '{' || line.front() == '[') &&
+           (rest.empty() || std::string_view("\"'{").find(rest.front()) != std::string_view::npos);
   }
 
   detail::Json parse_object(std::string_view line) const {
-    if (line[line.find_first_not_of(" \t")] == '[') {
-      lines_.fail(
+    if (detail::trimmed(line).front() == '[') {
+      lines_.fail<detail::Unreadable>(
           "this is a JSON array; JSON Lines has one object a line (jq -c '.[]' converts it)");
     }
     if (detail::nests_too_deeply(line))
@@ -171,72 +169,45 @@ class RecordReader {
     }
   }
 
-  /// A title alone is a fair article, but beside a longer text it is more likely a slip.
-  void warn_of_unread_body(const detail::Json& object, const Article& article) {
-    if (!on_warning_ || !article.body.empty()) return;
-    for (const auto& field : object.items()) {
-      const auto* text = field.value().get_ptr<const std::string*>();
-      if (text == nullptr || text->size() <= article.title.size() ||
-          text->find(' ') == std::string::npos)
-        continue;
-      return std::exchange(on_warning_, nullptr)(detail::join(
-          place(), ": the article has no \"body\", and its \"", field.key(), "\" is not read"));
-    }
-  }
-
-  Record parse(std::string_view line, const std::string& position) {
-    detail::Json object = parse_object(line);
-    const detail::Fields fields(object, lines_);
-    Record record;
-    const auto [id, numeric] = fields.id("");
-    const std::string article_id = fields.id("", "article_id").first;
-    record.id = id.empty() ? position : id;
-    record.numeric_id = numeric;
-    if (fields.find("title") || fields.find("body") || fields.find("comments")) {
-      record.article = {fields.text("title"), fields.text("body"), id.empty() ? article_id : id};
-      if (record.article->body.empty()) record.article->body = fields.text("text");
+  Record make(detail::Json& object, const std::string& position) {
+    Record record = detail::RecordMaker(names_, lines_).make(object, position);
+    if (record.article && record.article->body.empty())
       warn_of_unread_body(object, *record.article);
-      read_comments(fields.find("comments"), record.article->id, record);
-    } else if (fields.find("text")) {
-      record.comments = {{record.id, fields.text("text"), record.numeric_id, article_id}};
-    } else if (fields.find("prompt")) {
-      record.article = {.body = fields.text("prompt")};
-      // So that the responses to one prompt belong together.
-      record.article->id = detail::join("prompt-", detail::term_key(record.article->body));
-      if (fields.find("response"))
-        record.comments = {
-            {record.id, fields.text("response"), record.numeric_id, record.article->id}};
-      if (fields.find("replies")) read_comments(fields.find("replies"), record.article->id, record);
-    } else {
-      lines_.fail(R"(the record has no "title", "body", "text" or "prompt")");
-    }
-    if (fields.flag("generated")) {
-      for (Comment& comment : record.comments) comment.generated = true;
-    }
     return record;
   }
 
-  void read_comments(detail::Json* list, const std::string& article_id, Record& record) const {
-    if (list == nullptr || list->is_null()) return;
-    if (!list->is_array())
-      lines_.fail("\"comments\" or \"replies\" must be a list, not ", list->type_name());
-    for (detail::Json& item : *list) {
-      if (item.is_string()) item = {{"text", item}};
-      const std::size_t position = record.comments.size() + 1;
-      const detail::Fields fields(item, lines_);
-      if (!item.is_object() || !fields.find("text"))
-        lines_.fail("comment ", position, " has no \"text\"");
-      auto [id, numeric] = fields.id(record.id + '#' + std::to_string(position));
-      record.comments.push_back(
-          {std::move(id), fields.text("text"), numeric, article_id, fields.flag("generated")});
+  /// A title alone is a fair article, but beside a longer text it is more likely a slip.
+  void warn_of_unread_body(const detail::Json& object, const Article& article) {
+    for (const auto& field : object.items()) {
+      const auto* text = field.value().get_ptr<const std::string*>();
+      if (text == nullptr || text->size() <= article.title.size() ||
+          text->find(' ') == std::string::npos || !names_.field(field.key()).empty() ||
+          std::exchange(warned_of_body_, true))
+        continue;
+      warn(detail::join(place(), ": the article has no \"body\", and its \"", field.key(),
+                        "\" is not read; --field body=NAME reads it"));
     }
   }
 
+  void warn_of_unseen_names() {
+    for (const auto& [field, name] : names_.take_unseen())
+      warn(detail::join(lines_.source(), ": no record has \"", name, "\", the name given for ",
+                        field));
+  }
+
+  void warn(const std::string& warning) const {
+    if (lines_.options().on_warning) lines_.options().on_warning(warning);
+  }
+
   detail::LineReader lines_;
+  detail::FieldNames names_;
   InputFormat format_;
   bool guessed_;
   std::size_t position_;
-  std::function<void(const std::string&)> on_warning_;
+  bool warned_of_body_ = false;
+#ifdef TOPICCOMMENT_HAS_READERS
+  std::optional<detail::TableReader> table_;
+#endif
 };
 
 }  // namespace topiccomment

@@ -1,118 +1,118 @@
 #pragma once
 
-// A segment is one immutable safetensors file of comments, with all that search needs.
-
+#include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
-#include <vector>
 
-#include "topiccomment/core/codes.hpp"
-#include "topiccomment/io/term_index_file.hpp"
-#include "topiccomment/models/scoring.hpp"
+#include "topiccomment/io/segment_rows.hpp"
 
 namespace topiccomment::detail {
 
-inline constexpr Format segment_format{"topiccomment index segment", 1};
-
-/// The rows of a segment that is still being filled.
-struct SegmentRows {
-  StringTable ids;
-  StringTable article_ids;
-  StringTable texts;
-  std::vector<std::uint8_t> numeric_ids;
-  std::vector<std::uint8_t> generated;
-  std::vector<std::uint8_t> suggestible;  ///< 0 for a repeated text, or one with no usable word.
-  EncodedComments encoded;
-  std::vector<float> topic_bias;
-  std::vector<float> hybrid_bias;
-};
-
-/// Each function verifies what it hands out, and throws FileError.
+/// Reads a segment in place. Each function verifies what it hands out, and throws FileError.
 class Segment {
  public:
-  /// It reads only the header, so it takes the same time at any size.
+  /// It reads only the header and the checksums.
   Segment(SharedBytes bytes, std::string source)
       : file_(std::move(bytes), std::move(source), segment_format),
+        fingerprint_(file_.fingerprint()),
         ids_(file_.strings("ids")),
         article_ids_(file_.strings("article_ids")),
+        tags_(file_.strings("tags")),
         texts_(file_.strings("texts")),
         vectors_(file_.matrix<float>("vectors")),
-        numeric_ids_(file_.matrix<std::uint8_t>("numeric_ids", {vectors_.rows, 1}).elements()),
-        generated_(file_.matrix<std::uint8_t>("generated", {vectors_.rows, 1}).elements()) {
-    for (const StringsView& table : {ids_, article_ids_, texts_})
-      require_intact(table.size() == vectors_.rows, file_.source(),
+        numeric_ids_(column<std::uint8_t>("numeric_ids")),
+        generated_(column<std::uint8_t>("generated")),
+        dates_(column<std::uint64_t>("dates")),
+        id_table_(file_.matrix<std::uint64_t>("id_table", {id_slots(rows()), 1}).elements()) {
+    for (const StringsView& table : {ids_, article_ids_, tags_, texts_})
+      require_intact(table.size() == rows(), file_.source(),
                      "its ids, texts and vectors differ in number");
     read_description(file_.settings(), file_.source(), [&](const Json& settings) {
       bounds_ = {settings.at("longest_residual"), settings.at("longest_code")};
       longest_vector_ = settings.at("longest_vector");
     });
-  }
-
-  /// The bytes of a segment that holds `rows`, of which there must be some.
-  static SharedBytes encode(ThreadPool& threads, const SegmentRows& rows) {
-    const HybridPool encoded = rows.encoded.pool({});
-    std::optional<PoolCodes> codes;
-    if (encoded.vectors.cols > 0) codes.emplace(threads, encoded.vectors);
-    const PoolView pool = codes ? codes->view() : PoolView{};
-    TensorWriter writer(segment_format, {{"longest_residual", pool.bounds.residual},
-                                         {"longest_code", pool.bounds.code},
-                                         {"longest_vector", encoded.longest_vector}});
-    writer.add<std::uint8_t>("codes", {pool.codes, pool.blocks(), pool.block_bytes()});
-    writer.add<float>("scales", {pool.scales, pool.blocks(), block_rows});
-    writer.add("vectors", encoded.vectors);
-    writer.add("has_vector", encoded.has_vector);
-    add_terms(writer, "terms", encoded.terms);
-    writer.add("topic_bias", rows.topic_bias);
-    writer.add("hybrid_bias", rows.hybrid_bias);
-    writer.add("suggestible", rows.suggestible);
-    writer.add("numeric_ids", rows.numeric_ids);
-    writer.add("generated", rows.generated);
-    writer.add("ids", rows.ids);
-    writer.add("article_ids", rows.article_ids);
-    writer.add("texts", rows.texts);
-    return writer.finish();
+    // A code is at most 128 a dimension, and these bound a sum in 32 bits.
+    const float longest = 128 * std::sqrt(static_cast<float>(dimensions()));
+    require_intact(bounds_.code >= 0 && bounds_.code <= longest && bounds_.residual >= 0 &&
+                       bounds_.residual <= longest,
+                   file_.source(), "the bounds of its codes are out of range");
   }
 
   const TensorFile& file() const { return file_; }
-  Shape shape() const { return vectors_.shape(); }
+  const std::string& fingerprint() const { return fingerprint_; }
+  std::size_t rows() const { return vectors_.rows; }
+  std::size_t dimensions() const { return vectors_.cols; }
 
-  /// For the topic scorer, with its bias.
+  /// For the topic scorer, with its bias. It masks the rows that have no vector.
   PoolView topic_pool() const {
-    PoolView pool{
-        .vectors = vectors(), .bounds = bounds_, .bias = column<float>("topic_bias").data()};
-    pool.codes =
-        file_
-            .verified(
-                file_.matrix<std::uint8_t>("codes", {pool.blocks(), pool.block_bytes()}).elements())
-            .data();
-    pool.scales =
-        file_.verified(file_.matrix<float>("scales", {pool.blocks(), block_rows}).elements())
-            .data();
+    PoolView pool{.vectors = vectors(),
+                  .bounds = bounds_,
+                  .bias = topic_bias().data(),
+                  .mask = file_.verified(column<std::uint8_t>("has_vector")).data()};
+    const auto codes = file_.matrix<std::uint8_t>("codes", {pool.blocks(), pool.block_bytes()});
+    const auto scales = file_.matrix<float>("scales", {pool.blocks(), block_rows});
+    pool.codes = file_.verified(codes.elements()).data();
+    pool.scales = file_.verified(scales.elements()).data();
     return pool;
   }
 
   /// For the hybrid scorer, with its bias.
   HybridPool hybrid_pool() const {
-    return {read_terms(file_, "terms", vectors_.rows), vectors(), longest_vector_, has_vector(),
-            column<float>("hybrid_bias")};
+    return {read_terms(file_, "terms", rows()), vectors(), longest_vector_,
+            file_.verified(column<std::uint8_t>("has_vector")),
+            file_.verified(column<float>("hybrid_bias"))};
   }
 
-  std::span<const std::uint8_t> suggestible() const { return column<std::uint8_t>("suggestible"); }
-  std::span<const std::uint8_t> has_vector() const { return column<std::uint8_t>("has_vector"); }
+  std::span<const float> topic_bias() const { return file_.verified(column<float>("topic_bias")); }
+
+  std::span<const float> vector(std::size_t row) const {
+    return file_.verified(vectors_.slice(row, 1).elements());
+  }
+
+  std::optional<std::size_t> find(std::string_view id) const {
+    return find_id(file_, ids_, id_table_, id);
+  }
+
+  std::string_view id(std::size_t row) const { return file_.string(ids_, row); }
+
+  std::optional<Date> date(std::size_t row) const {
+    const std::uint64_t seconds = at(dates_, row);
+    if (seconds == no_date) return std::nullopt;
+    return Date(std::chrono::seconds(static_cast<std::int64_t>(seconds)));
+  }
+
+  template <std::invocable<std::string_view> Take>
+  void for_each_tag(std::size_t row, const Take& take) const {
+    std::string_view rest = file_.string(tags_, row);
+    for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos;
+         rest.remove_prefix(end + 1))
+      take(rest.substr(0, end));
+  }
 
   Comment comment(std::size_t row) const {
-    return {std::string(file_.string(ids_, row)), std::string(file_.string(texts_, row)),
-            file_.verified(numeric_ids_.subspan(row, 1))[0] != 0,
-            std::string(file_.string(article_ids_, row)),
-            file_.verified(generated_.subspan(row, 1))[0] != 0};
+    Comment found{.id = std::string(id(row)),
+                  .text = std::string(file_.string(texts_, row)),
+                  .numeric_id = at(numeric_ids_, row) != 0,
+                  .article_id = std::string(file_.string(article_ids_, row)),
+                  .generated = at(generated_, row) != 0,
+                  .date = date(row)};
+    for_each_tag(row, [&](std::string_view tag) { found.tags.emplace_back(tag); });
+    return found;
   }
 
  private:
   template <Element T>
   std::span<const T> column(const std::string& name) const {
-    return file_.verified(file_.matrix<T>(name, {vectors_.rows, 1}).elements());
+    return file_.matrix<T>(name, {rows(), 1}).elements();
+  }
+
+  template <Element T>
+  T at(std::span<const T> values, std::size_t row) const {
+    return file_.verified(values.subspan(row, 1))[0];
   }
 
   MatrixView<const float> vectors() const {
@@ -121,12 +121,16 @@ class Segment {
   }
 
   TensorFile file_;
+  std::string fingerprint_;
   StringsView ids_;
   StringsView article_ids_;
+  StringsView tags_;
   StringsView texts_;
   MatrixView<const float> vectors_;
   std::span<const std::uint8_t> numeric_ids_;
   std::span<const std::uint8_t> generated_;
+  std::span<const std::uint64_t> dates_;
+  std::span<const std::uint64_t> id_table_;
   CodeBounds bounds_;
   float longest_vector_ = 0;
 };

@@ -105,6 +105,12 @@ class TensorFile {
     return all;
   }
 
+  std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    for (const auto& item : entries_) all.push_back(item.first);
+    return all;
+  }
+
   void verify_all() const { verify(covered_); }
 
   template <Element T>

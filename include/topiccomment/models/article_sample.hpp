@@ -17,6 +17,25 @@ struct ArticleSample {
   Matrix<float> vectors;
   TermIndex terms;
 
+  /// Fills the room that is left from an older sample, whose vectors must still be near enough.
+  void top_up(const ArticleSample& older) {
+    const std::size_t own = vectors.rows();
+    const std::size_t taken = std::min(older.vectors.rows(), most_articles - own);
+    if (taken == 0) return;
+    std::vector<TermVector> rows = own > 0 ? terms.view().rows_of(0) : std::vector<TermVector>{};
+    const std::vector<TermVector> older_rows = older.terms.view().rows_of(0);
+    Matrix<float> all(own + taken, older.vectors.cols());
+    std::ranges::copy(vectors.view().elements(), all.view().data);
+    for (std::size_t i = 0; i < taken; ++i) {
+      const std::size_t row = i * older_rows.size() / taken;
+      rows.push_back(older_rows[row]);
+      std::copy_n(&older.vectors(row, 0), all.cols(), &all(own + i, 0));
+    }
+    *this = {std::move(all), {}};
+    for (const TermVector& row : rows) terms.add(row);
+    terms.finish();
+  }
+
   template <Device D>
   std::vector<float> topic_hubness(const D& device, MatrixView<const float> comments) const {
     std::vector<float> hubness(comments.rows);

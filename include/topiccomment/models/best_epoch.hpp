@@ -31,6 +31,32 @@ class BestEpoch {
     return best_;
   }
 
+  void save(Checkpoint& checkpoint, const Parameters<D>& parameters) const {
+    if (!best_) return;
+    checkpoint.numbers.insert({{"best.epoch", static_cast<double>(best_->epoch)},
+                               {"best.loss", best_->loss},
+                               {"best.kl", best_->kl},
+                               {"best.kl_weight", best_->kl_weight},
+                               {"best.validation_loss", *best_->validation_loss}});
+    auto weight = weights_.begin();
+    for (const auto& parameter : parameters)
+      checkpoint.tensors["best." + parameter->name()] = *weight++;
+  }
+
+  void load(const Checkpoint& checkpoint, const Parameters<D>& parameters, std::size_t epochs) {
+    if (!checkpoint.numbers.contains("best.epoch")) return;
+    const auto number = [&](const std::string& name) {
+      return saved_number(checkpoint, "best." + name);
+    };
+    const double epoch = std::clamp(number("epoch"), 1.0, static_cast<double>(epochs));
+    best_ = {
+        static_cast<std::size_t>(epoch), epochs, number("loss"), number("kl"), number("kl_weight"),
+        number("validation_loss")};
+    for (const auto& parameter : parameters)
+      weights_.emplace_back(
+          saved_tensor(checkpoint, "best." + parameter->name(), parameter->value().shape()));
+  }
+
  private:
   std::optional<EpochReport> best_;
   std::vector<Matrix<Scalar<D>>> weights_;

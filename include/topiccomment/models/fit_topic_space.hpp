@@ -83,6 +83,16 @@ std::optional<Matrix<float>> own_topics(const TopicEncoder<D>& encoder) {
       to_host(encoder.device, std::get<NormalizedSoftmaxDecoder<D>>(decoder).topic_words()));
 }
 
+/// The learner's own vectors. Throws TrainingError unless they are finite.
+template <FloatDevice D>
+Matrix<float> sample_vectors(const TopicEncoder<D>& encoder, std::span<const TokenizedText> sample,
+                             const Vocabulary& vocabulary) {
+  Matrix<float> vectors = encoder.raw_vectors(sample, vocabulary);
+  require<TrainingError>(all_finite(vectors.view().elements()),
+                         "the weights stopped being finite; lower the learning rate");
+  return vectors;
+}
+
 /// Fits the centre, the rotation and the topics' words to a sample of `texts`.
 ///
 /// The axes of LDA and ProdLDA are topics already. For the others any rotation of the space
@@ -97,9 +107,7 @@ void fit_topic_space(TopicEncoder<D>& encoder, const Vocabulary& vocabulary,
   const std::size_t most = std::clamp<std::size_t>(200'000'000 / (topics * topics), 2048, 20'000);
   const std::vector<TokenizedText> sample =
       vocabulary.tokenize(threads, evenly_spaced(texts, most));
-  Matrix<float> vectors = encoder.raw_vectors(sample, vocabulary);
-  require<TrainingError>(all_finite(vectors.view().elements()),
-                         "the weights stopped being finite; lower the learning rate");
+  Matrix<float> vectors = sample_vectors(encoder, sample, vocabulary);
 
   TopicSpace& space = encoder.space;
   space.centre = column_means(vectors);

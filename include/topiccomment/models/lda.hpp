@@ -8,6 +8,7 @@
 #include "topiccomment/core/random.hpp"
 #include "topiccomment/core/thread_pool.hpp"
 #include "topiccomment/cpu/lda.hpp"
+#include "topiccomment/models/checkpointing.hpp"
 
 namespace topiccomment::detail {
 
@@ -19,6 +20,8 @@ class Lda {
     std::size_t epochs;
     std::size_t batch_size;
     std::uint64_t seed;
+    Checkpointing checkpoints{};
+    std::size_t steps_before = 0;  ///< The more there were, the less each new one moves lambda.
   };
 
   /// `lambda` is words x topics, and `alpha` has one value a topic.
@@ -36,18 +39,31 @@ class Lda {
     const Random random = stream(schedule.seed, Stream::weights);
     for (std::size_t i = 0; i < start.view().size(); ++i)
       start.view()[i] = 0.8F + 0.4F * random.at(i).uniform();
-    Lda lda(threads, std::move(start), alpha);
+    return train(threads, counts, std::move(start), alpha, schedule, callbacks);
+  }
 
+  /// From a given lambda.
+  static Lda train(ThreadPool& threads, const SparseMatrix<float>& counts, Matrix<float> start,
+                   std::span<const double> alpha, const Schedule& schedule,
+                   const Callbacks& callbacks) {
     std::vector<std::size_t> order(counts.rows());
     const std::size_t batches = ceil_div(order.size(), schedule.batch_size);
-    for (std::size_t step = 0; step < schedule.epochs * batches; ++step) {
+    Pauses pauses(schedule.checkpoints, callbacks, schedule.epochs * batches);
+    const Checkpoint* resume = schedule.checkpoints.resume;
+    if (resume != nullptr)
+      start = Matrix<float>(saved_tensor(*resume, "lda.lambda", start.view().shape()));
+    Lda lda(threads, std::move(start), alpha);
+    const std::size_t first_step = resume != nullptr ? resume->step : 0;
+    for (std::size_t step = first_step; step < schedule.epochs * batches; ++step) {
       const std::size_t batch = step % batches;
-      if (batch == 0) permute(order, stream(schedule.seed, Stream::order).at(step));
+      if (batch == 0 || step == first_step)
+        permute(order, stream(schedule.seed, Stream::order).at(step - batch));
       const std::size_t first = batch * order.size() / batches;
       const std::size_t end = (batch + 1) * order.size() / batches;
       lda.learn(threads, counts, std::span(order).subspan(first, end - first),
-                1 / std::sqrt(static_cast<float>(step + 1)));
-      report(callbacks, {"training", step + 1, schedule.epochs * batches});
+                1 / std::sqrt(static_cast<float>(schedule.steps_before + step + 1)));
+      pauses.keep(step + 1, pauses.report(step + 1),
+                  [&](Checkpoint& checkpoint) { checkpoint.tensors["lda.lambda"] = lda.lambda_; });
     }
     return lda;
   }

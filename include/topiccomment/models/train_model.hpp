@@ -6,6 +6,7 @@
 #include "topiccomment/models/discussions.hpp"
 #include "topiccomment/models/fit_mix.hpp"
 #include "topiccomment/models/train_topics.hpp"
+#include "topiccomment/models/training_run.hpp"
 #include "topiccomment/text/build_vocabulary.hpp"
 
 namespace topiccomment {
@@ -94,8 +95,9 @@ ArticleSample sample_articles(const ModelParts<D>& model, const TopicEncoder<D>&
 /// pairs: a comment is paired with the article whose id is its article_id. Given some 200 paired
 /// articles or more, a part of them is held out to fit the hybrid scorer's mix.
 ///
-/// Throws ArgumentError for a setting out of range, InputError if too little text is usable,
-/// TrainingError if the loss stops being finite, and Cancelled.
+/// Throws ArgumentError for a setting out of range, InputError if too little text is usable or the
+/// checkpoint to resume is another run's, TrainingError if the loss stops being finite, and
+/// Cancelled.
 template <FloatDevice D>
 Model<D> train_model(const D& device, std::span<const Article> articles,
                      std::span<const Comment> comments, const TrainOptions& options = {},
@@ -103,6 +105,7 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
   detail::check(options);
   detail::require(!writes_replies(options.model),
                   "a model that writes replies is trained by train_reply_model");
+  const Callbacks marked = detail::for_run(callbacks, articles, comments, options);
   const std::vector<detail::Passage> texts = detail::passages_of(articles, comments);
   detail::ModelParts<D> model =
       detail::learn_words(device, texts, comments.size(), options, callbacks);
@@ -112,7 +115,7 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
   const detail::PairSplit pairs =
       detail::split_pairs(articles, comments, options, mixes.size() > 1, callbacks);
   const auto& topics = model.topics.emplace(
-      detail::train_topics(device, model.vocabulary, texts, pairs.training, options, callbacks));
+      detail::train_topics(device, model.vocabulary, texts, pairs.training, options, marked));
   model.articles = detail::sample_articles(model, topics, pairs.other_articles);
   model.topic_hub_penalty =
       static_cast<float>(options.hub_penalty.value_or(detail::base_recipe(options).hub_penalty));

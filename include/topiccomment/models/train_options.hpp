@@ -65,6 +65,7 @@ struct TrainOptions {
 
   std::uint64_t seed = 0;
   ReplyTrainOptions reply{};
+  Checkpointing checkpoints{};
 };
 
 namespace detail {
@@ -86,10 +87,19 @@ void take_given(const std::optional<T>& given, T& setting) {
 inline void take_schedule(const TrainOptions& options, TrainerOptions& trainer) {
   take_given(options.epochs, trainer.epochs);
   trainer.seed = options.seed;
+  trainer.checkpoints = options.checkpoints;
   if (Ramp& rate = trainer.learning_rate; options.learning_rate) {
     rate.to *= *options.learning_rate / rate.from;
     rate.from = *options.learning_rate;
   }
+}
+
+/// For weights that are trained already: few and gentle steps, so that what they know is kept.
+inline void soften_schedule(const TrainOptions& options, TrainerOptions& trainer) {
+  if (!options.epochs) trainer.epochs = std::min<std::size_t>(trainer.epochs, 5);
+  if (!options.learning_rate) trainer.learning_rate.from /= 5;
+  trainer.learning_rate.to = 0;
+  trainer.kl_weight = Ramp::constant(trainer.kl_weight.to);
 }
 
 inline void check(const ReplyTrainOptions& options) {
@@ -134,6 +144,8 @@ inline void check(const TrainOptions& options) {
   require_within("topic weight", options.topic_weight, 0, 100);
   require_within("lambda", options.lambda, 0, 10'000);
   require_within("pair share", std::optional(options.pair_share), 0, 1);
+  require_within("seconds between checkpoints", std::optional(options.checkpoints.every_seconds), 0,
+                 1e9);
   if (options.encoder) check_encoder(options.model, *options.encoder);
   check(options.reply);
   for (const double alpha : options.alpha) require_within("alpha", std::optional(alpha), 1e-6, 1e6);

@@ -6,6 +6,7 @@
 #include "topiccomment/models/discussions.hpp"
 #include "topiccomment/models/reply_model.hpp"
 #include "topiccomment/models/reply_recipe.hpp"
+#include "topiccomment/models/training_run.hpp"
 #include "topiccomment/models/vocabulary_recipe.hpp"
 #include "topiccomment/text/build_reply_vocabulary.hpp"
 
@@ -133,6 +134,38 @@ struct TopicBags {
   SparseMatrix<float> inputs;
 };
 
+/// From the weights of `start`, if there is one.
+template <FloatDevice D>
+ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedTexts& texts,
+                            std::span<const Passage> documents, const TrainOptions& options,
+                            const Callbacks& callbacks, const ReplyNetwork<D>* start = nullptr) {
+  const ReplyCorpus corpus(device.host_threads(), reader, texts, options);
+  ReplyRecipe recipe = choose_reply_recipe(
+      options, {reader.words.size(), reader.bag_words ? reader.bag_words->size() : 0,
+                corpus.training().prompts.size(), corpus.response_tokens(), documents.size()});
+  ReplyNetwork<D> network(device, start ? start->settings() : recipe.network, options.seed);
+  network.start_from_frequencies(corpus.training().responses);
+  std::optional<TopicBags> bags;
+  Unpaired unpaired;
+  if (options.model == ModelKind::nvtm_s2s) {
+    bags.emplace(device.host_threads(), *reader.bag_words, documents);
+    network.bag_encoder()->start_from_frequencies(device, bags->targets);
+    unpaired = {&bags->inputs, &bags->targets};
+  }
+  if (start) {
+    network.parameters().copy_from(start->parameters());
+    soften_schedule(options, recipe.trainer);
+  }
+  ReplyObjective<D> objective(network, corpus.training(), corpus.validation(), recipe.batch_size,
+                              recipe.weights, unpaired);
+  const EpochReport kept = Trainer(device, objective, recipe.trainer).run(callbacks);
+  if (recipe.network.has_latent() && kept.kl < 0.5) {
+    warn(callbacks, "the model has collapsed: its KL is ", kept.kl,
+         " nats, so its replies hardly depend on the latent vector; raise --kl-floor");
+  }
+  return {std::move(reader), std::move(network)};
+}
+
 }  // namespace detail
 
 /// Trains s2s, lv_s2s, ltcm or nvtm_s2s to answer each article with its comments: those whose
@@ -148,32 +181,12 @@ ReplyModel<D> train_reply_model(const D& device, std::span<const Article> articl
   detail::check(options);
   detail::require(writes_replies(options.model),
                   "train_reply_model: the model must be s2s, lv_s2s, ltcm or nvtm_s2s");
-  detail::ThreadPool& threads = device.host_threads();
+  const Callbacks marked = detail::for_run(callbacks, articles, comments, options);
   const detail::PairedTexts texts = detail::choose_pairs(articles, comments, options, callbacks);
   const std::vector<detail::Passage> documents = detail::passages_of(articles, comments);
-  detail::ReplyReader reader = learn_reply_words(threads, texts, documents, options, callbacks);
-  const detail::ReplyCorpus corpus(threads, reader, texts, options);
-  const detail::ReplyRecipe recipe = detail::choose_reply_recipe(
-      options, {reader.words.size(), reader.bag_words ? reader.bag_words->size() : 0,
-                corpus.training().prompts.size(), corpus.response_tokens(), documents.size()});
-
-  detail::ReplyNetwork<D> network(device, recipe.network, options.seed);
-  network.start_from_frequencies(corpus.training().responses);
-  std::optional<detail::TopicBags> bags;
-  detail::Unpaired unpaired;
-  if (options.model == ModelKind::nvtm_s2s) {
-    bags.emplace(threads, *reader.bag_words, documents);
-    network.bag_encoder()->start_from_frequencies(device, bags->targets);
-    unpaired = {&bags->inputs, &bags->targets};
-  }
-  detail::ReplyObjective<D> objective(network, corpus.training(), corpus.validation(),
-                                      recipe.batch_size, recipe.weights, unpaired);
-  const EpochReport kept = Trainer(device, objective, recipe.trainer).run(callbacks);
-  if (recipe.network.has_latent() && kept.kl < 0.5) {
-    detail::warn(callbacks, "the model has collapsed: its KL is ", kept.kl,
-                 " nats, so its replies hardly depend on the latent vector; raise --kl-floor");
-  }
-  return {std::move(reader), std::move(network)};
+  return detail::train_replies(
+      device, learn_reply_words(device.host_threads(), texts, documents, options, callbacks), texts,
+      documents, options, marked);
 }
 
 }  // namespace topiccomment

@@ -66,15 +66,21 @@ TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
   return corpus;
 }
 
+/// From the weights of `start`, if there is one.
 template <FloatDevice D>
 Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recipe& recipe,
-                         const Callbacks& callbacks) {
+                         const Callbacks& callbacks, const TopicEncoder<D>* start = nullptr) {
   const NetworkSettings& settings = recipe.network;
   if (settings.kind == ModelKind::lda) {
-    return Lda::train(device.host_threads(), corpus.inputs, alpha_of_each_topic(settings),
-                      {recipe.trainer.epochs, recipe.batch_size, recipe.trainer.seed}, callbacks);
+    const std::vector<double> alpha = alpha_of_each_topic(settings);
+    const Lda::Schedule schedule{recipe.trainer.epochs, recipe.batch_size, recipe.trainer.seed,
+                                 recipe.trainer.checkpoints, start ? 300U : 0U};
+    if (!start) return Lda::train(device.host_threads(), corpus.inputs, alpha, schedule, callbacks);
+    return Lda::train(device.host_threads(), corpus.inputs, std::get<Lda>(start->learner).lambda(),
+                      alpha, schedule, callbacks);
   }
   const auto train = [&](auto&& objective) {
+    if (start) objective.parameters().copy_from(*start->parameters());
     const EpochReport last = Trainer(device, objective, recipe.trainer).run(callbacks);
     if (settings.kind == ModelKind::ir || last.kl >= 0.1) return;
     warn(callbacks, "the model has collapsed: its KL is ", last.kl,
@@ -130,6 +136,27 @@ TopicEncoder<D> train_topics(const D& device, const Vocabulary& vocabulary,
                           {.representation = recipe.representation}};
   fit_topic_space(encoder, vocabulary, corpus.texts);
   warn_of_repeated_topics(encoder.space.topic_words, vocabulary.size(), callbacks);
+  return encoder;
+}
+
+/// The space is kept, so that each topic keeps its number and its name.
+template <FloatDevice D>
+TopicEncoder<D> train_topics_further(const TopicEncoder<D>& start, const Vocabulary& vocabulary,
+                                     std::span<const Passage> texts, std::span<const Pair> pairs,
+                                     const TrainOptions& options, const Callbacks& callbacks) {
+  const TopicCorpus corpus =
+      read_topic_corpus(start.device, vocabulary, texts, pairs, options, callbacks);
+  Recipe recipe =
+      choose_recipe(options, {corpus.texts.size(), vocabulary.size()}, corpus.pairs.size());
+  recipe.network = start.settings;
+  soften_schedule(options, recipe.trainer);
+  TopicEncoder<D> encoder{start.device, start.settings, start.weighting,
+                          train_learner(start.device, corpus, recipe, callbacks, &start),
+                          start.space};
+  sample_vectors(
+      encoder,
+      vocabulary.tokenize(start.device.host_threads(), evenly_spaced<Passage>(corpus.texts, 256)),
+      vocabulary);
   return encoder;
 }
 

@@ -10,6 +10,7 @@
 
 #include "topiccomment/core/progress.hpp"
 #include "topiccomment/models/best_epoch.hpp"
+#include "topiccomment/models/checkpointing.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
 #include "topiccomment/ops/at_least.hpp"
 #include "topiccomment/optim/adam.hpp"
@@ -59,6 +60,7 @@ struct TrainerOptions {
   std::size_t patience = 2;  ///< Epochs with no gain in validation before training stops.
   AdamOptions adam{};
   std::uint64_t seed = 0;
+  Checkpointing checkpoints{};  ///< Only devices that compute in float make and take them.
 };
 
 namespace detail {
@@ -101,27 +103,23 @@ class Trainer {
 
   /// Trains for all epochs, and returns the last one's report. With validation it may stop early,
   /// and leaves the best epoch's weights and returns its report. Throws TrainingError if the loss
-  /// stops being finite, and Cancelled if asked to stop.
+  /// stops being finite, Cancelled if asked to stop, and InputError for a checkpoint that does not
+  /// fit.
   EpochReport run(const Callbacks& callbacks = {}) {
-    constexpr std::size_t steps_a_check = 16;  // reading the loss makes a GPU wait
-    EpochReport report;
+    detail::Pauses pauses(options_.checkpoints, callbacks, total_steps());
+    if (options_.checkpoints.resume != nullptr) resume(*options_.checkpoints.resume);
     while (steps_ < total_steps()) {
-      step();
-      const bool epoch_ended = steps_ % steps_an_epoch_ == 0;
-      if (!epoch_ended && steps_ % steps_a_check != 0) continue;
-      report = epoch_so_far();
+      take_some_steps();
+      EpochReport report = epoch_so_far();
       detail::require<TrainingError>(std::isfinite(report.loss),
                                      "the loss stopped being finite in epoch ", report.epoch,
                                      "; lower the learning rate");
-      detail::report(callbacks, {"training", steps_, total_steps()});
-      if (!epoch_ended) continue;
-      if constexpr (Validated<O>) report.validation_loss = objective_.validation_loss();
-      if (callbacks.on_epoch) callbacks.on_epoch(report);
-      if (report.validation_loss &&
-          best_.epochs_since_best(report, objective_.parameters()) >= options_.patience)
-        break;
+      const bool go_on = pauses.report(steps_);
+      if (steps_ % steps_an_epoch_ == 0 && ends_early(report, callbacks)) steps_ = total_steps();
+      pauses.keep(steps_, go_on, [&](Checkpoint& checkpoint) { save(checkpoint); });
     }
-    return best_.restore(objective_.parameters()).value_or(report);
+    return best_.restore(objective_.parameters())
+        .value_or(steps_ > 0 ? epoch_so_far() : EpochReport{});
   }
 
   /// Trains on the next batch. It allocates nothing once it has met its largest batch.
@@ -151,6 +149,65 @@ class Trainer {
   }
 
  private:
+  /// Several at a time, since reading the loss makes a GPU wait; but few if they are slow.
+  void take_some_steps() {
+    const detail::Stopwatch watch;
+    do {
+      step();
+    } while (steps_ % steps_an_epoch_ != 0 && steps_ % 16 != 0 && watch.seconds() < 0.5);
+  }
+
+  bool ends_early(EpochReport& report, const Callbacks& callbacks) {
+    if constexpr (Validated<O>) report.validation_loss = objective_.validation_loss();
+    detail::require<TrainingError>(
+        std::isfinite(report.validation_loss.value_or(0)),
+        "the validation loss stopped being finite; lower the learning rate");
+    if (callbacks.on_epoch) callbacks.on_epoch(report);
+    return report.validation_loss &&
+           best_.epochs_since_best(report, objective_.parameters()) >= options_.patience;
+  }
+
+  template <std::invocable<std::string, MatrixView<T>> Visit>
+  void for_each_tensor(const Visit& visit) const {
+    for (const auto& parameter : objective_.parameters())
+      visit(parameter->name(), parameter->value());
+    adam_.for_each_moment(visit);
+  }
+
+  void save(Checkpoint& checkpoint) const {
+    if constexpr (FloatDevice<D>) {
+      for_each_tensor([&](const std::string& name, MatrixView<T> tensor) {
+        checkpoint.tensors[name] = to_host(tape_.device(), tensor);
+      });
+      const detail::LossTotals totals = totals_.get();
+      checkpoint.numbers = {{"epoch.reconstruction", totals.reconstruction},
+                            {"epoch.kl", totals.kl}};
+      best_.save(checkpoint, objective_.parameters());
+    }
+  }
+
+  void resume(const Checkpoint& checkpoint) {
+    detail::require(FloatDevice<D>, "only a device that computes in float takes a checkpoint");
+    if constexpr (FloatDevice<D>) {
+      for_each_tensor([&](const std::string& name, MatrixView<T> tensor) {
+        tape_.device().upload(tensor.data,
+                              detail::saved_tensor(checkpoint, name, tensor.shape()).elements());
+      });
+      steps_ = checkpoint.step;
+      adam_.set_steps(steps_);
+      shuffle(steps_ - steps_ % steps_an_epoch_);
+      totals_.set({detail::saved_number(checkpoint, "epoch.reconstruction"),
+                   detail::saved_number(checkpoint, "epoch.kl")});
+      best_.load(checkpoint, objective_.parameters(), options_.epochs);
+    }
+  }
+
+  void shuffle(std::size_t first_step) {
+    const Random random = detail::stream(options_.seed, detail::Stream::order).at(first_step);
+    detail::permute(order_, random);
+    if constexpr (Bucketed<O>) objective_.arrange(order_, random.at(0));
+  }
+
   void learn() {
     tape_.rewind();
     const auto terms = objective_.loss(tape_);
@@ -172,9 +229,7 @@ class Trainer {
   std::span<const std::size_t> next_batch() {
     const std::size_t position = steps_ % steps_an_epoch_;
     if (position == 0) {
-      const Random random = detail::stream(options_.seed, detail::Stream::order).at(steps_);
-      detail::permute(order_, random);
-      if constexpr (Bucketed<O>) objective_.arrange(order_, random.at(0));
+      shuffle(steps_);
       totals_.set({});
     }
     const std::size_t size = objective_.batch_size();

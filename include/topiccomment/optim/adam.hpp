@@ -77,6 +77,21 @@ class Adam {
     }
   }
 
+  /// Calls `visit` with a name and a view of each moment, to save or restore it.
+  template <std::invocable<std::string, MatrixView<T>> Visit>
+  void for_each_moment(const Visit& visit) const {
+    for (const Slot& slot : slots_) {
+      const auto [rows, cols] = slot.parameter->value().shape();
+      visit("first_moment." + slot.parameter->name(),
+            MatrixView<T>{slot.first_moment.data(), rows, cols});
+      visit("second_moment." + slot.parameter->name(),
+            MatrixView<T>{slot.second_moment.data(), rows, cols});
+    }
+  }
+
+  /// For restored moments: how many steps made them.
+  void set_steps(std::size_t steps) { steps_ = steps; }
+
  private:
   struct Slot {
     Parameter<D>* parameter;

@@ -78,6 +78,18 @@ struct TermIndexView {
     return lists;
   }
 
+  /// The rows of a block, such that TermIndex::add stores the same weights again.
+  std::vector<TermVector> rows_of(std::size_t block) const {
+    std::vector<TermVector> all(rows_in(block));
+    for (std::size_t k = block_starts[block]; k < block_starts[block + 1]; ++k) {
+      for (std::size_t p = key_starts[k]; p < key_starts[k + 1]; ++p) {
+        const auto weight = static_cast<float>(postings[p] & full_weight);
+        all[postings[p] >> 16].push_back({keys[k], std::max(weight - 0.5F, 0.0F) / full_weight});
+      }
+    }
+    return all;
+  }
+
   /// Whether `score` stays in bounds, for arrays that came from a file.
   bool is_consistent() const {
     const auto divides = [](std::span<const std::uint64_t> starts, std::size_t parts,

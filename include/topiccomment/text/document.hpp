@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <vector>
@@ -8,6 +10,9 @@
 #include "topiccomment/text/tokens.hpp"
 
 namespace topiccomment {
+
+/// A moment, in whole seconds.
+using Date = std::chrono::sys_seconds;
 
 struct Article {
   std::string title{};
@@ -23,9 +28,11 @@ struct Article {
 struct Comment {
   std::string id{};  ///< Opaque, and unique in an index. If empty, its position from 1 is used.
   std::string text{};
-  bool numeric_id = false;   ///< The id was a JSON number, and is written back as one.
-  std::string article_id{};  ///< The article that it answers, if that is known.
-  bool generated = false;    ///< A machine wrote it.
+  bool numeric_id = false;          ///< The id was a JSON number, and is written back as one.
+  std::string article_id{};         ///< The article that it answers, if that is known.
+  bool generated = false;           ///< A machine wrote it.
+  std::vector<std::string> tags{};  ///< Labels to filter by, such as a section.
+  std::optional<Date> date{};
 
   friend bool operator==(const Comment&, const Comment&) = default;
 };
@@ -57,8 +64,12 @@ inline std::vector<Passage> passages_of(std::span<const Article> articles,
   return passages;
 }
 
+inline char lower_letter(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 inline std::string ascii_lower(std::string text) {
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : text) c = lower_letter(c);
   return text;
 }
 

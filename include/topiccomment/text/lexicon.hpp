@@ -35,12 +35,18 @@ struct Lexicon {
 
   /// Keeps the frequencies of `terms`.
   void learn(std::span<const Term> terms) {
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> repeated;
-    for (const Term& term : terms) {
-      if (term.documents > 1) repeated.emplace_back(term_key(term.stem), term.documents);
-    }
-    std::sort(repeated.begin(), repeated.end());
-    for (const auto& [key, count] : repeated) {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> counts;
+    for (const Term& term : terms) counts.emplace_back(term_key(term.stem), term.documents);
+    keep(std::move(counts));
+  }
+
+  /// The same from keys, each with its number of holders.
+  void keep(std::vector<std::pair<std::uint64_t, std::uint64_t>> counts) {
+    std::erase_if(counts, [](const auto& term) { return term.second <= 1; });
+    std::sort(counts.begin(), counts.end());
+    keys.clear();
+    holders.clear();
+    for (const auto& [key, count] : counts) {
       keys.push_back(key);
       holders.push_back(count);
     }

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "topiccomment/commenter/comment_pool.hpp"
+#include "topiccomment/io/index_folder.hpp"
+
+namespace topiccomment::detail {
+
+/// The newest CommentPool, in memory or in a folder that any process may change. A search keeps the
+/// one that it began with, so it never waits for an update or sees half of one.
+template <Device D>
+class LivePool {
+ public:
+  LivePool(const D& device, IndexContents contents)
+      : device_(device), pool_(std::make_shared<CommentPool<D>>(device, std::move(contents))) {}
+
+  LivePool(const D& device, const StoredIndex& stored) : LivePool(device, stored.contents) {
+    stored_ = stored;
+  }
+
+  std::shared_ptr<const CommentPool<D>> now() {
+    const std::lock_guard lock(mutex_);
+    follow_folder();
+    return pool_;
+  }
+
+  /// `edit` changes the contents. If it throws, nothing has changed.
+  template <std::invocable<IndexContents&, const SegmentStore&> Edit>
+  void update(const Edit& edit) {
+    const std::lock_guard one_at_a_time(writing_);
+    if (const std::optional<StoredIndex> seen = stored()) {
+      IndexFolderWriter folder(*seen);
+      edit(folder.contents, folder.store());
+      folder.commit();
+      now();  // lets go of the deleted files
+      return;
+    }
+    IndexContents contents = now()->contents();
+    edit(contents, keep_in_memory);
+    const std::lock_guard lock(mutex_);
+    publish(std::move(contents));
+  }
+
+ private:
+  std::optional<StoredIndex> stored() {
+    const std::lock_guard lock(mutex_);
+    follow_folder();
+    return stored_;
+  }
+
+  void follow_folder() {
+    if (!stored_ || stored_->is_current()) return;
+    StoredIndex newer(stored_->folder, stored_->contents);
+    newer.require_model(stored_->model);
+    publish(newer.contents);
+    stored_ = std::move(newer);
+  }
+
+  void publish(IndexContents contents) {
+    pool_ = std::make_shared<CommentPool<D>>(device_, std::move(contents), pool_.get());
+  }
+
+  D device_;
+  std::mutex writing_;
+  std::mutex mutex_;  ///< For the two below.
+  std::shared_ptr<const CommentPool<D>> pool_;
+  std::optional<StoredIndex> stored_;
+};
+
+}  // namespace topiccomment::detail

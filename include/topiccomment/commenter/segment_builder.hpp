@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/io/index_contents.hpp"
+
+namespace topiccomment {
+
+/// What indexing did. Every comment is stored.
+struct IndexSummary {
+  std::size_t comments = 0;
+  std::size_t replaced = 0;  ///< Of those, the ones whose id the index held already.
+  std::size_t blanks = 0;    ///< Those with no word but stop words, which are never suggested.
+};
+
+/// Whether comments make a new index or join one.
+enum class IndexMode {
+  create,  ///< A comment with no id gets its position from 1.
+  add,     ///< One with no id gets a checksum of its text and article, since positions are taken.
+};
+
+namespace detail {
+
+/// Embeds comments a chunk at a time, and stores each segment as it fills.
+template <FloatDevice D>
+class SegmentBuilder {
+ public:
+  SegmentBuilder(const Model<D>& model, IndexMode mode, SegmentStore store,
+                 std::size_t segment_bytes = full_segment_bytes)
+      : model_(model), mode_(mode), store_(std::move(store)), segment_bytes_(segment_bytes) {}
+
+  /// Throws InputError, and can then go on with the next comment.
+  void add(Comment comment) {
+    const bool named_by_text = comment.id.empty() && mode_ == IndexMode::add;
+    if (named_by_text) comment.id = hexadecimal(checksum(comment.article_id + '\0' + comment.text));
+    if (comment.id.empty()) comment.id = std::to_string(summary_.comments + 1);
+    require<InputError>(comment.text.size() <= Tokenizer::most_bytes, "comment '", comment.id,
+                        "' is over the limit of 64 MiB");
+    for (const std::string& tag : comment.tags) {
+      require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '", comment.id,
+                          "' holds a zero byte");
+    }
+    const bool is_new = !built_.find(comment.id) && open_ids_.insert(comment.id).second;
+    if (named_by_text && !is_new) return;
+    require_new_id(is_new, comment);
+
+    ++summary_.comments;
+    bytes_ += 64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
+              5 * model_.topics();  // columns, postings, floats and codes
+    pending_.push_back(std::move(comment));
+    if (pending_.size() == chunk) embed_pending();
+    if (bytes_ >= segment_bytes_) close_segment();
+  }
+
+  /// Puts the comments after those of `contents`.
+  IndexSummary finish(IndexContents& contents) {
+    close_segment();
+    summary_.replaced += contents.append(std::exchange(built_, {}));
+    if (mode_ == IndexMode::add) contents.merge_small_tail(store_);
+    return summary_;
+  }
+
+ private:
+  static constexpr std::size_t chunk = 2048;
+
+  void embed_pending() {
+    std::size_t row = rows_.encoded.size();
+    append_comments(model_.parts(), passages_of(pending_), rows_.encoded);
+    for (const Comment& comment : pending_) {
+      summary_.blanks += rows_.encoded.has_terms[row++] == 0;
+      rows_.add(comment);
+    }
+    pending_.clear();
+  }
+
+  void close_segment() {
+    if (!pending_.empty()) embed_pending();
+    if (rows_.encoded.size() == 0) return;
+    rows_.encoded.terms.finish();
+    rows_.topic_bias = comment_bias(model_.parts(), rows_.encoded, Scorer::topic);
+    rows_.hybrid_bias = comment_bias(model_.parts(), rows_.encoded, Scorer::hybrid);
+    built_.parts.push_back({store_(rows_.encode(model_.device().host_threads()))});
+    rows_ = {};
+    open_ids_.clear();
+    bytes_ = 0;
+  }
+
+  const Model<D>& model_;
+  IndexMode mode_;
+  SegmentStore store_;
+  std::size_t segment_bytes_;
+  IndexContents built_;
+  std::vector<Comment> pending_;
+  SegmentRows rows_;
+  std::unordered_set<std::string> open_ids_;  ///< Closed segments have tables of their own.
+  std::size_t bytes_ = 0;
+  IndexSummary summary_;
+};
+
+}  // namespace detail
+}  // namespace topiccomment

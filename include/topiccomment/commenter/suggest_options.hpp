@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topiccomment/models/settings.hpp"
+#include "topiccomment/text/document.hpp"
+
+namespace topiccomment {
+
+/// Which comments may be suggested. One must meet every condition that is set, and the best are
+/// chosen among those that do, so a filter never leaves a list short while others would pass.
+struct Filter {
+  std::vector<std::string> tags{};  ///< It has at least one of these, in any case of A to Z.
+  std::optional<Date> since{};      ///< It has a date, at or after this.
+  std::optional<Date> before{};     ///< It has a date, before this.
+  /// It holds none of these words or phrases, in any case or with any ending.
+  std::vector<std::string> blocked{};
+  std::optional<float> least_score{};
+  bool exclude_own = false;  ///< Its article_id is not the article's id.
+  /// Called on the caller's thread, for as few comments as will do, and maybe more than once for
+  /// one.
+  std::function<bool(const Comment&)> predicate{};
+};
+
+struct SuggestOptions {
+  static constexpr std::size_t most_count = 1'000'000;
+  static constexpr std::size_t most_diverse_count = 10'000;
+
+  std::size_t count = 5;
+  std::optional<Scorer> scorer{};  ///< By default hybrid, or lexical for a model with no topics.
+  bool explain = false;            ///< Whether to fill each suggestion's `why`.
+  Filter filter{};
+  /// From 0, best first, to 1, each as unlike those before it as can be: maximal marginal
+  /// relevance.
+  float diversity = 0;
+  std::optional<std::size_t> most_from_one_article{};  ///< Comments with no article_id are free.
+};
+
+namespace detail {
+
+/// Throws ArgumentError.
+inline void check(const SuggestOptions& options) {
+  const Filter& filter = options.filter;
+  const std::size_t most =
+      options.diversity > 0 ? SuggestOptions::most_diverse_count : SuggestOptions::most_count;
+  require(options.count <= most, "the count (k) of ", options.count, " is over the limit of ", most,
+          options.diversity > 0 ? " with diversity" : "");
+  require(options.diversity >= 0 && options.diversity <= 1, "diversity must be from 0 to 1");
+  require(options.most_from_one_article != 0U, "the most from one article must be at least 1");
+  require(!std::isnan(filter.least_score.value_or(0)), "the least score is not a number");
+  require(!filter.since || !filter.before || *filter.since < *filter.before,
+          "the date range is empty: 'since' must be earlier than 'before'");
+}
+
+}  // namespace detail
+}  // namespace topiccomment

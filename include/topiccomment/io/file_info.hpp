@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/io/checkpoint_file.hpp"
+#include "topiccomment/io/fact.hpp"
+#include "topiccomment/io/manifest.hpp"
+#include "topiccomment/io/model_file.hpp"
+
+namespace topiccomment {
+
+namespace detail {
+
+inline void add_fact(std::vector<Fact>& facts, const std::string& name, const Json& value) {
+  // A float's own digits, not those of the double that it was stored as.
+  facts.push_back({name, value.is_number_float() ? join(value.get<double>()) : value.dump()});
+}
+
+inline std::vector<Fact> index_facts(const Path& folder) {
+  const StoredIndex index(folder);
+  std::size_t bytes = 0;
+  std::size_t removed = 0;
+  for (const IndexPart& part : index.contents.parts) {
+    part.segment->file().verify_all();
+    bytes += part.segment->file().bytes().size();
+    removed += part.removed.size();
+  }
+  std::vector<Fact> facts;
+  add_fact(facts, "format", index_format.name);
+  add_fact(facts, "version", index_format.version);
+  add_fact(facts, "bytes", bytes);
+  add_fact(facts, "model_fingerprint", index.model);
+  add_fact(facts, "holds_model", std::filesystem::exists(folder / model_name(index.model)));
+  add_fact(facts, "comments", index.contents.size());
+  add_fact(facts, "removed", removed);
+  add_fact(facts, "segments", index.contents.parts.size());
+  return facts;
+}
+
+inline std::vector<Fact> tensor_file_facts(const Path& path) {
+  const SharedBytes bytes = map_file(path);
+  Format format = model_format;
+  for (const Format other : {segment_format, checkpoint_format}) {
+    if (as_text(bytes.bytes).substr(0, 100).find(other.name) != std::string_view::npos)
+      format = other;
+  }
+  const TensorFile file(bytes, path.string(), format);
+  file.verify_all();
+  std::vector<Fact> facts;
+  add_fact(facts, "format", format.name);
+  add_fact(facts, "version", format.version);
+  add_fact(facts, "bytes", bytes.bytes.size());
+  if (format.name == segment_format.name) {
+    add_fact(facts, "comments", Segment(bytes, path.string()).rows());
+  } else if (format.name == model_format.name && writes_replies(stored_kind(file))) {
+    add_fact(facts, "words", file.strings("tokens.folded").size());
+  } else if (format.name == model_format.name) {
+    const auto model = load_model(Cpu<float>(), path);
+    add_fact(facts, "model_fingerprint", fingerprint(model));
+    add_fact(facts, "words", model.vocabulary().size());
+  }
+  read_description(file.settings(), file.source(), [&](const Json& settings) {
+    for (const auto& item : settings.items()) {
+      if (!item.value().is_object()) add_fact(facts, item.key(), item.value());
+    }
+  });
+  return facts;
+}
+
+}  // namespace detail
+
+/// Describes a model, a checkpoint, an index folder or one of its files, once it has verified every
+/// byte. An index belongs to the model with the same `model_fingerprint`. Throws FileError.
+inline std::vector<Fact> file_info(const std::filesystem::path& path) {
+  std::error_code missing;
+  if (std::filesystem::is_directory(path, missing)) return detail::index_facts(path);
+  if (path.filename() != detail::manifest_name) return detail::tensor_file_facts(path);
+  return detail::index_facts(std::filesystem::absolute(path).parent_path());
+}
+
+}  // namespace topiccomment

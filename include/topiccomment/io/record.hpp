@@ -1,0 +1,112 @@
+#pragma once
+
+// The forms of record, and how each is made of fields.
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/io/fields.hpp"
+
+namespace topiccomment {
+
+/// One line, row or file of input.
+struct Record {
+  std::string id{};  ///< If it has none, the record's position from 1.
+  bool numeric_id = false;
+  /// Absent for a lone text, which is then the one entry of `comments`.
+  std::optional<Article> article{};
+  /// With ReadOptions::fill_ids, one inside an article that has no id gets the record's id, '#' and
+  /// its position from 1. CorpusBuilder pairs them with the article.
+  std::vector<Comment> comments{};
+
+  /// The record as a query: its article, or else its lone text.
+  Article as_article() const {
+    return article ? *article : Article{.body = comments.front().text, .id = comments.front().id};
+  }
+
+  friend bool operator==(const Record&, const Record&) = default;
+};
+
+namespace detail {
+
+/// Makes records of objects. Throws InputError.
+class RecordMaker {
+ public:
+  /// `lines` gives the options and the place, and must outlive it.
+  RecordMaker(FieldNames& names, const LineReader& lines) : names_(names), lines_(lines) {}
+
+  Record lone_text(std::string text, const std::string& position) const {
+    return {.id = position, .comments = {{filled(position), std::move(text)}}};
+  }
+
+  Record make(Json& object, const std::string& position) const {
+    const Fields fields(object, names_, lines_);
+    const auto [id, numeric] = fields.id();
+    const std::string article_id = fields.id("article_id").first;
+    Record record{.id = id.empty() ? position : id, .numeric_id = numeric};
+    const auto add_own = [&](const char* field, const std::string& given,
+                             const std::string& owner) {
+      record.comments.push_back({given.empty() ? filled(position) : given,
+                                 fields.text(field),
+                                 record.numeric_id,
+                                 owner,
+                                 false,
+                                 {},
+                                 fields.date()});
+    };
+    if (fields.find("title") || fields.find("body") || fields.find("comments")) {
+      record.article = {fields.text("title"), fields.text("body"), id.empty() ? article_id : id};
+      if (record.article->body.empty()) record.article->body = fields.text("text");
+      add_nested(fields.find("comments"), record);
+    } else if (fields.find("text")) {
+      add_own("text", id, article_id);
+    } else if (fields.find("prompt")) {
+      record.article = {.body = fields.text("prompt")};
+      // So that the responses to one prompt belong together.
+      record.article->id = join("prompt-", term_key(record.article->body));
+      if (fields.find("response")) add_own("response", id, record.article->id);
+      add_nested(fields.find("replies"), record);
+    } else {
+      lines_.fail(R"(the record has no "title", "body", "text" or "prompt"; name its field for )"
+                  "the text with --field text=NAME");
+    }
+    const bool generated = fields.flag("generated");
+    const std::vector<std::string> tags = fields.tags();
+    for (Comment& comment : record.comments) {
+      comment.generated = comment.generated || generated;
+      comment.tags.insert(comment.tags.end(), tags.begin(), tags.end());
+    }
+    return record;
+  }
+
+ private:
+  std::string filled(const std::string& id) const { return lines_.options().fill_ids ? id : ""; }
+
+  void add_nested(Json* list, Record& record) const {
+    if (list == nullptr || list->is_null()) return;
+    if (!list->is_array()) {
+      lines_.fail(
+          R"("comments" or "replies" must be a list, not )", list->type_name(),
+          "; --field text=comments reads it as a comment, and --field comments= not at all");
+    }
+    for (Json& item : *list) {
+      const Fields fields(item, names_, lines_);
+      const std::size_t position = record.comments.size() + 1;
+      if (!item.is_string() && !fields.find("text"))
+        lines_.fail("comment ", position, " has no \"text\"; name it with --field text=NAME");
+      auto [id, numeric] = fields.id();
+      record.comments.push_back({id.empty() ? filled(join(record.id, '#', position)) : id,
+                                 item.is_string() ? item.get<std::string>() : fields.text("text"),
+                                 numeric, record.article->id, fields.flag("generated"),
+                                 fields.tags(), fields.date()});
+    }
+  }
+
+  FieldNames& names_;
+  const LineReader& lines_;
+};
+
+}  // namespace detail
+}  // namespace topiccomment

@@ -1,0 +1,118 @@
+#pragma once
+
+// Going on from a trained model, on new text.
+
+#include <algorithm>
+#include <span>
+
+#include "topiccomment/models/train_model.hpp"
+#include "topiccomment/models/train_reply_model.hpp"
+
+namespace topiccomment {
+namespace detail {
+
+inline void require_same_network(const TrainOptions& options) {
+  const ReplyTrainOptions& reply = options.reply;
+  require(!options.topics && !options.hidden && !options.encoder && options.alpha.empty() &&
+              !options.dropout && !options.stemmer && !options.stop_words && !options.max_terms &&
+              !options.min_documents && !options.max_document_share && !reply.layers &&
+              !reply.latent && !reply.topic_scale && !reply.stop_count && !reply.number_placeholder,
+          "a model that is trained further keeps its network and its words, so their settings "
+          "cannot be given");
+}
+
+/// Stands for a network's weights in a checkpoint.
+template <Device D>
+std::uint64_t weights_key(const Parameters<D>& parameters) {
+  const Matrix<float> first = to_host(parameters.device(), (*parameters.begin())->value());
+  const auto bytes = std::as_bytes(first.view().elements());
+  return term_key({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+/// The old model's words, with the new texts counted into its lexicon.
+template <FloatDevice D>
+ModelParts<D> update_words(const ModelParts<D>& old, std::span<const Passage> texts,
+                           const Callbacks& callbacks) {
+  std::unordered_map<std::uint64_t, std::uint64_t> holders;
+  for (std::size_t i = 0; i < old.lexicon.keys.size(); ++i)
+    holders[old.lexicon.keys[i]] = old.lexicon.holders[i];
+  std::size_t words = 0;
+  std::size_t unknown = 0;
+  in_chunks("counting words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
+    for (TokenizedText& text : old.tokenize(texts.subspan(first, count))) {
+      std::ranges::sort(text.tokens, {}, &Token::key);
+      for (std::size_t i = 0; i < text.tokens.size(); ++i, ++words) {
+        holders[text.tokens[i].key] += i == 0 || text.tokens[i].key != text.tokens[i - 1].key;
+        unknown += !text.tokens[i].in_vocabulary();
+      }
+    }
+  });
+  require<InputError>(words > 0, "there is no word to learn from in the ", texts.size(),
+                      " documents");
+  if (old.topics && 4 * unknown > words) {
+    warn(callbacks, 100 * unknown / words,
+         "% of the new words are outside the model's vocabulary, and can join no topic; training "
+         "anew on all the text would take them in");
+  }
+  ModelParts<D> model{old.device, old.kind, old.vocabulary, old.lexicon};
+  model.lexicon.documents += texts.size();
+  model.lexicon.keep({holders.begin(), holders.end()});
+  return model;
+}
+
+}  // namespace detail
+
+/// A copy of `model` trained further on new text, which may include some of the old. It keeps the
+/// network, the vocabulary and each topic's number; new words count in the lexical and hybrid
+/// scores, but join no topic. Indexes must be made again. `options.model`, `preset` and `tokenizer`
+/// are ignored.
+///
+/// Throws as train_model does, and ArgumentError for a setting of the network or its words.
+template <FloatDevice D>
+Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
+                       std::span<const Comment> comments, TrainOptions options = {},
+                       const Callbacks& callbacks = {}) {
+  const detail::ModelParts<D>& old = model.parts();
+  detail::require_same_network(options);
+  options.model = old.kind;
+  detail::check(options);
+  const std::vector<detail::Passage> texts = detail::passages_of(articles, comments);
+  detail::ModelParts<D> parts = detail::update_words(old, texts, callbacks);
+  if (!old.topics) return Model<D>(std::move(parts));
+
+  options.encoder = old.topics->settings.encoder;
+  options.preset =
+      old.topics->space.representation == Representation::hidden ? Preset::paper : Preset::tuned;
+  const auto* weights = old.topics->parameters();
+  const Callbacks marked =
+      detail::for_run(callbacks, articles, comments, options,
+                      weights ? detail::weights_key(*weights) : old.lexicon.documents);
+  const detail::PairSplit pairs =
+      detail::split_pairs(articles, comments, options, false, callbacks);
+  const auto& topics = parts.topics.emplace(detail::train_topics_further(
+      *old.topics, parts.vocabulary, texts, pairs.training, options, marked));
+  parts.articles = detail::sample_articles(parts, topics, pairs.other_articles);
+  parts.articles.top_up(old.articles);
+  parts.topic_hub_penalty = static_cast<float>(options.hub_penalty.value_or(old.topic_hub_penalty));
+  parts.mix = {static_cast<float>(options.topic_weight.value_or(old.mix.topic_weight)),
+               static_cast<float>(options.hub_penalty.value_or(old.mix.hub_penalty))};
+  return Model<D>(std::move(parts));
+}
+
+/// The same for a model that replies, to which new words are unknown.
+template <FloatDevice D>
+ReplyModel<D> train_further(const ReplyModel<D>& model, std::span<const Article> articles,
+                            std::span<const Comment> comments, TrainOptions options = {},
+                            const Callbacks& callbacks = {}) {
+  detail::require_same_network(options);
+  options.model = model.kind();
+  options.encoder = model.network().settings().encoder;
+  detail::check(options);
+  const Callbacks marked = detail::for_run(callbacks, articles, comments, options,
+                                           detail::weights_key(model.network().parameters()));
+  return detail::train_replies(
+      model.device(), model.reader(), detail::choose_pairs(articles, comments, options, callbacks),
+      detail::passages_of(articles, comments), options, marked, &model.network());
+}
+
+}  // namespace topiccomment

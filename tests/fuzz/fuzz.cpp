@@ -1,0 +1,128 @@
+// libFuzzer targets for the readers: fuzz --reader=model|index|npy|records [libFuzzer's arguments].
+// Any input must give a result or one of the library's errors.
+
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <sstream>
+
+#include "support/formats.hpp"
+#include "support/scratch.hpp"
+#include "topiccomment/topiccomment.hpp"
+
+namespace {
+
+namespace tc = topiccomment;
+using tc::detail::Json;
+
+const Scratch scratch;
+const tc::Article article{"a1 a2", "b1 c2 zebra", "1"};
+
+/// Mends the checksum of a file of one block. Otherwise nothing would get past it.
+std::string sealed(std::string file) {
+  if (file.size() < 16) return file;
+  const std::size_t covered = file.size() - 8;
+  const std::uint64_t sum = tc::detail::checksum(std::string_view(file).substr(0, covered));
+  std::memcpy(&file[covered], &sum, sizeof sum);
+  return file;
+}
+
+void read_model(const std::string& input) {
+  const auto path = scratch / "model";
+  write_bytes(path, sealed(input));
+  if (input.substr(0, 100).find("checkpoint") != std::string::npos) tc::load_checkpoint(path);
+  if (writes_replies(tc::model_kind(path))) {
+    const auto model = tc::load_reply_model(tc::Cpu<float>(), path);
+    model.topic_words();
+    model.reply(article, {.count = 1, .beam_width = 2, .keep_duplicates = true});
+    return;
+  }
+  tc::file_info(path);
+  const auto model = tc::load_model(tc::Cpu<float>(), path);
+  if (model.topics() > 0) model.topic_words(model.topics() - 1);
+  rank(model, article, std::vector<tc::Comment>{{.text = "a1 b1"}}, {.explain = true});
+}
+
+/// The input is a manifest on one line, and then its first segment.
+void read_index(const std::string& input) {
+  const auto folder = scratch / "index";
+  std::filesystem::remove_all(folder);
+  std::filesystem::create_directory(folder);
+  const std::size_t end = std::min(input.find('\n'), input.size());
+  std::string manifest = input.substr(0, end);
+  const std::string segment = sealed(input.substr(std::min(end + 1, input.size())));
+  const std::string fingerprint = tc::detail::hexadecimal(tc::detail::checksum(
+      segment.substr(segment.size() - std::min<std::size_t>(8, segment.size()))));
+  write_bytes(folder / tc::detail::segment_name(fingerprint), segment);
+  try {
+    tc::detail::require(!tc::detail::nests_too_deeply(manifest), "it nests too deeply");
+    Json json = Json::parse(manifest);
+    json.at("segments").at(0)["fingerprint"] = fingerprint;
+    json.erase("checksum");
+    json["checksum"] = tc::detail::hexadecimal(tc::detail::checksum(json.dump()));
+    manifest = json.dump();
+  } catch (const std::exception&) {  // it is read as it is
+  }
+  write_bytes(folder / "manifest.json", manifest);
+
+  static const auto model = stored_model();
+  tc::detail::IndexContents contents = tc::detail::StoredIndex(folder).contents;
+  const tc::detail::CommentPool pool(model.device(), contents);
+  const tc::SuggestOptions options{.filter = {.tags = {"x"}}, .diversity = 0.5F};
+  for (const tc::Scorer scorer : model.scorers()) {
+    const auto queries =
+        encode_articles(model.parts(), std::array{tc::detail::passage_of(article)}, scorer);
+    tc::detail::Selection(model.parts(), pool, scorer, options).run({&article, 1}, queries);
+  }
+  contents.remove(std::array{"1", "2"});
+  contents.compact(tc::detail::keep_in_memory);
+}
+
+void read_npy(const std::string& input) {
+  write_bytes(scratch / "vectors.npy", input);
+  const tc::NpyFile file(scratch / "vectors.npy");
+  tc::detail::all_finite(file.view().elements());
+}
+
+/// The first byte chooses the options.
+void read_any_records(const std::string& input) {
+  if (input.empty()) return;
+  const auto choice = static_cast<unsigned char>(input[0]);
+  tc::ReadOptions options{.format = static_cast<tc::InputFormat>(choice % 8 % 5),
+                          .encoding = std::array{"UTF-8", "UTF-8", "UTF-16", "GBK"}[choice / 8 % 4],
+                          .quotes = (choice & 32) == 0,
+                          .on_warning = [](const std::string&) {}};
+  if ((choice & 64) != 0) options.on_bad_record = [](const tc::InputError&) {};
+  if ((choice & 128) != 0) options.fields = {{"text", "body"}};
+  std::istringstream stream(input.substr(1));
+  tc::CorpusBuilder corpus;
+  const auto take = [&](const tc::Record& record) {
+    record.as_article();
+    corpus.add(record);
+  };
+  tc::read_records(stream, "input", take, options);
+  std::move(corpus).finish();
+}
+
+void (*reader)(const std::string&) = nullptr;
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
+extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
+  const std::map<std::string, decltype(reader)> readers{{"--reader=model", read_model},
+                                                        {"--reader=index", read_index},
+                                                        {"--reader=npy", read_npy},
+                                                        {"--reader=records", read_any_records}};
+  reader = readers.at(*argc > 1 ? (*argv)[1] : "");
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try {
+    reader({reinterpret_cast<const char*>(data), size});
+  } catch (const tc::Error&) {  // a refusal is a right answer
+  }
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)

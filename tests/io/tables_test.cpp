@@ -1,0 +1,126 @@
+#include <zlib.h>
+
+#include <sstream>
+
+#include "support/scratch.hpp"
+#include "support/test.hpp"
+#include "topiccomment/io/corpus_builder.hpp"
+
+namespace {
+
+std::vector<tc::Comment> table_comments(const std::string& bytes,
+                                        const std::string& name = "in.csv",
+                                        const tc::ReadOptions& options = {}) {
+  std::istringstream stream(bytes);
+  std::vector<tc::Comment> all;
+  tc::read_records(
+      stream, name, [&](const tc::Record& record) { all.push_back(record.comments.at(0)); },
+      options);
+  return all;
+}
+
+constexpr tc::Date lady_day = std::chrono::sys_days(std::chrono::year(2024) / 3 / 25);
+
+}  // namespace
+
+TEST_CASE("a table as people save it reads like the clean one", "[tables]") {
+  const std::vector<tc::Comment> clean{
+      {"007", "=1+1, \"so\"\n\n<b>café</b>", false, "a", false, {"x", "y"}, lady_day},
+      {"8", "two"}};
+  const std::string text = "\"=1+1, \"\"so\"\"\n\n<b>café</b>\"";
+  const std::vector<std::string> forms{
+      "id,text,article_id,tags,date\n007," + text + ",a,\"x,y\",2024-03-25\n8,two,,,\n",
+      "\xef\xbb\xbf\"ID\",\"Text\",\"Article ID\",\"Tag\",\"DATE\"\r\n\r\n\"007\",\"=1+1, "
+      "\"\"so\"\"\r\n\r\n"
+      "<b>café</b>\",\"a\",\"x; y\",\"25 March 2024\"\r\n,,,,\r\n\"8\",\"two\",\"\",\"\",\"\"",
+      "date;likes;articleId;tags;text;id;\n2024/03/25;3;a;x|y;" + text + ";007;\n;;;;two;8;\n",
+      "id\ttext\tarticle_id\ttags\tdate\r007\t" + text +
+          "\ta\t\"[\"\"x\"\", \"\"y\"\"]\"\t1711324800\r8\ttwo\t\t\t\r",
+      "id, text, article_id, tags, date\n007, " + text +
+          ", a, x;y, 2024-03-25T02:00:00+02:00\n"
+          "id, text, article_id, tags, date\n8, two, , ,\n"};
+  for (const std::string& form : forms) CHECK(table_comments(form) == clean);
+  CHECK(table_comments("key,body\n8,two", "in.tsv",
+                       {.fields = {{"id", "key"}, {"text", "body"}}})[0] == clean[1]);
+  CHECK(table_comments("id\ttext\n1\t\"Hi\" he said", "in.tsv", {.quotes = false})[0].text ==
+        "\"Hi\" he said");
+  CHECK(table_comments("text\nd\xe9j\xe0", "in.csv", {.encoding = "WINDOWS-1252"})[0].text ==
+        "déjà");
+}
+
+TEST_CASE("a table that is unclear is refused with its line and its cause", "[tables]") {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"Comments, March\nid,text\n1,a", "in.csv:1: the first line must be the header"},
+      {"id,message\n1,a", "--field text=NAME"},
+      {"id,text,Text\n1,a,b", "two columns for \"text\""},
+      {"id,text\n1,\"a\nb\"\n2,a, b", "in.csv:4: the row has 3 fields and the header 2"},
+      {"id,text\n1,a\nb", "in.csv:3: the row has 1 fields"},
+      {"id,text\n1,5\" disk", "in.csv:2: a quote is out of place"},
+      {"id,text\n1,\"open\n2,b\n", "in.csv:2: a quote opens in this row"},
+      {"id,text\n1,\"open\n2,\"b\"\n", "in.csv:2: a quote opens in this row"},
+      {"id,text\n9.0072E+15,a", "rounded by a spreadsheet"},
+      {"text,date\na,03/04/2024", "in.csv:2: the date '03/04/2024' is ambiguous"},
+      {"text,generated\na,perhaps", "must be true or false"},
+      {"id,text\n1,caf\xe9", "in.csv:2: this is not UTF-8"},
+      {"PK\3\4" + std::string(3, '\0'), "workbook"}};
+  for (const auto& test : cases)
+    CHECK_FAILS(tc::InputError, test.second, table_comments(test.first));
+  CHECK_FAILS(tc::InputError, "--input-format csv",
+              table_comments("id,text\n1,a", "standard input"));
+  CHECK_FAILS(tc::ArgumentError, "no field 'txt'",
+              table_comments("", "in", {.fields = {{"txt", "a"}}}));
+}
+
+TEST_CASE("dates are read in every spelling that has one meaning", "[tables]") {
+  for (const char* text :
+       {"2024-03-25", "2024-3-25", "2024/03/25", "20240325", "25 Mar 2024", "25-Mar-2024",
+        "March 25, 2024", "2024年3月25日", "1711324800", "1711324800.0", "1711324800000"})
+    CHECK(tc::parse_date(text) == lady_day);
+  for (const char* text :
+       {"2024-03-25T14:30:00Z", "2024-03-25 14:30", "2024-03-25T14:30:00.123456Z",
+        "2024-03-25T16:30:00+0200", "2024-03-25 09:30:00-05:00", "2024-03-25 14:30:00 UTC",
+        "Mar 25, 2024 2:30 PM", "Mon, 25 Mar 2024 14:30:00 GMT"})
+    CHECK(tc::parse_date(text) == lady_day + std::chrono::minutes(870));
+  CHECK(tc::parse_date("25/03/2024 0:00", "%d/%m/%Y") == lady_day);
+  for (const char* text : {"03/04/2024", "03/04/24", "24-03-25", "25-Mar-24", "2024-02-30", "45376",
+                           "2024", "2024-03", "202403251430", "2024-03-25 14:30 EST", "today", ""})
+    CHECK_FAILS(tc::InputError, "is ambiguous or not a date", tc::parse_date(text));
+}
+
+TEST_CASE("bad records are skipped and counted when asked, unless the rest is in doubt",
+          "[tables]") {
+  std::string places;
+  const tc::ReadOptions skip{.on_bad_record = [&](const tc::InputError& error) {
+    places += std::string(error.what()).substr(6, 2);
+  }};
+  const auto table =
+      table_comments("text,date\na,\nb,never\nc\"\n\"d\xff\n\",\ne,\n", "in.csv", skip);
+  CHECK(table == std::vector<tc::Comment>{{"1", "a"}, {"5", "e"}});
+  CHECK(places == ":3:4:5");
+  CHECK(table_comments("{\"text\": \"a\"}\n{\"te\n\xfe\n{\"text\": \"b\"}", "in.jsonl", skip)
+            .size() == 2);
+  CHECK_FAILS(tc::InputError, "not closed", table_comments("text\n\"a\nb\n", "in.csv", skip));
+  CHECK_FAILS(tc::InputError, "JSON array",
+              table_comments("[\n{\"text\": \"a\"}\n]", "in.jsonl", skip));
+}
+
+TEST_CASE("gzip files and folders are read, and a cut one is named", "[tables]") {
+  const Scratch scratch;
+  std::filesystem::create_directories(scratch / "all/deep");
+  for (const char* member : {"id,text\nx,first\n", "y,second\n"}) {
+    gzFile file = gzopen((scratch / "all/table.CSV.gz").c_str(), "ab");
+    gzputs(file, member);
+    gzclose(file);
+  }
+  write_bytes(scratch / "all/deep/note.txt", "\xef\xbb\xbfOne\r\n\r\ntext\r\n");
+  write_bytes(scratch / "all/.DS_Store", "\xff");
+  CHECK(
+      tc::read_corpus(scratch / "all").comments ==
+      std::vector<tc::Comment>{{"deep/note.txt", "One\n\ntext"}, {"x", "first"}, {"y", "second"}});
+
+  const std::string packed = read_bytes(scratch / "all/table.CSV.gz");
+  write_bytes(scratch / "cut.csv.gz", packed.substr(0, packed.size() - 5));
+  CHECK_FAILS(tc::FileError, "cut.csv.gz: the gzip file is damaged",
+              tc::read_corpus(scratch / "cut.csv.gz"));
+  CHECK_FAILS(tc::InputError, "ends in .gz", table_comments(packed, "standard input"));
+}

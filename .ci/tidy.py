@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +19,18 @@ def flags_by_source(build: Path) -> dict[Path, list[str]]:
             kept = words[1 : words.index("-o")]
             flags[Path(entry["file"])] = [word for word in kept if not word.startswith("-W")]
     return flags
+
+
+def unite_programs(programs: list[Path], united: Path) -> None:
+    """Writes one source that holds them all, so that the library's headers are checked once and
+    not once for each. A namespace round each keeps their names apart."""
+    headers = []
+    for program in programs:
+        for line in re.findall(r"^#include .+", program.read_text(), re.MULTILINE):
+            beside = program.parent / line.split()[1].strip('"')
+            headers.append(f'#include "{beside}"' if beside.is_file() else line)
+    bodies = [f'namespace p{n} {{\n#include "{path}"\n}}' for n, path in enumerate(programs)]
+    united.write_text("\n".join([*headers, *bodies, ""]))
 
 
 def tidy(source: Path, flags: list[str]) -> bool:
@@ -38,8 +51,13 @@ def main(build: Path) -> bool:
     united = "".join(unity.read_text() for unity in unities)
     alone = [Path(name).resolve() for name in listed.splitlines()]
     sources = unities + [source for source in alone if f'"{source}"' not in united]
-    # A source that this build leaves out is read as a user's program would be.
-    fallback = flags[Path("examples/quick_start.cpp").resolve()]
+    programs = [s for s in sources if re.search(r"^int main\(|LLVMFuzzer", s.read_text(), re.M)]
+    programs = [s for s in programs if "cuda" not in str(flags.get(s)) + s.name + s.parent.name]
+    together = build / "programs.cpp"
+    unite_programs(programs, together)
+    sources = [together] + [source for source in sources if source not in programs]
+    # A source that this build leaves out is read as a test would be.
+    fallback = flags[Path("tests/support/allocations.cpp").resolve()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         passed = list(pool.map(lambda source: tidy(source, flags.get(source, fallback)), sources))
     print(f"{sum(passed)} of {len(sources)} sources are clean")

@@ -164,7 +164,8 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
 void settle(Arguments& arguments) {
   if (arguments.train.stemmer == "none") arguments.train.stemmer = "";
   const Command command = arguments.command;
-  arguments.reading.fill_ids = command != Command::add && command != Command::comment;
+  arguments.reading.fill_ids =
+      command != Command::add && command != Command::comment && command != Command::reply;
   if (command == Command::index || command == Command::add) return;
   // Only an index keeps them, so an odd date must not stop anything else.
   for (const char* field : {"date", "tags"}) arguments.reading.fields[field] = "";

@@ -104,7 +104,7 @@ class Commands {
     terminal_.warning(tc::detail::join(
         bare_articles_,
         R"( records have a "title" or "body", and so are articles, but no "comments"; the first has the id )",
-        first_bare_article_));
+        first_bare_article_, ". If they are comments, pass --field title= or --field text=body"));
   }
 
   /// Readies the output for the scorer and the explanations that the call asks for.
@@ -163,8 +163,13 @@ class Commands {
     options.scorer = prepare_scoring(commenter.model());
     options.explain = arguments_.why;
     tc::Filter& filter = options.filter;
-    if (!arguments_.block_list.empty())
-      std::ranges::copy(read_lines(arguments_.block_list), std::back_inserter(filter.blocked));
+    if (!arguments_.block_list.empty()) {
+      for (const std::string& line : read_lines(arguments_.block_list)) {
+        std::istringstream entries(line);
+        for (std::string entry; std::getline(entries >> std::ws, entry, ',');)
+          filter.blocked.push_back(entry);
+      }
+    }
     tc::detail::check(options);
     std::size_t unnamed = 0;
     std::size_t unanswered = 0;

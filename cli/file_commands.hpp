@@ -16,6 +16,7 @@ namespace cli {
 inline void remove_command(const Arguments& arguments) {
   using topiccomment::detail::join;
   std::vector<std::string> ids = arguments.ids;
+  if (ids == std::vector<std::string>{"-"}) ids.clear();
   if (ids.empty() || !arguments.id_list.empty()) {
     for (std::string& id : read_lines(arguments.id_list.empty() ? "-" : arguments.id_list))
       ids.push_back(std::move(id));

@@ -60,6 +60,7 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
   std::size_t taken = 0;
   const auto take_and_report = [&](tc::Record record) {
     take(std::move(record));
+    tc::detail::require<tc::FileError>(std::cout.good(), "cannot write to standard output");
     if (++taken % 64 == 0 && !stage.empty())
       terminal.progress({stage, total > 0 ? bytes : taken, total});
   };
@@ -70,7 +71,7 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
   options.on_read = [&](std::size_t count) { bytes += count; };
   options.on_wait = [&] {
     if (catch_up) catch_up();
-    std::cout.flush();
+    tc::detail::require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
   };
   if (arguments.skip_bad)
     options.on_bad_record = [&](const tc::InputError& error) { skipped.add(error); };

@@ -127,6 +127,7 @@ void Output::replies(const tc::Record& prompt, const tc::Replies& written, bool 
   if (jsonl_) {
     Json row{{"prompt", article.text()}, {"replies", Json::array()}, {"generated", true}};
     for (const tc::Reply& reply : written) row["replies"].push_back(reply_json(reply, show_gates));
+    if (!article.id.empty() && !article.id.starts_with("prompt-")) row["article_id"] = article.id;
     if (written.no_known_words) row["no_known_words"] = true;
     if (written.prompt_cut) row["prompt_cut"] = true;
     return print(row);

@@ -20,6 +20,11 @@ add_library(topiccomment_own_flags INTERFACE)
 if(TOPICCOMMENT_SANITIZE)
   list(APPEND flags -fsanitize=${TOPICCOMMENT_SANITIZE} -fno-sanitize-recover=all
        -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # These halve the time to compile. UBSan's checks of pointers mostly repeat ASan's.
+    list(APPEND flags -fsanitize-address-outline-instrumentation
+         -fno-sanitize=vptr,function,object-size,pointer-overflow,alignment,null)
+  endif()
   target_link_options(topiccomment_own_flags INTERFACE -fsanitize=${TOPICCOMMENT_SANITIZE})
 endif()
 target_compile_options(topiccomment_own_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")

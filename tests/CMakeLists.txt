@@ -58,6 +58,8 @@ add_executable(
   commenter/crash_test.cpp
   support/allocations.cpp)
 target_link_libraries(library_tests PRIVATE test_support topiccomment_own_flags)
+# It takes far longer to compile than to run. The program's tests cover optimised code.
+target_compile_options(library_tests PRIVATE -O1)
 target_link_options(library_tests PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=_Znwm)
 # As one file, the library's templates are compiled once.
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

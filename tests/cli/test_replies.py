@@ -68,6 +68,15 @@ class Replies(ProgramTest):
         self.assertEqual(marks, {(True, True), (False, None)})
         self.assertIn("(generated) ", self.succeeds("comment", "tfidf", "index", stdin=query))
 
+    def test_an_indexed_reply_belongs_to_its_article(self):
+        article = lines({"id": "q7", "title": "My dough will not rise"})
+        (row,) = self.rows("reply", "ltcm", "--decoding", "sample", stdin=article)
+        self.succeeds("index", "tfidf", "-o", "own", stdin=lines(row))
+        query = lines({"id": "q7", "title": " ".join(reply["text"] for reply in row["replies"])})
+        for flags, found in (([], True), (["--exclude-own"], False)):
+            (answer,) = self.rows("comment", "tfidf", "own", *flags, stdin=query)
+            self.assertEqual(bool(answer["comments"]), found)
+
     def test_rank_and_topics(self):
         article = lines({"title": "bread", "comments": ["zzz qqq the the", "", "I like bread."]})
         (row,) = self.rows("rank", "nvtm+s2s", stdin=article)

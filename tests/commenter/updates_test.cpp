@@ -148,12 +148,13 @@ TEST_CASE("a filter that few comments pass still fills the list", "[updates]") {
 }
 
 TEST_CASE("a block list finds words in any form, and not inside others", "[updates]") {
-  const Ids entries{"Idiot", "ass", "buy now", "傻瓜"};
+  const Ids entries{"Idiot", "ass", "buy now", "傻瓜", "a$$"};
   tc::detail::BlockList list({.stemmer = "english"}, entries);
-  for (const char* text : {"You IDIOTS!", "Buy  now.", "你是个大傻瓜吗", "ｉｄｉｏｔ"})
+  for (const char* text :
+       {"You IDIOTS!", "idiot.Really", "an A$$", "Buy  now.", "你是个大傻瓜吗", "ｉｄｉｏｔ"})
     CHECK(list.blocks(text));
   for (const char* text : {"a class act", "buy it now", "西瓜", ""}) CHECK_FALSE(list.blocks(text));
-  CHECK_FAILS(tc::ArgumentError, "holds no word", tc::detail::BlockList({}, Ids{"!!"}));
+  CHECK_FAILS(tc::ArgumentError, "holds no word", tc::detail::BlockList({}, Ids{"..."}));
 }
 
 TEST_CASE("diversity passes over near copies, and starts with the best", "[updates]") {
@@ -190,6 +191,17 @@ TEST_CASE("compaction erases removed and replaced text from every file", "[updat
   CHECK_FALSE(on_disk("secret"));
   CHECK(on_disk("stays"));
   CHECK(tc::Commenter::load(scratch / "index").suggest({.title = "a1 secret"}) == before);
+}
+
+TEST_CASE("an update keeps an index as private as it was", "[updates]") {
+  namespace fs = std::filesystem;
+  const Scratch scratch;
+  tc::Commenter(stored_model(), {}).save(scratch / "index");
+  for (const auto& file : fs::directory_iterator(scratch / "index"))
+    fs::permissions(file, fs::perms::owner_all);
+  tc::Commenter::open(stored_model(), scratch / "index").add(Planted(3).comments());
+  for (const auto& file : fs::directory_iterator(scratch / "index"))
+    CHECK(file.status().permissions() == fs::perms::owner_all);
 }
 
 TEST_CASE("many small additions leave few segments, and need no ids", "[updates]") {

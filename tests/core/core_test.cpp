@@ -58,6 +58,12 @@ TEST_CASE("a rewound arena gives the same aligned addresses", "[core]") {
   for (const float* address : first) CHECK(reinterpret_cast<std::uintptr_t>(address) % 64 == 0);
 }
 
+TEST_CASE("a matrix starts on a cache line, so that its sums round alike in every run", "[core]") {
+  std::vector<tc::Matrix<float>> kept;
+  for (std::size_t cols = 1; cols < 20; ++cols)
+    CHECK(reinterpret_cast<std::uintptr_t>(kept.emplace_back(1, cols).view().data) % 64 == 0);
+}
+
 TEST_CASE("normal draws have the right moments and independent streams", "[core]") {
   constexpr std::size_t draws = 200'000;
   double sum = 0;

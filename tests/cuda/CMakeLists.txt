@@ -1,6 +1,8 @@
 add_library(device_cases OBJECT device_test.cpp)
 target_link_libraries(device_cases PUBLIC test_support topiccomment_own_flags)
 
+target_compile_options(device_cases PRIVATE -O1)
+
 if(TARGET emulated_cuda)
   add_executable(emulated_tests emulator_test.cpp)
   target_link_libraries(emulated_tests PRIVATE device_cases emulated_cuda)

@@ -41,6 +41,14 @@ TEST_CASE("each form of record is read", "[records]") {
         R"({"text": "a"})");
 }
 
+TEST_CASE("a comment with a null title and a thread of replies loses nothing", "[records]") {
+  CHECK(
+      read(
+          R"({"id": "c", "title": null, "text": "1", "replies": [{"text": "2", "replies": ["3"]}]})")
+          [0]
+              .comments == std::vector<tc::Comment>{{"c", "1"}, {"c#2", "2"}, {"c#3", "3"}});
+}
+
 TEST_CASE("a corpus pairs comments by place or by id, and never by chance", "[records]") {
   tc::CorpusBuilder builder;
   for (const tc::Record& record : read(R"({"title": "no id", "comments": ["0"]}

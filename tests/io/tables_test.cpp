@@ -55,6 +55,8 @@ TEST_CASE("a table that is unclear is refused with its line and its cause", "[ta
       {"id,text,Text\n1,a,b", "two columns for \"text\""},
       {"id,text\n1,\"a\nb\"\n2,a, b", "in.csv:4: the row has 3 fields and the header 2"},
       {"id,text\n1,a\nb", "in.csv:3: the row has 1 fields"},
+      {"id,text,author\n1,a, b,", "the row has 4 fields and the header 3"},
+      {"id,text,\n1,a, b", "the row has 3 fields and the header 2"},
       {"id,text\n1,5\" disk", "in.csv:2: a quote is out of place"},
       {"id,text\n1,\"open\n2,b\n", "in.csv:2: a quote opens in this row"},
       {"id,text\n1,\"open\n2,\"b\"\n", "in.csv:2: a quote opens in this row"},
@@ -100,8 +102,22 @@ TEST_CASE("bad records are skipped and counted when asked, unless the rest is in
   CHECK(table_comments("{\"text\": \"a\"}\n{\"te\n\xfe\n{\"text\": \"b\"}", "in.jsonl", skip)
             .size() == 2);
   CHECK_FAILS(tc::InputError, "not closed", table_comments("text\n\"a\nb\n", "in.csv", skip));
+  CHECK_FAILS(tc::InputError, "not closed",
+              table_comments("id,text\n1,\"a \"b\" c\nd, e\n", "in.csv", skip));
   CHECK_FAILS(tc::InputError, "JSON array",
               table_comments("[\n{\"text\": \"a\"}\n]", "in.jsonl", skip));
+}
+
+TEST_CASE("what may be a slip gets a warning", "[tables]") {
+  std::string warned;
+  const tc::ReadOptions warn{.on_warning = [&](const std::string& warning) { warned = warning; }};
+  table_comments("id\ttext\n1\t\"Best ever\n2\tmine is 24\"\n", "in.tsv", warn);
+  CHECK(warned.find("--no-quotes") != std::string::npos);
+  table_comments("comment_id,text\n17,a\n", "in.csv", warn);
+  CHECK(warned.find("--field id=comment_id") != std::string::npos);
+  CHECK_FAILS(tc::InputError, "byte order mark",
+              table_comments("\xef\xbb\xbfid,text\n1,a", "in.csv", {.encoding = "WINDOWS-1252"}));
+  CHECK(table_comments("Call, text, or write", "in").size() == 1);
 }
 
 TEST_CASE("gzip files and folders are read, and a cut one is named", "[tables]") {
@@ -114,9 +130,9 @@ TEST_CASE("gzip files and folders are read, and a cut one is named", "[tables]")
   }
   write_bytes(scratch / "all/deep/note.txt", "\xef\xbb\xbfOne\r\n\r\ntext\r\n");
   write_bytes(scratch / "all/.DS_Store", "\xff");
-  CHECK(
-      tc::read_corpus(scratch / "all").comments ==
-      std::vector<tc::Comment>{{"deep/note.txt", "One\n\ntext"}, {"x", "first"}, {"y", "second"}});
+  CHECK(tc::read_corpus(scratch / "all").comments ==
+        std::vector<tc::Comment>{
+            {"all/deep/note.txt", "One\n\ntext"}, {"x", "first"}, {"y", "second"}});
 
   const std::string packed = read_bytes(scratch / "all/table.CSV.gz");
   write_bytes(scratch / "cut.csv.gz", packed.substr(0, packed.size() - 5));

@@ -15,9 +15,6 @@
 
 namespace topiccomment::detail {
 
-/// Every allocation starts on a cache line, so vector code splits its loops alike on every run.
-inline constexpr std::size_t alignment = 64;
-
 template <class M>
 concept MemorySpace = requires(std::size_t bytes, void* pointer) {
   { M::allocate(bytes) } -> std::same_as<void*>;

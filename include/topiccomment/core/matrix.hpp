@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "topiccomment/core/aligned_allocator.hpp"
 #include "topiccomment/core/error.hpp"
 #include "topiccomment/core/host_device.hpp"
 
@@ -72,7 +73,7 @@ class Matrix {
 
  private:
   Shape shape_;
-  std::vector<T> elements_;
+  std::vector<T, detail::AlignedAllocator<T>> elements_;
 };
 
 namespace detail {

@@ -79,8 +79,13 @@ class AtomicFile {
  public:
   static constexpr std::string_view temporary_mark = ".partial-";
 
-  explicit AtomicFile(const Path& path)
-      : target_(resolve(path)), file_(create_temporary(), "write", path) {}
+  /// It takes the permissions of the file that it replaces, or of `like`.
+  explicit AtomicFile(const Path& path, const Path& like = {})
+      : target_(resolve(path)), file_(create_temporary(), "write", path) {
+    struct stat status {};
+    if (::stat((like.empty() ? target_ : like).c_str(), &status) == 0)
+      ::fchmod(file_.get(), status.st_mode & 0777);
+  }
   ~AtomicFile() {
     if (!temporary_.empty()) ::unlink(temporary_.c_str());
   }
@@ -130,8 +135,8 @@ class AtomicFile {
   Descriptor file_;
 };
 
-inline void write_file(const Path& path, Bytes bytes) {
-  AtomicFile file(path);
+inline void write_file(const Path& path, Bytes bytes, const Path& like = {}) {
+  AtomicFile file(path, like);
   file.write(bytes);
   file.commit();
 }

@@ -54,7 +54,7 @@ class IndexFolderWriter {
   SegmentStore store() const {
     return [this](SharedBytes bytes) {
       const Path path = folder_ / segment_name(keep_in_memory(bytes)->fingerprint());
-      write_file(path, bytes.bytes);
+      write_file(path, bytes.bytes, folder_ / manifest_name);
       bytes = {};
       return std::make_shared<const Segment>(map_file(path), path.string());
     };

@@ -60,8 +60,10 @@ struct Format {
   }
 
   void check(const Json& description, const std::string& source) const {
-    require<FileError>(description.is_object() && description.value("format", "") == name, source,
-                       ": is not a ", name, ", or is damaged");
+    const std::string stated = description.is_object() ? description.value("format", "") : "";
+    require<FileError>(
+        stated == name, source, ": is not a ", name,
+        stated.starts_with("topiccomment ") ? ", but a " + stated : ", or is damaged");
     const auto found = description.at("version").get<std::string>();
     require<FileError>(found == std::to_string(version), source, ": has format version ", found,
                        ", and this release reads version ", version, "; upgrade topiccomment");

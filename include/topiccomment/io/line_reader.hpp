@@ -73,7 +73,6 @@ class LineReader {
     after_cr_ = text_[start_ + length] == '\r';
     start_ = std::min(start_ + length + 1, text_.size());
     record_bytes_ += length + 1;
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     return line;
   }
@@ -82,7 +81,7 @@ class LineReader {
   template <std::derived_from<InputError> E = InputError>
   void require_text(std::string_view text) const {
     if (text.find('\0') == std::string_view::npos) return;
-    if (record_line_ == 1 && (text.starts_with('\x1f') || text.starts_with("PK\3\4")))
+    if (record_line_ == 1 && is_archive(text))
       fail<Unreadable>(
           "this is a compressed file or a workbook; unpack it or save it as CSV. Gzip "
           "is read from a file whose name ends in .gz");
@@ -103,7 +102,19 @@ class LineReader {
     throw E(join(place(), ": ", cause...));
   }
 
+  template <Printable... Parts>
+  void warn(const Parts&... message) const {
+    if (options_.on_warning) options_.on_warning(join(message...));
+  }
+
  private:
+  static constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+  static bool is_archive(std::string_view text) {
+    return text.starts_with('\x1f') || text.starts_with("PK\3\4") || text.starts_with("BZh") ||
+           text.substr(0, 5).ends_with("7zXZ") || text.substr(0, 262).ends_with("ustar");
+  }
+
   static iconv_t open(const std::string& encoding) {
     iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
     require(reinterpret_cast<std::intptr_t>(decoder) != -1, "unknown encoding '", encoding,
@@ -137,6 +148,7 @@ class LineReader {
 
   /// Wrong bytes become zero bytes, so that they are reported with their own line.
   void decode() {
+    const bool marked = line_ == 1 && text_.empty() && raw_.starts_with(byte_order_mark);
     const std::size_t before = text_.size();
     char* in = raw_.data();
     std::size_t in_left = raw_.size();
@@ -154,6 +166,9 @@ class LineReader {
     }
     text_.resize(text_.size() - out_left);
     raw_.erase(0, raw_.size() - in_left);
+    if (marked && !text_.starts_with(byte_order_mark))
+      fail<Unreadable>("its byte order mark says UTF-8, not ", options_.encoding,
+                       "; drop --encoding");
   }
 
   std::size_t unit_bytes() const {

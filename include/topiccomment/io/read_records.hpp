@@ -41,7 +41,9 @@ inline std::unique_ptr<std::istream> open_text(const Path& path) {
 inline std::vector<Path> files_in(const Path& folder) {
   std::vector<Path> files;
   std::error_code error;
-  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+  for (std::filesystem::recursive_directory_iterator
+           entry(folder, std::filesystem::directory_options::follow_directory_symlink, error),
+       end;
        !error && entry != end; entry.increment(error)) {
     std::error_code broken_link;  // it is listed, so that opening it names the cause
     if (entry->path().filename().string().starts_with('.')) {
@@ -76,13 +78,15 @@ inline ReadSummary read_records(std::istream& stream, const std::string& source,
 }
 
 /// The same for a file, which is unpacked if its name ends in .gz, or for a folder. There a file
-/// whose name gives no format is one text, and its path within the folder is its id.
+/// whose name gives no format is one text, and its id is its path from the folder's name on.
 inline ReadSummary read_records(const std::filesystem::path& path,
                                 const std::function<void(Record)>& take,
                                 const ReadOptions& options = {}) {
   std::error_code missing;
   if (!std::filesystem::is_directory(path, missing))
     return read_records(*detail::open_text(path), path.string(), take, options);
+  const detail::Path name =
+      (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename();
   ReadSummary summary;
   for (const detail::Path& file : detail::files_in(path)) {
     ReadOptions own = options;
@@ -91,7 +95,8 @@ inline ReadSummary read_records(const std::filesystem::path& path,
     if (own.format == InputFormat::automatic) own.format = InputFormat::document;
     const auto named = [&](Record record) {
       if (own.format == InputFormat::document)
-        record.id = record.comments.front().id = file.lexically_relative(path).generic_string();
+        record.id = record.comments.front().id =
+            (name / file.lexically_relative(path)).generic_string();
       take(std::move(record));
     };
     const ReadSummary read = read_records(*detail::open_text(file), file.string(), named, own);

@@ -15,7 +15,7 @@ namespace topiccomment {
 struct Record {
   std::string id{};  ///< If it has none, the record's position from 1.
   bool numeric_id = false;
-  /// Absent for a lone text, which is then the one entry of `comments`.
+  /// Absent for a lone text, which is then the first entry of `comments`.
   std::optional<Article> article{};
   /// With ReadOptions::fill_ids, one inside an article that has no id gets the record's id, '#' and
   /// its position from 1. CorpusBuilder pairs them with the article.
@@ -46,9 +46,9 @@ class RecordMaker {
     const auto [id, numeric] = fields.id();
     const std::string article_id = fields.id("article_id").first;
     Record record{.id = id.empty() ? position : id, .numeric_id = numeric};
-    const auto add_own = [&](const char* field, const std::string& given,
+    const auto add_own = [&](const char* field, const std::string& own_id,
                              const std::string& owner) {
-      record.comments.push_back({given.empty() ? filled(position) : given,
+      record.comments.push_back({own_id.empty() ? filled(position) : own_id,
                                  fields.text(field),
                                  record.numeric_id,
                                  owner,
@@ -56,18 +56,24 @@ class RecordMaker {
                                  {},
                                  fields.date()});
     };
-    if (fields.find("title") || fields.find("body") || fields.find("comments")) {
+    // Beside a text, an empty title does not make an article.
+    const auto given = [&](const char* field) {
+      return fields.find(field) && !(fields.find(field)->is_null() && fields.find("text"));
+    };
+    if (given("title") || given("body") || given("comments")) {
       record.article = {fields.text("title"), fields.text("body"), id.empty() ? article_id : id};
       if (record.article->body.empty()) record.article->body = fields.text("text");
-      add_nested(fields.find("comments"), record);
+      add_nested(fields.find("comments"), record.article->id, record);
     } else if (fields.find("text")) {
       add_own("text", id, article_id);
+      add_thread(fields, article_id, record);
     } else if (fields.find("prompt")) {
       record.article = {.body = fields.text("prompt")};
       // So that the responses to one prompt belong together.
-      record.article->id = join("prompt-", term_key(record.article->body));
+      record.article->id =
+          article_id.empty() ? join("prompt-", term_key(record.article->body)) : article_id;
       if (fields.find("response")) add_own("response", id, record.article->id);
-      add_nested(fields.find("replies"), record);
+      add_nested(fields.find("replies"), record.article->id, record);
     } else {
       lines_.fail(R"(the record has no "title", "body", "text" or "prompt"; name its field for )"
                   "the text with --field text=NAME");
@@ -84,7 +90,13 @@ class RecordMaker {
  private:
   std::string filled(const std::string& id) const { return lines_.options().fill_ids ? id : ""; }
 
-  void add_nested(Json* list, Record& record) const {
+  /// A comment's "replies" are comments on the same article. Some sites keep only a count there.
+  void add_thread(const Fields& comment, const std::string& owner, Record& record) const {
+    if (Json* replies = comment.find("replies"); replies && replies->is_array())
+      add_nested(replies, owner, record);
+  }
+
+  void add_nested(Json* list, const std::string& owner, Record& record) const {
     if (list == nullptr || list->is_null()) return;
     if (!list->is_array()) {
       lines_.fail(
@@ -99,8 +111,9 @@ class RecordMaker {
       auto [id, numeric] = fields.id();
       record.comments.push_back({id.empty() ? filled(join(record.id, '#', position)) : id,
                                  item.is_string() ? item.get<std::string>() : fields.text("text"),
-                                 numeric, record.article->id, fields.flag("generated"),
-                                 fields.tags(), fields.date()});
+                                 numeric, owner, fields.flag("generated"), fields.tags(),
+                                 fields.date()});
+      add_thread(fields, owner, record);
     }
   }
 

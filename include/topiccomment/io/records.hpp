@@ -90,6 +90,7 @@ class RecordReader {
     lines_.require_text(*line);
     if (format_ == InputFormat::jsonl) {
       detail::Json object = parse_object(*line);
+      read_an_object_ = true;
       return make(object, position);
     }
     if (guessed_ && starts_like_json(*line) && line->find(':') != std::string_view::npos &&
@@ -130,16 +131,16 @@ class RecordReader {
     }
   }
 
-  /// Whether it has several cells, and a field's name for one.
+  /// Whether it has several cells, and they name two fields, or one and hold no space.
   bool is_header(std::string_view line) {
     constexpr std::string_view edges = ",;\t|\"";
     if (line.find_first_of(edges.substr(0, 4)) == std::string_view::npos) return false;
+    std::size_t named = 0;
     for (std::size_t start = 0, end = 0; start < line.size(); start = end + 1) {
       end = std::min(line.find_first_of(edges, start), line.size());
-      const std::string field = names_.field(line.substr(start, end - start));
-      if (field == "id" || field == "text" || field == "title" || field == "prompt") return true;
+      named += !names_.field(line.substr(start, end - start)).empty();
     }
-    return false;
+    return named >= (line.find(' ') == std::string_view::npos ? 1U : 2U);
   }
 
   /// An object or an array of them, but not "[citation needed]" or "{sic}".
@@ -151,7 +152,7 @@ class RecordReader {
   }
 
   detail::Json parse_object(std::string_view line) const {
-    if (detail::trimmed(line).front() == '[') {
+    if (!read_an_object_ && detail::trimmed(line).front() == '[') {
       lines_.fail<detail::Unreadable>(
           "this is a JSON array; JSON Lines has one object a line (jq -c '.[]' converts it)");
     }
@@ -173,7 +174,22 @@ class RecordReader {
     Record record = detail::RecordMaker(names_, lines_).make(object, position);
     if (record.article && record.article->body.empty())
       warn_of_unread_body(object, *record.article);
+    if (!record.article && !std::exchange(checked_ids_, true)) warn_of_unread_id(object);
     return record;
+  }
+
+  /// Positions in place of a site's own ids would have `remove` take the wrong comments.
+  void warn_of_unread_id(const detail::Json& object) {
+    std::string unread;
+    for (const auto& item : object.items()) {
+      const std::string field = names_.field(item.key());
+      if (field == "id") return;
+      if (field.empty() && unread.empty() && detail::ascii_lower(item.key()).ends_with("id"))
+        unread = item.key();
+    }
+    if (!unread.empty())
+      lines_.warn(place(), ": the comments have no \"id\"; if they are known by their ", unread,
+                  ", pass --field id=", unread);
   }
 
   /// A title alone is a fair article, but beside a longer text it is more likely a slip.
@@ -184,19 +200,14 @@ class RecordReader {
           text->find(' ') == std::string::npos || !names_.field(field.key()).empty() ||
           std::exchange(warned_of_body_, true))
         continue;
-      warn(detail::join(place(), ": the article has no \"body\", and its \"", field.key(),
-                        "\" is not read; --field body=NAME reads it"));
+      lines_.warn(place(), ": the article has no \"body\", and its \"", field.key(),
+                  "\" is not read; --field body=NAME reads it");
     }
   }
 
   void warn_of_unseen_names() {
     for (const auto& [field, name] : names_.take_unseen())
-      warn(detail::join(lines_.source(), ": no record has \"", name, "\", the name given for ",
-                        field));
-  }
-
-  void warn(const std::string& warning) const {
-    if (lines_.options().on_warning) lines_.options().on_warning(warning);
+      lines_.warn(lines_.source(), ": no record has \"", name, "\", the name given for ", field);
   }
 
   detail::LineReader lines_;
@@ -205,6 +216,8 @@ class RecordReader {
   bool guessed_;
   std::size_t position_;
   bool warned_of_body_ = false;
+  bool checked_ids_ = false;
+  bool read_an_object_ = false;
 #ifdef TOPICCOMMENT_HAS_READERS
   std::optional<detail::TableReader> table_;
 #endif

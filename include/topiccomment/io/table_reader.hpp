@@ -103,14 +103,21 @@ class TableReader {
     const auto first = lines_.next_unchecked();
     if (!first) return std::nullopt;
     RowParser row(separator_, lines_.options().quotes);
+    const auto fail_unclosed = [&] {
+      lines_.fail<Unreadable>("a quote opens in this row and is not closed properly", advice);
+    };
     if (!row.feed(*first)) {
+      const bool opens =
+          first->starts_with('"') || first->find(join(separator_, '"')) != std::string_view::npos;
+      if (opens && std::ranges::count(*first, '"') % 2 == 1) fail_unclosed();  // it may span lines
       lines_.require_text(*first);
       lines_.fail("a quote is out of place", advice);
     }
     while (!row.complete) {
       const auto line = lines_.continuation();
-      if (!line || !row.feed(*line))
-        lines_.fail<Unreadable>("a quote opens in this row and is not closed properly", advice);
+      if (!line || !row.feed(*line)) fail_unclosed();
+      if (separator_ == '\t' && line->find('\t') < line->find('"') && !std::exchange(warned_, true))
+        lines_.warn(lines_.place(), ": a quoted field takes in lines that look like rows", advice);
     }
     for (const std::string& cell : row.cells) lines_.require_text(cell);
     return std::move(row.cells);
@@ -122,9 +129,10 @@ class TableReader {
           row.rend() -
           std::find_if_not(row.rbegin(), row.rend(), std::mem_fn(&std::string::empty)));
     };
-    // A separator at the end of every line, or of none, adds only empty cells.
-    if (cells.size() < filled(header_) || filled(cells) > header_.size()) {
-      lines_.fail("the row has ", cells.size(), " fields and the header ", header_.size(),
+    // A separator at the end of the header names no column.
+    const std::size_t columns = filled(header_);
+    if (cells.size() < columns || cells.size() > header_.size() || filled(cells) > columns) {
+      lines_.fail("the row has ", cells.size(), " fields and the header ", columns,
                   "; a field that holds the separator or a line break must be quoted");
     }
     Json object = Json::object();
@@ -140,6 +148,7 @@ class TableReader {
 
   LineReader& lines_;
   char separator_;
+  bool warned_ = false;
   std::vector<std::string> header_;
   std::vector<std::string> fields_;  ///< Our name for each column, or "".
 };

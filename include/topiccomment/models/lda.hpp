@@ -85,7 +85,7 @@ class Lda {
     const Matrix<float> gamma = fit(threads, counts, all_rows(counts)).gamma;
     const double alpha_total = std::accumulate(alpha_.begin(), alpha_.end(), 0.0);
     std::vector<double> result(counts.rows());
-    std::vector<float> theta(topics());
+    std::vector<float, AlignedAllocator<float>> theta(topics());
     for (std::size_t d = 0; d < counts.rows(); ++d) {
       const float total = std::accumulate(&gamma(d, 0), &gamma(d, 0) + topics(), 0.0F);
       float total_digamma = 0;
@@ -119,7 +119,7 @@ class Lda {
              std::span<const std::size_t> rows) const {
     Fitted fitted{{rows.size(), topics()}, {rows.size(), topics()}};
     threads.for_tiles(rows.size(), 16, [&](Tile tile) {
-      std::vector<float> scratch(topics());
+      std::vector<float, AlignedAllocator<float>> scratch(topics());
       for (std::size_t d = tile.begin; d < tile.end; ++d) {
         cpu::Proportions::fit(counts.row(rows[d]), table_.view(), alpha_.data(),
                               &fitted.gamma(d, 0), &fitted.theta(d, 0), scratch.data());
@@ -149,7 +149,7 @@ class Lda {
     for (std::size_t w = 0; w < lambda_.rows(); ++w) {
       for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += lambda_(w, k);
     }
-    std::vector<float> digammas(topics());
+    std::vector<float, AlignedAllocator<float>> digammas(topics());
     cpu::digamma(totals.data(), digammas.data(), topics());
     threads.for_tiles(lambda_.rows(), 256, [&](Tile tile) {
       for (std::size_t w = tile.begin; w < tile.end; ++w)

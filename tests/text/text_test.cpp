@@ -56,6 +56,17 @@ TEST_CASE("a vocabulary joins stems, drops stop words and prunes", "[text]") {
   CHECK(words_of(build_vocabulary(device, texts, options)) == Words{"run"});
 }
 
+TEST_CASE("a million short comments take room by their words, not by the vocabulary", "[text]") {
+  std::vector<tc::Term> terms;
+  for (std::size_t w = 0; w < 100'000; ++w)
+    terms.push_back({std::to_string(w), std::to_string(w), 1});
+  const tc::Vocabulary vocabulary({tc::TokenizerKind::whitespace}, {}, terms, 1);
+  const std::vector<std::string_view> texts(1'000'000, "1 20 300 4000 99999");
+  const auto counts = vocabulary.count(tc::Cpu<float>(), texts);  // dense, it would be 400 GB
+  CHECK(counts.rows() == texts.size());
+  CHECK(counts.entries().size() == 5 * texts.size());
+}
+
 TEST_CASE("a batch lists its words and their documents", "[text]") {
   using Row = std::vector<tc::SparseMatrix<float>::Entry>;
   using Ids = std::vector<std::uint32_t>;

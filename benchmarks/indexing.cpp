@@ -50,15 +50,25 @@ void time_indexing(benchmark::State& state, const Paths& paths, const tc::Corpus
   }
 }
 
-/// Each time from opening the index to the change being on disk.
-void time_adding(benchmark::State& state, const Paths& paths, const tc::Corpus& corpus) {
-  const Model model = open_model(paths);
-  const std::size_t first = tc::Commenter::open(open_model(paths), paths[2]).size();
+/// Until the change is on disk. With `reopen`, each time from opening the index, as `add` does.
+void time_adding(benchmark::State& state, const Paths& paths, const tc::Corpus& corpus,
+                 bool reopen) {
+  auto commenter = tc::Commenter::open(open_model(paths), paths[2]);
+  std::vector<tc::Comment> comments;
+  std::vector<std::string> ids;
+  for (std::size_t i = commenter.size(); comments.size() < 1000; ++i)
+    ids.push_back(comments.emplace_back(spliced_comment(corpus, i)).id);
+  commenter.remove(ids);  // as any earlier change would, this verifies the tables of ids
   for ([[maybe_unused]] auto _ : state) {
-    tc::IndexWriter writer(model, paths[2], tc::IndexMode::add);
-    for (std::size_t i = first; i < first + 1000; ++i) writer.add(spliced_comment(corpus, i));
-    writer.finish();
+    if (reopen) {
+      tc::IndexWriter writer(commenter.model(), paths[2], tc::IndexMode::add);
+      for (const tc::Comment& comment : comments) writer.add(comment);
+      writer.finish();
+    } else {
+      commenter.add(comments);
+    }
   }
+  commenter.remove(ids);
 }
 
 }  // namespace
@@ -80,9 +90,11 @@ int main(int argc, char** argv) {
         }
       })->Iterations(1);
     }
-    add("add_1000", [&](benchmark::State& state) {
-      time_adding(state, paths, corpus);
-    })->Iterations(1);
+    for (const bool reopen : {false, true}) {
+      add(reopen ? "open_and_add_1000" : "add_1000", [&, reopen](benchmark::State& state) {
+        time_adding(state, paths, corpus, reopen);
+      })->Iterations(1);
+    }
     benchmark::RunSpecifiedBenchmarks();
   });
 }

@@ -55,7 +55,9 @@ TOPICCOMMENT_HOST_DEVICE TOPICCOMMENT_INLINE T fold_columns(L lanes, std::size_t
     T running[width];
     for (T& value : running) value = start;
     for (; c + width <= cols; c += width) {
+#ifndef __CUDACC__
 #pragma GCC unroll 1
+#endif
       for (std::size_t i = 0; i < width; ++i) running[i] = combine(running[i], term(c + i));
     }
     for (std::size_t i = 0; i < 4; ++i) {

@@ -49,8 +49,10 @@ LstmState<T> lstm(Tape<D>& tape, Variable<T> x, Ids running, const LstmState<T>&
   };
   expect(weights.input, {x.cols(), Part::gates * units});
   expect(weights.recurrent, {units, Part::gates * units});
-  for (const auto& norm : {weights.gain, weights.shift}) expect(norm, {1, Part::count * units});
-  for (const auto& state : {initial.hidden, initial.cell}) expect(state, {running[0], units});
+  expect(weights.gain, {1, Part::count * units});
+  expect(weights.shift, {1, Part::count * units});
+  expect(initial.hidden, {running[0], units});
+  expect(initial.cell, {running[0], units});
 
   const LstmState<T> all{tape.variable({rows, units}), tape.variable({rows, units})};
   const detail::LstmRecord<T> record{tape.matrix({rows, Part::gates * units}),

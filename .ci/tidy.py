@@ -9,6 +9,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wno-unknown-pragmas"]
+
 
 def flags_by_source(build: Path) -> dict[Path, list[str]]:
     """Kernels are read as the emulator compiles them, since clang 14 cannot parse CUDA 13."""
@@ -34,7 +36,7 @@ def unite_programs(programs: list[Path], united: Path) -> None:
 
 
 def tidy(source: Path, flags: list[str]) -> bool:
-    command = ["clang-tidy", "--quiet", str(source), "--", "-x", "c++", *flags]
+    command = ["clang-tidy", "--quiet", str(source), "--", "-x", "c++", *WARNINGS, *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout, result.stderr, flush=True)

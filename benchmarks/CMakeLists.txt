@@ -1,12 +1,13 @@
 find_package(benchmark REQUIRED)
 
 if(TOPICCOMMENT_TESTS)
-  # Beside the tests they are built only to show that they compile.
+  # Beside the tests, clang-tidy shows that they compile. Only the GPU's is also linked.
   add_compile_options(-O0)
+  set(when EXCLUDE_FROM_ALL)
 endif()
 
 foreach(name prepare hybrid indexing replies search sparse training)
-  add_executable(benchmark_${name} ${name}.cpp)
+  add_executable(benchmark_${name} ${when} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE topiccomment::topiccomment topiccomment_own_flags
                                                   benchmark::benchmark)
 endforeach()

@@ -1,13 +1,15 @@
 add_library(device_cases OBJECT device_test.cpp)
 target_link_libraries(device_cases PUBLIC test_support topiccomment_own_flags)
-
 target_compile_options(device_cases PRIVATE -O1)
 
 if(TARGET emulated_cuda)
   add_executable(emulated_tests emulator_test.cpp)
   target_link_libraries(emulated_tests PRIVATE device_cases emulated_cuda)
   catch_tests(emulated_tests emulated_ operations search training emulator)
+endif()
 
+# The sanitizers see the kernels above, and the commands on the CPU.
+if(TARGET emulated_cuda AND NOT TOPICCOMMENT_SANITIZE)
   # It only queues work, and optimising it would take longer than all of its tests.
   target_compile_options(cli_cuda PRIVATE -O0)
   add_executable(topiccomment_emulated)

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
@@ -38,6 +39,26 @@ def compile_source(source, *flags, path="-"):
     return subprocess.run(command, input=source, capture_output=True, text=True, check=False)
 
 
+@cache
+def reach(header):
+    """The project's headers that it includes, at any depth."""
+    direct = set(map(Path, re.findall(r'#include "(.+)"', (INCLUDE / header).read_text())))
+    return direct.union(*map(reach, direct))
+
+
+def chains():
+    """Every header, in lists where each includes all before it. So it sees nothing that it would
+    not see alone, and one compilation checks a whole list."""
+    left = sorted(HEADERS, key=lambda header: -len(reach(header)))
+    while left:
+        chain = [left.pop(0)]
+        for header in list(left):
+            if header in reach(chain[0]):
+                chain.insert(0, header)
+                left.remove(header)
+        yield chain
+
+
 class Headers(unittest.TestCase):
     def test_a_folder_includes_only_folders_above_it(self):
         for header in HEADERS:
@@ -64,23 +85,23 @@ class Headers(unittest.TestCase):
         result = compile_source("", "-c", "-x", "c++-header", "-o", f"{others}.gch", path=others)
         self.assertEqual(result.returncode, 0, result.stderr)
 
-        def alone(header):
-            return compile_source(f'#include "{header}"', "-fsyntax-only", "-include", others)
+        def alone(chain):
+            source = "".join(f'#include "{header}"\n' for header in chain)
+            return compile_source(source, "-fsyntax-only", "-include", others)
 
-        # A header that another includes first is compiled alone as part of that one.
-        firsts = (re.search(r'#include "(.+)"', (INCLUDE / h).read_text()) for h in HEADERS)
-        rest = set(HEADERS) - {Path(first[1]) for first in firsts if first}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            failures = [result.stderr for result in pool.map(alone, rest) if result.returncode]
+            failures = [result.stderr for result in pool.map(alone, chains()) if result.returncode]
         self.assertFalse(failures, "".join(failures))
 
     def test_two_files_that_include_everything_link(self):
         everything = "".join(f'#include "{header}"\n' for header in HEADERS)
         with tempfile.TemporaryDirectory() as folder:
-            for name, body in (("a.o", "int main() {}"), ("b.o", "")):
-                result = compile_source(everything + body, "-c", "-o", f"{folder}/{name}")
-                self.assertEqual(result.returncode, 0, result.stderr)
-            subprocess.run([os.environ["CXX"], "a.o", "b.o"], cwd=folder, check=True)
+            result = compile_source(everything, "-c", "-o", f"{folder}/all.o")
+            self.assertEqual(result.returncode, 0, result.stderr)
+            Path(folder, "main.cpp").write_text("int main() {}")
+            subprocess.run(
+                [os.environ["CXX"], "main.cpp", "all.o", "all.o"], cwd=folder, check=True
+            )
 
 
 if __name__ == "__main__":

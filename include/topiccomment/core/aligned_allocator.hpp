@@ -7,7 +7,7 @@
 
 namespace topiccomment::detail {
 
-/// Eigen splits a loop into a scalar start and a SIMD rest by address, and the two round
+/// Vector code splits a loop into a scalar start and a SIMD rest by address, and the two round
 /// differently. Storage that starts on a cache line gives the same bits in every run.
 inline constexpr std::size_t alignment = 64;
 

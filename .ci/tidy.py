@@ -23,16 +23,17 @@ def flags_by_source(build: Path) -> dict[Path, list[str]]:
     return flags
 
 
-def unite_programs(programs: list[Path], united: Path) -> None:
+def unite_programs(programs: list[Path], parts: list[Path], united: Path) -> None:
     """Writes one source that holds them all, so that the library's headers are checked once and
-    not once for each. A namespace round each keeps their names apart."""
-    headers = []
+    not once for each. A namespace round each program keeps their names apart."""
+    headers = [f'#include "{part}"' for part in parts]
     for program in programs:
         for line in re.findall(r"^#include .+", program.read_text(), re.MULTILINE):
             beside = program.parent / line.split()[1].strip('"')
             headers.append(f'#include "{beside}"' if beside.is_file() else line)
     bodies = [f'namespace p{n} {{\n#include "{path}"\n}}' for n, path in enumerate(programs)]
-    united.write_text("\n".join([*headers, *bodies, ""]))
+    main_needs_no_return = '#pragma clang diagnostic ignored "-Wreturn-type"'
+    united.write_text("\n".join([*headers, main_needs_no_return, *bodies, ""]))
 
 
 def tidy(source: Path, flags: list[str]) -> bool:
@@ -56,8 +57,9 @@ def main(build: Path) -> bool:
     programs = [s for s in sources if re.search(r"^int main\(|LLVMFuzzer", s.read_text(), re.M)]
     programs = [s for s in programs if "cuda" not in str(flags.get(s)) + s.name + s.parent.name]
     together = build / "programs.cpp"
-    unite_programs(programs, together)
-    sources = [together] + [source for source in sources if source not in programs]
+    commands = sorted(Path("cli").resolve().glob("on_*.cpp"))
+    unite_programs(programs, commands, together)
+    sources = [together] + [source for source in sources if source not in programs + commands]
     # A source that this build leaves out is read as a test would be.
     fallback = flags[Path("tests/support/allocations.cpp").resolve()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

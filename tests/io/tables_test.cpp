@@ -28,6 +28,7 @@ TEST_CASE("a table as people save it reads like the clean one", "[tables]") {
       {"007", "=1+1, \"so\"\n\n<b>café</b>", false, "a", false, {"x", "y"}, lady_day},
       {"8", "two"}};
   const std::string text = "\"=1+1, \"\"so\"\"\n\n<b>café</b>\"";
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   const std::vector<std::string> forms{
       "id,text,article_id,tags,date\n007," + text + ",a,\"x,y\",2024-03-25\n8,two,,,\n",
       "\xef\xbb\xbf\"ID\",\"Text\",\"Article ID\",\"Tag\",\"DATE\"\r\n\r\n\"007\",\"=1+1, "
@@ -39,6 +40,7 @@ TEST_CASE("a table as people save it reads like the clean one", "[tables]") {
       "id, text, article_id, tags, date\n007, " + text +
           ", a, x;y, 2024-03-25T02:00:00+02:00\n"
           "id, text, article_id, tags, date\n8, two, , ,\n"};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   for (const std::string& form : forms) CHECK(table_comments(form) == clean);
   CHECK(table_comments("key,body\n8,two", "in.tsv",
                        {.fields = {{"id", "key"}, {"text", "body"}}})[0] == clean[1]);

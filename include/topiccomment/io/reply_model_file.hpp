@@ -44,7 +44,7 @@ inline void add_reply_words(TensorWriter& writer, std::span<const ReplyWord> wor
 inline ReplyVocabulary read_reply_words(const TensorFile& file, const Json& description) {
   const auto glue = file.matrix<std::uint8_t>("tokens.glue").elements();
   const auto text = [&](const char* name) {
-    const std::vector<std::string> all = file.all_strings(name);
+    std::vector<std::string> all = file.all_strings(name);
     require_intact(all.size() == glue.size() && all.size() > Special::count, file.source(),
                    "its tokens are too few or differ in number");
     return all;

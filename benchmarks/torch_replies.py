@@ -93,7 +93,7 @@ class Ltcm:
         if start:
             hidden, memory = (part[order.sorted_indices] for part in start)
         outputs, ended = [], []
-        for inputs in (x @ self.weights[f"{name}.input"]).split(running):
+        for inputs in torch.split(x @ self.weights[f"{name}.input"], running):
             if (count := len(inputs)) < len(hidden):
                 ended.append((hidden[count:], memory[count:]))
                 hidden, memory = hidden[:count], memory[:count]

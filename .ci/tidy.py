@@ -1,7 +1,6 @@
-"""tidy.py BUILD: runs clang-tidy on every C++ and CUDA source, with that build's flags."""
+"""tidy.py BUILD JOBS: runs clang-tidy on every C++ and CUDA source, with that build's flags."""
 
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -44,7 +43,7 @@ def tidy(source: Path, flags: list[str]) -> bool:
     return result.returncode == 0
 
 
-def main(build: Path) -> bool:
+def main(build: Path, jobs: int) -> bool:
     flags = flags_by_source(build)
     listed = subprocess.check_output(
         ["git", "ls-files", "-co", "--exclude-standard", "*.cpp", "*.cu"], text=True
@@ -55,18 +54,25 @@ def main(build: Path) -> bool:
     alone = [Path(name).resolve() for name in listed.splitlines()]
     sources = unities + [source for source in alone if f'"{source}"' not in united]
     programs = [s for s in sources if re.search(r"^int main\(|LLVMFuzzer", s.read_text(), re.M)]
-    programs = [s for s in programs if "cuda" not in str(flags.get(s)) + s.name + s.parent.name]
-    together = build / "programs.cpp"
-    commands = sorted(Path("cli").resolve().glob("on_*.cpp"))
-    unite_programs(programs, commands, together)
-    sources = [together] + [source for source in sources if source not in programs + commands]
+    for_gpu = [s for s in programs if "cuda" in s.name + s.parent.name]
+    for_cpu = [s for s in programs if s not in for_gpu]
+    command_line = [Path("precompiled/library.cpp"), *sorted(Path("cli").glob("on_*.cpp"))]
+    command_line += [Path("cli/with_mpi.cpp")]
+    command_line += [unity for unity in unities if unity.parents[1].name == "cli_common.dir"]
+    device_tests = [Path("tests/cuda/device_test.cpp"), Path("tests/cuda/emulator_test.cpp")]
     # A source that this build leaves out is read as a test would be.
     fallback = flags[Path("tests/support/allocations.cpp").resolve()]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    for name, group, parts in (("gpu", for_gpu, device_tests), ("cpu", for_cpu, command_line)):
+        together, parts = build / f"{name}_programs.cpp", [part.resolve() for part in parts]
+        unite_programs(group, parts, together)
+        needed = [flag for s in parts + group for flag in flags.get(s, [])]
+        flags[together] = fallback + needed
+        sources = [together] + [source for source in sources if source not in parts + group]
+    with ThreadPoolExecutor(jobs) as pool:
         passed = list(pool.map(lambda source: tidy(source, flags.get(source, fallback)), sources))
     print(f"{sum(passed)} of {len(sources)} sources are clean")
     return all(passed)
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(Path(sys.argv[1])) else 1)
+    sys.exit(0 if main(Path(sys.argv[1]), int(sys.argv[2])) else 1)

@@ -6,14 +6,14 @@ if(TOPICCOMMENT_TESTS)
   set(when EXCLUDE_FROM_ALL)
 endif()
 
-foreach(name prepare hybrid indexing replies search sparse training)
+foreach(name prepare embedding floors hybrid indexing learning replies search sparse training)
   add_executable(benchmark_${name} ${when} ${name}.cpp)
-  target_link_libraries(benchmark_${name} PRIVATE topiccomment::topiccomment topiccomment_own_flags
+  target_link_libraries(benchmark_${name} PRIVATE ${topiccomment_own_library} topiccomment_own_flags
                                                   benchmark::benchmark)
 endforeach()
 
 if(TOPICCOMMENT_CUDA)
   add_executable(benchmark_gpu gpu.cpp)
-  target_link_libraries(benchmark_gpu PRIVATE topiccomment::topiccomment topiccomment::cuda
+  target_link_libraries(benchmark_gpu PRIVATE ${topiccomment_own_library} topiccomment::cuda
                                               topiccomment_own_flags benchmark::benchmark CUDA::cusparse)
 endif()

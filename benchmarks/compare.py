@@ -3,7 +3,6 @@
 import argparse
 import json
 import multiprocessing
-import os
 import subprocess
 import sys
 import time
@@ -14,11 +13,22 @@ import numpy as np
 import pools
 import text_peers
 import timing
+from timing import BUILD, PROGRAM
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
-PROGRAM = BUILD / "release/bin/topiccomment"
-BENCHMARKS = BUILD / "benchmark/bin"
-PARTS = ["search", "training", "sparse", "indexing", "hybrid", "lda", "minilm", "replies"]
+PARTS = [
+    "search",
+    "approximate",
+    "scaling",
+    "training",
+    "learning",
+    "embedding",
+    "sparse",
+    "indexing",
+    "hybrid",
+    "lda",
+    "minilm",
+    "replies",
+]
 
 
 def seconds_of(*arguments: object) -> float:
@@ -46,7 +56,9 @@ class Comparison:
     def bags(self, name: str) -> Path:
         path = self.folder / f"{name}.safetensors"
         if not path.exists():
-            subprocess.check_call([BENCHMARKS / "benchmark_prepare", self.train, self.folder])
+            subprocess.check_call(
+                [BUILD / "benchmark/bin/benchmark_prepare", self.train, self.test, self.folder]
+            )
         return path
 
     def embed(self, corpus: Path, *flags: str) -> pools.Vectors:
@@ -55,53 +67,49 @@ class Comparison:
         vectors: pools.Vectors = np.load(path)
         return vectors
 
-    def search(self) -> None:
-        self.search_pool("isotropic", pools.isotropic(pools.ROWS, 0), pools.isotropic(512, 1))
+    def topical(self) -> tuple[pools.Vectors, pools.Vectors]:
         articles = self.embed(self.test)
         queries = np.resize(articles[articles.any(axis=1)], (512, pools.DIMENSIONS))
-        self.search_pool("topical", pools.topical(self.embed(self.train, "--comments")), queries)
+        return pools.topical(self.embed(self.train, "--comments")), queries
 
-    def search_pool(self, name: str, pool: pools.Vectors, queries: pools.Vectors) -> None:
-        import faiss
+    def search(self) -> None:
+        from compare_search import SearchComparison
 
-        files = self.folder / "pool.npy", self.folder / "queries.npy"
-        np.save(files[0], pool)
-        np.save(files[1], queries)
-        os.sync()
-        output = subprocess.check_output([PROGRAM, "search", *files, "--format", "jsonl"])
-        ids = np.array([json.loads(line)["ids"] for line in output.splitlines()])
-        shortfall = pools.largest_shortfall(pool, queries, ids)
-        if not shortfall < 1e-6:
-            sys.exit(f"{name}: the hits differ from float64 brute force by {shortfall}")
+        isotropic = pools.isotropic(pools.ROWS, 0), pools.isotropic(512, 1)
+        SearchComparison(self.folder, *isotropic).exact("isotropic")
+        del isotropic
+        SearchComparison(self.folder, *self.topical()).exact("topical")
 
-        figures = timing.ours(BENCHMARKS / "benchmark_search", *files)
-        files[0].unlink()
-        faiss.omp_set_num_threads(timing.THREADS)
-        index = faiss.IndexFlatIP(pools.DIMENSIONS)
-        index.add(pool)
+    def approximate(self) -> None:
+        from compare_search import SearchComparison
 
-        def faiss_time(batch: int, blas_threshold: int) -> float:
-            faiss.cvar.distance_compute_blas_threshold = blas_threshold
-            groups = queries.reshape(-1, batch, pools.DIMENSIONS)
-            return timing.peer(lambda turn: index.search(groups[turn % len(groups)], pools.K))
+        pool, queries = self.topical()
+        SearchComparison(self.folder, pool[:1_000_000], queries).approximate(with_graph=True)
+        SearchComparison(self.folder, pool, queries).approximate(with_graph=False)
 
-        peer = f"FAISS {faiss.__version__} ({faiss.get_compile_options().strip()})"
-        for batch in (1, 16, 256):
-            best = min(faiss_time(batch, threshold) for threshold in (1, 1 << 30))
-            timing.row(
-                f"search, {name}, batch {batch}",
-                figures[f"search/{batch}"]["real_time"],
-                peer,
-                best,
-            )
-        memory = figures["search/256"]["peak_bytes"] / pool.nbytes
-        print(f"| {name}: peak memory {memory:.2f}x the pool; off float64 by {shortfall:.0e} |")
+    def scaling(self) -> None:
+        from compare_search import SearchComparison
+
+        SearchComparison(self.folder, *self.topical()).plot_scaling(self.folder / "scaling.png")
+
+    def learning(self) -> None:
+        import learning_peer
+
+        learning_peer.compare(self.bags("default/inputs").parent, text_peers.Corpus(self.test))
+
+    def embedding(self) -> None:
+        own = timing.ours("embedding", self.model(), self.train, repetitions=3)["embed"]
+        comments = text_peers.Corpus(self.train).comments
+        what = f"text to vectors, {1e3 * len(comments) / own['real_time']:.0f} comments a second"
+        timing.row(what, own["real_time"], *text_peers.vectoriser_time(comments))
 
     def training(self) -> None:
         import torch_peer
 
+        timing.floors()
+
         bags = self.bags("documents")
-        step = timing.ours(BENCHMARKS / "benchmark_training", bags)["step"]["real_time"]
+        step = timing.ours("training", bags)["step"]["real_time"]
         batches = torch_peer.load_batches(bags, 500, shuffled=True)
         best = min(torch_peer.step_time(batches, True, form) for form in (True, False))
         timing.row("training step", step, f"{torch_peer.NAME}, sparse", best)
@@ -113,7 +121,7 @@ class Comparison:
         import torch_peer
 
         for rows in ("articles", "comments"):
-            figures = timing.ours(BENCHMARKS / "benchmark_sparse", self.bags(rows))
+            figures = timing.ours("sparse", self.bags(rows))
             batches = torch_peer.load_batches(self.bags(rows), 64, shuffled=False)
             for part, bag_time in torch_peer.bag_times(batches).items():
                 what, our_time = f"sparse {part}, {rows}", figures[f"{part}/ours"]["real_time"]
@@ -121,9 +129,9 @@ class Comparison:
                 timing.row(what, our_time, f"{torch_peer.NAME} EmbeddingBag", bag_time)
 
     def indexing(self) -> None:
-        program, index = BENCHMARKS / "benchmark_indexing", self.folder / "index"
+        index = self.folder / "index"
         for size in (100_000, 4_500_000):
-            files = program, self.model(), self.train, index
+            files = "indexing", self.model(), self.train, index
             built = timing.ours(*files, f"--benchmark_filter=index/{size}/", repetitions=1)
             used = timing.ours(*files, "--benchmark_filter=-index/")
             (whole,) = built.values()
@@ -142,7 +150,7 @@ class Comparison:
         pool, index = self.folder / "million.jsonl", self.folder / "index"
         pool.write_text("".join(json.dumps({"text": text}) + "\n" for text in comments))
         seconds_of("index", self.model(), pool, "-o", index)
-        figures = timing.ours(BENCHMARKS / "benchmark_hybrid", self.model(), index, pool, self.test)
+        figures = timing.ours("hybrid", self.model(), index, pool, self.test)
         articles = text_peers.Corpus(self.test).articles
         peer, times = text_peers.bm25s_times(comments, articles)
         for way, peer_time in times.items():
@@ -173,8 +181,7 @@ class Comparison:
             subprocess.check_call([PROGRAM, "train", self.train, "-o", model, "--model", "ltcm"])
         figures = {}
         for job, corpus in (("tuned", self.train), ("paper", self.train), ("reply", self.test)):
-            program = BENCHMARKS / "benchmark_replies"
-            figures.update(timing.ours(program, job, corpus, self.folder, repetitions=3))
+            figures.update(timing.ours("replies", job, corpus, self.folder, repetitions=3))
         reply_peer.compare(figures, self.folder)
 
     def minilm(self) -> None:

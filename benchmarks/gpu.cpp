@@ -17,8 +17,8 @@
 
 namespace {
 
-using tc::detail::cuda::SearchRung;
-using tc::detail::cuda::SparseRung;
+using tc::SearchRung;
+using tc::SparseRung;
 
 /// So many calls are timed at a time, so that one wait is shared between them.
 constexpr int calls = 32;
@@ -203,7 +203,7 @@ void run_all(const Paths& paths) {
     add_zipf_row(comments, 25);
   }
   for (std::size_t d = 0; d < 32'000; ++d) add_zipf_row(documents, d % 28 == 0 ? 400 : 25);
-  save_bags(documents, 0, documents.rows(), paths[0] + "/documents.safetensors");
+  save_bags(documents, 0, documents.rows(), paths[0] + "/documents");
 
   const auto pool = isotropic(4'500'000, 0);
   const auto queries = isotropic(1024, 1);

@@ -30,14 +30,19 @@ void time_training(const Cpu& device, const tc::Corpus& corpus, tc::Preset prese
                    std::size_t steps, const std::string& folder) {
   const tc::TrainOptions options{
       .model = tc::ModelKind::ltcm, .preset = preset, .reply = {.validation_share = 0}};
-  const PairedTexts texts = choose_pairs(corpus.articles, corpus.comments, options, {});
-  const ReplyReader reader = learn_reply_words(device.host_threads(), texts, {}, options, {});
-  const ReplyCorpus read(device.host_threads(), reader, texts, options);
-  const ReplyRecipe recipe = choose_reply_recipe(
-      options,
-      {reply_vocabulary_size(options), 0, texts.responses.size(), read.response_tokens(), 0});
-  const auto prompts = evenly_spaced(read.training().prompts, steps * recipe.batch_size);
-  const auto responses = evenly_spaced(read.training().responses, prompts.size());
+  const PairedTexts paired = choose_pairs(corpus.articles, corpus.comments, options, {});
+  const ReplyReader reader =
+      learn_reply_words(device.host_threads(), paired, paired.texts, options, {});
+  const ReplyCorpus read(device.host_threads(), reader, paired, options);
+  ExchangeList all = read.training();
+  std::vector<std::size_t> examples(all.size());
+  std::iota(examples.begin(), examples.end(), std::size_t{0});
+  std::size_t tokens = 0;
+  for (const std::size_t example : examples) tokens += all.response_length(example);
+  const ReplyRecipe recipe =
+      choose_reply_recipe(options, {reply_vocabulary_size(options), 0, all.size(), tokens, 0});
+  const auto [prompts, responses] =
+      all.pick(evenly_spaced<std::size_t>(examples, steps * recipe.batch_size));
 
   const std::string name = name_of(preset_names, preset);
   ReplyNetwork<Cpu> network(device, recipe.network);

@@ -1,6 +1,5 @@
 """Times torch_replies on what benchmark_replies wrote, with each setting that might be its best."""
 
-import ctypes
 import json
 import statistics
 import time
@@ -10,17 +9,10 @@ from typing import Any
 import timing
 import torch
 from safetensors.torch import load_file
+from torch_peer import NAME
 from torch_replies import Batch, Cell, Ltcm, cell
 
-NAME = f"PyTorch {torch.__version__}"
 SPARSE = ("encoder.embedding.weight", "decoder.embedding.weight", "posterior.first.weight")
-
-torch.set_flush_denormal(True)
-torch.set_num_threads(timing.THREADS)
-# glibc would hand each large tensor back to the system, and fault its pages in again every step.
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
-ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
-ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
 
 
 def cells() -> dict[str, Cell]:

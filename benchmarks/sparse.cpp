@@ -8,7 +8,8 @@
 #include "bags.hpp"
 #include "support.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/eval/operation_cases.hpp"
+#include "topiccomment/eval/numbers.hpp"
+#include "topiccomment/text/sparse_batch.hpp"
 
 namespace {
 

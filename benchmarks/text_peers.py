@@ -66,6 +66,21 @@ def bm25s_times(comments: list[str], articles: list[str]) -> tuple[str, dict[str
     }
 
 
+def vectoriser_time(comments: list[str]) -> tuple[str, float]:
+    """Its name, and the milliseconds to count words on two processes; no model follows."""
+    import joblib
+    import sklearn
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    counter = CountVectorizer(stop_words="english", max_features=20_000).fit(comments[::10])
+    shares = [comments[first :: timing.THREADS] for first in range(timing.THREADS)]
+    with joblib.Parallel(timing.THREADS) as parallel:
+        milliseconds = timing.peer(
+            lambda _: parallel(joblib.delayed(counter.transform)(share) for share in shares)
+        )
+    return f"scikit-learn {sklearn.__version__} CountVectorizer", milliseconds
+
+
 def gensim_lda(train: Corpus, test: Corpus, multicore: bool) -> tuple[str, float, str]:
     """Its name, its seconds for three passes over ready-made bags, and its quality."""
     import gensim

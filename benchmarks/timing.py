@@ -8,15 +8,18 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+BUILD = Path(__file__).resolve().parents[1] / "build"
+PROGRAM = BUILD / "release/bin/topiccomment"
 THREADS = 2
 REPETITIONS = 5
 
 Figures = dict[str, float]
 
 
-def ours(program: Path, *arguments: object, repetitions: int = REPETITIONS) -> dict[str, Figures]:
+def ours(name: str, *arguments: object, repetitions: int = REPETITIONS) -> dict[str, Figures]:
     """Runs a Google Benchmark program: the median of each figure, by the benchmark's name."""
     flags = ["--benchmark_format=json", f"--benchmark_repetitions={repetitions}"]
+    program = BUILD / f"benchmark/bin/benchmark_{name}"
     return medians(subprocess.check_output([program, *flags, *map(str, arguments)], text=True))
 
 
@@ -32,8 +35,8 @@ def medians(report: str) -> dict[str, Figures]:
     return {
         name: {
             key: statistics.median(run[key] for run in group)
-            for key in ("real_time", "peak_bytes", "heap_bytes", "first_loss", "last_loss")
-            if key in group[0]
+            for key, value in group[0].items()
+            if isinstance(value, float)
         }
         for name, group in runs.items()
     }
@@ -50,6 +53,11 @@ def peer(action: Callable[[int], object], least_seconds: float = 0.5) -> float:
             calls += 1
         means.append(1000 * elapsed / (calls - first))
     return statistics.median(means)
+
+
+def floors() -> None:
+    times = (f"{name} {figures['real_time']:.1f} ms" for name, figures in ours("floors").items())
+    print(f"| floors: {'; '.join(times)} |", flush=True)
 
 
 def heading() -> None:

@@ -1,5 +1,6 @@
 """PyTorch's side of the training and sparse benchmarks."""
 
+import ctypes
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,10 @@ NAME = f"PyTorch {torch.__version__}"
 
 torch.set_flush_denormal(True)
 torch.set_num_threads(timing.THREADS)
+# glibc would hand each large tensor back to the system, and fault its pages in again every step.
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
 
 
 @dataclass
@@ -25,18 +30,20 @@ class Batch:
     lengths: Tensor
 
 
-def load_batches(path: Path, count: int, shuffled: bool) -> list[Batch]:
+def load_batches(
+    path: Path, count: int, shuffled: bool, size: int = BATCH, seed: int = 0
+) -> list[Batch]:
     """Built ahead, so that PyTorch's time leaves out what ours includes."""
-    bags = load_file(path)
+    bags = {name: array.ravel() for name, array in load_file(path).items()}
     starts = bags["offsets"].astype(np.int64)
     rows = np.arange(len(starts) - 1)
     if shuffled:
-        np.random.default_rng(0).shuffle(rows)
+        np.random.default_rng(seed).shuffle(rows)
     batches = []
-    for chosen in rows[: min(count, len(rows) // BATCH) * BATCH].reshape(-1, BATCH):
+    for chosen in rows[: min(count, len(rows) // size) * size].reshape(-1, size):
         entries = np.concatenate([np.arange(starts[r], starts[r + 1]) for r in chosen])
         sizes = starts[chosen + 1] - starts[chosen]
-        documents = np.repeat(np.arange(BATCH), sizes)
+        documents = np.repeat(np.arange(size), sizes)
         counts = bags["counts"][entries]
         lengths = np.bincount(documents, counts).astype(np.float32)
         arrays = bags["words"][entries].astype(np.int64), sizes.cumsum() - sizes, counts
@@ -53,46 +60,67 @@ def normalised(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs))
 
 
-def step_time(batches: list[Batch], sparse: bool, log_softmax: bool = True) -> float:
-    """The paper's model, with a sparse bag and SparseAdam or as it is usually written."""
-    first = (
-        nn.EmbeddingBag(WORDS, HIDDEN, mode="sum", sparse=True)
-        if sparse
-        else nn.Linear(WORDS, HIDDEN, bias=False)
-    )
-    encoder = nn.Sequential(
-        nn.BatchNorm1d(HIDDEN), nn.Tanh(), normalised(HIDDEN, TOPICS), nn.Tanh()
-    )
-    heads = normalised(TOPICS, TOPICS), normalised(TOPICS, TOPICS)
-    decoder = nn.Linear(TOPICS, WORDS)
-    rest = nn.ModuleList([encoder, *heads, decoder])
-    optimisers: list[torch.optim.Optimizer] = [
-        torch.optim.Adam(rest.parameters(), 5e-5, fused=True),
-        torch.optim.SparseAdam(first.parameters(), 5e-5)
-        if sparse
-        else torch.optim.Adam(first.parameters(), 5e-5, fused=True),
-    ]
-    prior_variance = 1 - 1 / TOPICS
+class Network:
+    """The topic model, with a sparse bag and SparseAdam or as it is usually written."""
 
-    def step(turn: int) -> None:
-        b = batches[turn % len(batches)]
-        if sparse:
-            h = encoder(first(b.words, b.offsets, b.counts))
+    def __init__(self, words: int, hidden: int, sparse: bool) -> None:
+        self.words, self.sparse = words, sparse
+        self.first = (
+            nn.EmbeddingBag(words, hidden, mode="sum", sparse=True)
+            if sparse
+            else nn.Linear(words, hidden, bias=False)
+        )
+        self.encoder = nn.Sequential(
+            nn.BatchNorm1d(hidden), nn.Tanh(), normalised(hidden, TOPICS), nn.Tanh()
+        )
+        self.heads = normalised(TOPICS, TOPICS), normalised(TOPICS, TOPICS)
+        self.decoder = nn.Linear(TOPICS, words)
+        self.rest = nn.ModuleList([self.encoder, *self.heads, self.decoder])
+        for weight in (*self.first.parameters(), *self.rest.parameters()):
+            if weight.dim() == 2:
+                nn.init.xavier_uniform_(weight)
+        self.optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.Adam(self.rest.parameters(), fused=True),
+            torch.optim.SparseAdam(self.first.parameters())
+            if sparse
+            else torch.optim.Adam(self.first.parameters(), fused=True),
+        ]
+
+    def encode(self, b: Batch) -> Tensor:
+        if self.sparse:
+            first = self.first(b.words, b.offsets, b.counts)
         else:
-            h = encoder(
-                first(torch.zeros(BATCH, WORDS).index_put_((b.documents, b.words), b.counts))
-            )
-        mean, log_variance = (head(h) for head in heads)
-        logits = decoder(mean + torch.randn_like(mean) * (log_variance / 2).exp())
+            dense = torch.zeros(len(b.offsets), self.words)
+            first = self.first(dense.index_put_((b.documents, b.words), b.counts))
+        hidden: Tensor = self.encoder(first)
+        return hidden
+
+    def step(
+        self, inputs: Batch, b: Batch, rate: float, kl_weight: float, log_softmax: bool = True
+    ) -> None:
+        hidden = self.encode(inputs)
+        mean, log_variance = (head(hidden) for head in self.heads)
+        logits = self.decoder(mean + torch.randn_like(mean) * (log_variance / 2).exp())
         if log_softmax:
             loss = -logits.log_softmax(1)[b.documents, b.words] @ b.counts
         else:
             loss = logits.logsumexp(1) @ b.lengths - logits[b.documents, b.words] @ b.counts
+        prior_variance = 1 - 1 / TOPICS
         kl = ((log_variance.exp() + mean * mean) / prior_variance - log_variance).sum() / 2
-        ((loss + kl) / BATCH).backward()
-        for optimiser in optimisers:
+        ((loss + kl_weight * kl) / len(mean)).backward()
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
             optimiser.zero_grad()
+
+
+def step_time(batches: list[Batch], sparse: bool, log_softmax: bool = True) -> float:
+    """At the paper's size."""
+    network = Network(WORDS, HIDDEN, sparse)
+
+    def step(turn: int) -> None:
+        batch = batches[turn % len(batches)]
+        network.step(batch, batch, 5e-5, 1, log_softmax)
         if turn % 32 == 0:
             wait()
 

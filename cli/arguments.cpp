@@ -76,6 +76,8 @@ void declare_train(Flags flags, Arguments& arguments) {
                "How far to push down comments that fit everything");
   flags.option("--topic-weight", train.topic_weight,
                "Weight of topics beside words in the hybrid scorer");
+  flags.flag("--sampled-softmax", train.sampled_softmax,
+             "For nvtm: quicker steps, in which only a batch's own words compete");
   flags.option("--lambda", train.lambda, "Weight of the pairs' loss in nvtm+ir and nvtm+s2s");
   flags.option("--pair-share", train.pair_share, "Use only this share of the pairs, from 0 to 1")
       ->capture_default_str();
@@ -87,6 +89,8 @@ void declare_train(Flags flags, Arguments& arguments) {
   flags.option("--max-document-share", train.max_document_share,
                "Drop words in more than this share of documents");
   flags.count("--seed", train.seed, "The same seed gives the same model", 0)->capture_default_str();
+  flags.choice("--format", arguments.format, "With jsonl, print each epoch's losses, for `report`",
+               {"text", "jsonl"});
   flags.compute();
   flags.group("Stopping and going on");
   flags
@@ -108,6 +112,7 @@ void declare_comment(Flags flags, Arguments& arguments) {
   flags.files("Articles");
   flags.k();
   flags.scorer();
+  flags.why();
   flags.format();
   flags.compute();
   flags.group("Only comments that");
@@ -120,13 +125,13 @@ void declare_comment(Flags flags, Arguments& arguments) {
       ->delimiter(',')
       ->allow_extra_args(false);
   flags.option("--block-list", arguments.block_list, "Lack those of this UTF-8 file, one a line");
-  flags.option("--min-score", filter.least_score, "Score at least this");
+  flags.option("--min-score", filter.min_score, "Score at least this");
   flags.flag("--exclude-own", filter.exclude_own,
              "Do not have the article's id as their article_id");
   flags.group("Variety");
   flags.option("--diversity", options.diversity,
                "From 0, best first, to 1, each unlike those before it");
-  flags.count("--per-article", options.most_from_one_article,
+  flags.count("--per-article", options.max_per_article,
               "At most this many from one source article");
 }
 
@@ -164,8 +169,8 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
 void settle(Arguments& arguments) {
   if (arguments.train.stemmer == "none") arguments.train.stemmer = "";
   const Command command = arguments.command;
-  arguments.reading.fill_ids =
-      command != Command::add && command != Command::comment && command != Command::reply;
+  arguments.reading.fill_ids = command != Command::add && command != Command::comment &&
+                               command != Command::reply && command != Command::report;
   if (command == Command::index || command == Command::add) return;
   // Only an index keeps them, so an odd date must not stop anything else.
   for (const char* field : {"date", "tags"}) arguments.reading.fields[field] = "";
@@ -179,14 +184,14 @@ void declare_reply(Flags flags, Arguments& arguments) {
   flags.choice("--decoding", options.decoding,
                "How to pick words; by default greedy, or beam for a model with no latent vector",
                tc::detail::decoding_names);
-  flags.choice("--gate", options.gate, "How ltcm decides to use its topics",
+  flags.choice("--gate", arguments.gate, "How ltcm decides to use its topics; by default sample",
                tc::detail::gate_names);
   flags.option("--temperature", options.temperature, "For sampling: lower is safer")
       ->capture_default_str();
   flags.count("--top-k", options.top_k, "Sample among this many words; 0 for all", 0);
   flags.option("--top-p", options.top_p, "Sample among the words that hold this much probability");
-  flags.count("--beam-width", options.beam_width, "Beginnings that a beam keeps")
-      ->capture_default_str();
+  flags.count("--beam-width", arguments.beam_width, "Beginnings that a beam keeps")
+      ->default_str(std::to_string(options.beam_width));
   flags.flag("--keep-duplicates", options.keep_duplicates,
              "Do not draw again when a reply repeats");
   flags.flag("--show-gates", arguments.show_gates, "Give the gate's value for each word");
@@ -223,6 +228,23 @@ void declare_evaluate(Flags flags, Arguments& arguments) {
   flags.compute();
 }
 
+void declare_report(Flags flags, Arguments& arguments) {
+  flags.option("MODEL", arguments.model, "A model file, for the map of its topics");
+  flags.option("INDEX", arguments.index,
+               "Its index, for typical comments; leave it out for a model that replies");
+  flags.option("FILE", arguments.files,
+               "Articles to suggest comments for, or prompts to reply to; - for standard input");
+  flags.output("The HTML file to write");
+  flags.option("--results", arguments.results,
+               "Files of what train, evaluate, comment, rank or reply print with --format jsonl");
+  flags.count("-k", arguments.suggest.count, "Comments or replies for each")->capture_default_str();
+  flags.count("--limit", arguments.limit, "Show only this many articles, and this many prompts")
+      ->capture_default_str();
+  flags.scorer();
+  flags.reading();
+  flags.compute();
+}
+
 void declare_commands(CLI::App& app, Arguments& arguments) {
   declare_train(
       {app, arguments, Command::train, "train", "Learn topics from articles and comments"},
@@ -237,6 +259,7 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
   rank.model();
   rank.files("Articles with comments");
   rank.scorer();
+  rank.why();
   rank.format();
   rank.compute();
 
@@ -258,17 +281,23 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
   embed.compute();
 
   Flags search(app, arguments, Command::search, "search",
-               "Exact top-k inner product search over any vectors");
+               "Top-k inner product search over any vectors, exact by default");
   search.option("POOL", arguments.pool, "A .npy file, one vector a row")->required();
   search.option("QUERIES", arguments.queries, "A .npy file, one query a row")->required();
   search.k();
   search.count("--batch", arguments.batch, "Queries searched together")->capture_default_str();
+  search.option("--recall", arguments.recall,
+                "Search approximately, for this share of the exact hits, such as 0.95");
   search.format();
   search.compute();
 
   declare_evaluate({app, arguments, Command::evaluate, "evaluate",
                     "Measure models on held-out articles, beside chance"},
                    arguments);
+
+  declare_report({app, arguments, Command::report, "report",
+                  "Show topics, suggestions and results in one HTML file"},
+                 arguments);
 
   Flags(app, arguments, Command::selftest, "selftest",
         "Compare each kernel of a device with the CPU in double")
@@ -277,9 +306,11 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
 
 }  // namespace
 
-std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
+std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, const Job& job) {
   Arguments arguments;
-  arguments.threads = std::min(usable_cores(), tc::detail::ThreadPool::most_threads);
+  const std::size_t fair_share = std::thread::hardware_concurrency() / job.machine.size();
+  arguments.threads = std::clamp<std::size_t>(std::min(usable_cores(), fair_share), 1,
+                                              tc::detail::ThreadPool::most_threads);
   CLI::App app("Learns topics from text and suggests comments and replies for a person to review.",
                "topiccomment");
   app.set_version_flag("--version", "topiccomment " TOPICCOMMENT_VERSION);
@@ -298,6 +329,8 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     return wrong_call;
   }
   settle(arguments);
+  arguments.team = job.world;
+  arguments.rank_on_machine = job.machine.rank();
   return arguments;
 }
 

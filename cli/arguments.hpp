@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "job.hpp"
 #include "topiccomment/commenter/suggest_options.hpp"
 #include "topiccomment/eval/results.hpp"
 #include "topiccomment/io/read_options.hpp"
@@ -27,13 +28,14 @@ enum class Command {
   embed,
   search,
   evaluate,
+  report,
   selftest
 };
 
 /// A parsed call. Each command reads the fields that it has flags for.
 struct Arguments {
   Command command = Command::train;
-  std::string model;
+  std::string model;  ///< Also the model of `train --from`, and the PATH of `info`.
   std::string index;
   std::string pool;
   std::string queries;
@@ -47,6 +49,8 @@ struct Arguments {
   std::optional<topiccomment::Scorer> scorer;
   bool why = false;
   std::size_t threads = 1;
+  topiccomment::Team team;  ///< Of one, unless mpirun started a command that ranks can share.
+  std::size_t rank_on_machine = 0;
   bool quiet = false;
 
   topiccomment::TrainOptions train;
@@ -60,17 +64,24 @@ struct Arguments {
   std::string block_list;
   std::size_t k = 10;
   std::size_t batch = 256;
+  std::optional<double> recall;
   std::size_t words = 10;
   bool embed_comments = false;
   topiccomment::ReplyOptions reply;
+  // Apart from `reply`, so that one given where it does nothing can be refused.
+  std::optional<topiccomment::Gate> gate;
+  std::optional<std::size_t> beam_width;
   bool show_gates = false;
 
   std::vector<std::string> models;
   std::vector<std::string> training_files;
   topiccomment::EvaluateOptions evaluate;
+
+  std::vector<std::string> results;
+  std::size_t limit = 100;
 };
 
 /// The arguments, or the exit status once help or a mistake has been printed.
-std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv);
+std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, const Job& job);
 
 }  // namespace cli

@@ -18,21 +18,35 @@ void note_interrupts() {
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) { interrupted = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // mpirun passes SIGUSR1 on and waits, where the other two make it kill its ranks.
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
+}
+
+/// Those that a run left when it was killed as it wrote `file`.
+void remove_partial_copies(const std::filesystem::path& file) {
+  const std::string start =
+      tc::detail::join(file.filename().string(), tc::detail::AtomicFile::temporary_mark);
+  std::error_code harmless;
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path(), harmless)) {
+    if (entry.path().filename().string().starts_with(start))
+      std::filesystem::remove(entry, harmless);
+  }
 }
 
 }  // namespace
 
 CheckpointFile::CheckpointFile(const Arguments& arguments, Terminal& terminal)
     : terminal_(terminal),
+      writes_(arguments.team.leads()),
       path_(arguments.output + ".checkpoint"),
       every_seconds_(arguments.train.checkpoints.every_seconds) {
+  if (writes_) remove_partial_copies(std::filesystem::absolute(path_));
   if (arguments.resume) {
     resumed_ = tc::load_checkpoint(path_);
     terminal.note(tc::detail::join("resuming at step ", resumed_->step, " of ", resumed_->steps));
     return;
   }
-  if (!std::filesystem::exists(path_)) return;
+  if (!writes_ || !std::filesystem::exists(path_)) return;
   const std::string aside = path_ + ".old";
   for (const std::string& path : {path_, aside})
     require_replaceable(path, tc::detail::checkpoint_format.name);
@@ -51,6 +65,7 @@ tc::Callbacks CheckpointFile::callbacks() {
     terminal_.progress(progress);
     return !interrupted;
   };
+  if (!writes_) return callbacks;
   callbacks.on_checkpoint = [this](const tc::Checkpoint& checkpoint) {
     try {
       tc::save_checkpoint(checkpoint, path_);

@@ -16,7 +16,7 @@ class CheckpointFile {
 
   topiccomment::Checkpointing options() const;
 
-  /// They refer to this object. From now on Ctrl-C and SIGTERM cancel training; a second one kills.
+  /// They refer to this object. From now on a signal to stop cancels training; a second one kills.
   topiccomment::Callbacks callbacks();
 
   /// What to tell someone whose run has stopped.
@@ -27,6 +27,7 @@ class CheckpointFile {
 
  private:
   Terminal& terminal_;
+  bool writes_;  ///< Of several ranks, one does.
   std::string path_;
   double every_seconds_;
   std::optional<topiccomment::Checkpoint> resumed_;

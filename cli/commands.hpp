@@ -9,12 +9,16 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "comment_command.hpp"
+#include "index_command.hpp"
 #include "input.hpp"
 #include "output.hpp"
+#include "report_command.hpp"
+#include "search_command.hpp"
 #include "terminal.hpp"
+#include "topiccomment/all.hpp"
 #include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/eval/self_test.hpp"
-#include "topiccomment/topiccomment.hpp"
 #include "train_command.hpp"
 
 namespace cli {
@@ -38,9 +42,9 @@ class Commands {
         return train(device_, arguments_, terminal_);
       case Command::index:
       case Command::add:
-        return index();
+        return index(device_, arguments_, terminal_);
       case Command::comment:
-        return comment();
+        return comment(device_, arguments_, terminal_);
       case Command::rank:
         return rank();
       case Command::reply:
@@ -50,9 +54,11 @@ class Commands {
       case Command::embed:
         return embed();
       case Command::search:
-        return search();
+        return search(device_, arguments_, terminal_);
       case Command::evaluate:
         return evaluate();
+      case Command::report:
+        return write_report(device_, arguments_, terminal_);
       case Command::selftest:
         return selftest();
       default:
@@ -71,139 +77,33 @@ class Commands {
   tc::ReplyModel<D> load_writer() const { return tc::load_reply_model(device_, arguments_.model); }
   static bool is_writer(const std::string& path) { return writes_replies(tc::model_kind(path)); }
 
-  /// Calls `answer` with the records that have come so far, and their articles, so that a program
-  /// at the other end of a pipe never waits for a batch to fill.
-  void in_batches(const std::function<void(std::span<const tc::Record>,
-                                           std::span<const tc::Article>)>& answer) {
-    std::vector<tc::Record> records;
-    const auto flush = [&] {
-      if (records.empty()) return;
-      const std::vector<tc::Record> batch = std::exchange(records, {});
-      std::vector<tc::Article> articles;
-      for (const tc::Record& record : batch) articles.push_back(record.as_article());
-      answer(batch, articles);
-    };
-    const auto take = [&](tc::Record record) {
-      records.push_back(std::move(record));
-      if (records.size() == arguments_.batch) flush();
-    };
-    try {
-      read_records(arguments_, terminal_, "", take, flush);
-    } catch (const tc::InputError&) {
-      flush();  // those before the bad one
-      throw;
-    }
-    flush();
-  }
-
-  void count_if_bare(const tc::Record& record) {
-    if (record.comments.empty() && bare_articles_++ == 0) first_bare_article_ = record.id;
-  }
-  void warn_of_bare_articles() {
-    if (bare_articles_ == 0) return;
-    terminal_.warning(tc::detail::join(
-        bare_articles_,
-        R"( records have a "title" or "body", and so are articles, but no "comments"; the first has the id )",
-        first_bare_article_, ". If they are comments, pass --field title= or --field text=body"));
-  }
-
-  /// Readies the output for the scorer and the explanations that the call asks for.
-  tc::Scorer prepare_scoring(const tc::Model<D>& model) {
-    std::vector<Texts> topics;
-    for (std::size_t t = 0; t < model.topics(); ++t) topics.push_back(model.topic_words(t, 3));
-    if (arguments_.why) output_.explain_with(std::move(topics));
-    return model.choose(arguments_.scorer);
-  }
-
-  /// With --skip-bad, one bad comment does not cost a record its others.
-  static void add_each(tc::IndexWriter<D>& writer, std::vector<tc::Comment>& comments) {
-    std::exception_ptr first_error;
-    for (tc::Comment& comment : comments) {
-      try {
-        writer.add(std::move(comment));
-      } catch (const tc::InputError&) {
-        if (!first_error) first_error = std::current_exception();
-      }
-    }
-    if (first_error) std::rethrow_exception(first_error);
-  }
-
-  void index() {
-    const bool adds = arguments_.command == Command::add;
-    const std::filesystem::path folder = adds ? arguments_.index : arguments_.output;
-    const auto model = load_model();
-    tc::IndexWriter<D> writer(model, folder, adds ? tc::IndexMode::add : tc::IndexMode::create);
-    std::size_t comments = 0;
-    read_records(arguments_, terminal_, "indexing", [&](tc::Record record) {
-      count_if_bare(record);
-      comments += record.comments.size();
-      add_each(writer, record.comments);
-    });
-    warn_of_bare_articles();
-    // An export that failed must not wipe out a good index.
-    const bool replaces = !adds && std::filesystem::exists(folder / tc::detail::manifest_name);
-    tc::detail::require<tc::InputError>(comments > 0 || (bare_articles_ == 0 && !replaces),
-                                        "the input holds no comment, so ", folder.string(),
-                                        " is left as it was");
-    const tc::IndexSummary summary = writer.finish();
-    terminal_.note(
-        adds ? tc::detail::join("added ", summary.comments - summary.replaced,
-                                " comments and replaced ", summary.replaced)
-             : tc::detail::join("wrote ", folder.string(), ": ", summary.comments, " comments"));
-    if (summary.comments == 0) terminal_.warning("the input is empty");
-    if (summary.blanks > 0)
-      terminal_.warning(tc::detail::join(summary.blanks,
-                                         " comments have no usable word, and are never suggested"));
-  }
-
-  void comment() {
-    const auto commenter = tc::BasicCommenter<D>::open(load_model(), arguments_.index);
-    tc::SuggestOptions options = arguments_.suggest;
-    options.count = arguments_.k;
-    options.scorer = prepare_scoring(commenter.model());
-    options.explain = arguments_.why;
-    tc::Filter& filter = options.filter;
-    if (!arguments_.block_list.empty()) {
-      for (const std::string& line : read_lines(arguments_.block_list)) {
-        std::istringstream entries(line);
-        for (std::string entry; std::getline(entries >> std::ws, entry, ',');)
-          filter.blocked.push_back(entry);
-      }
-    }
-    tc::detail::check(options);
-    std::size_t unnamed = 0;
-    std::size_t unanswered = 0;
-    in_batches([&](auto records, auto articles) {
-      const auto found = commenter.suggest_each(articles, options);
-      for (std::size_t i = 0; i < records.size(); ++i) {
-        output_.suggestions(records[i], found[i]);
-        if (filter.exclude_own && articles[i].id.empty() && unnamed++ == 0)
-          terminal_.warning("--exclude-own does nothing for an article with no id");
-        if ((!filter.tags.empty() || filter.since || filter.before) && found[i].hits.empty() &&
-            !found[i].no_known_words && unanswered++ == 0)
-          terminal_.warning(
-              R"(no comment passes for an article; --tag needs comments with "tags", and --since and --before with a "date")");
-      }
-    });
+  void require_flags_apply(const tc::ReplyModel<D>& model) const {
+    const bool gated = model.kind() == tc::ModelKind::ltcm;
+    tc::detail::require(gated || !arguments_.show_gates, "--show-gates: only ltcm has a gate");
+    tc::detail::require(gated || !arguments_.gate, "--gate: only ltcm has a gate");
+    const tc::Decoding decoding =
+        tc::detail::decoding_for(model.network().settings(), arguments_.reply);
+    tc::detail::require(decoding == tc::Decoding::beam || !arguments_.beam_width,
+                        "--beam-width applies only to beam search (--decoding beam)");
   }
 
   void reply() {
-    tc::detail::check(arguments_.reply);
+    tc::ReplyOptions options = arguments_.reply;
+    options.gate = arguments_.gate.value_or(options.gate);
+    options.beam_width = arguments_.beam_width.value_or(options.beam_width);
+    tc::detail::check(options);
     const auto model = load_writer();
-    tc::detail::require(!arguments_.show_gates || model.kind() == tc::ModelKind::ltcm,
-                        "--show-gates: only ltcm has a gate");
+    require_flags_apply(model);
     std::size_t short_lists = 0;
-    in_batches([&](auto records, auto prompts) {
-      const auto written = model.reply_each(prompts, arguments_.reply);
+    in_batches(arguments_, terminal_, [&](auto records, auto prompts) {
+      const auto written = model.reply_each(prompts, options);
       for (std::size_t i = 0; i < records.size(); ++i) {
         output_.replies(records[i], written[i], arguments_.show_gates);
-        short_lists +=
-            !written[i].no_known_words && written[i].replies.size() < arguments_.reply.count;
+        short_lists += !written[i].no_known_words && written[i].replies.size() < options.count;
       }
     });
     if (short_lists > 0) {
-      terminal_.warning(tc::detail::join(short_lists, " prompts got fewer than ",
-                                         arguments_.reply.count,
+      terminal_.warning(tc::detail::join(short_lists, " prompts got fewer than ", options.count,
                                          " different replies; --decoding sample gives more"));
     }
   }
@@ -218,29 +118,31 @@ class Commands {
       });
     }
     const auto model = load_model();
-    const tc::RankOptions options{prepare_scoring(model), arguments_.why};
+    const tc::RankOptions options{prepare_scoring(model, arguments_, output_), arguments_.why};
     rank_each([&](const tc::Record& record) {
       return tc::rank(model, *record.article, record.comments, options);
     });
   }
 
   void rank_each(const std::function<tc::Suggestions(const tc::Record&)>& ranked) {
+    BareArticles bare;
     read_records(arguments_, terminal_, "", [&](const tc::Record& record) {
       tc::detail::require<tc::InputError>(
           record.article.has_value(),
           R"(rank needs articles with their comments: {"title", "body", "comments": [...]})");
-      count_if_bare(record);
+      bare.notice(record);
       output_.suggestions(record, ranked(record));
     });
-    warn_of_bare_articles();
+    bare.warn(terminal_);
   }
 
   void topics() {
     if (is_writer(arguments_.model)) {
-      const auto topics = load_writer().topic_words(arguments_.words);
-      tc::detail::require(!topics.empty(),
+      const auto model = load_writer();
+      tc::detail::require(model.topics() > 0,
                           "of the models that reply, only ltcm has topics to list");
-      for (std::size_t t = 0; t < topics.size(); ++t) output_.topic(t, topics[t]);
+      for (std::size_t t = 0; t < model.topics(); ++t)
+        output_.topic(t, model.topic_words(t, arguments_.words));
       return;
     }
     const auto model = load_model();
@@ -270,31 +172,6 @@ class Commands {
     if (blanks > 0)
       terminal_.warning(
           tc::detail::join(blanks, " rows are zeros: the model knows none of their words"));
-  }
-
-  void search() {
-    const tc::NpyFile pool_file(arguments_.pool);
-    const tc::NpyFile query_file(arguments_.queries);
-    const tc::MatrixView<const float> pool = pool_file.view();
-    const tc::MatrixView<const float> queries = query_file.view();
-    tc::detail::require<tc::InputError>(queries.cols == pool.cols, arguments_.queries, " has ",
-                                        queries.cols, " dimensions, but ", arguments_.pool, " has ",
-                                        pool.cols);
-    for (std::size_t q = 0; q < queries.rows; ++q) {
-      tc::detail::require<tc::InputError>(tc::detail::all_finite(queries.slice(q, 1).elements()),
-                                          arguments_.queries, ": row ", q,
-                                          " holds a NaN or an infinite value");
-    }
-    try {
-      const tc::VectorIndex<D> index(device_, pool);
-      for (std::size_t first = 0; first < queries.rows;) {
-        const std::size_t count = std::min(arguments_.batch, queries.rows - first);
-        for (const auto& hits : index.search(queries.slice(first, count), {.k = arguments_.k}))
-          output_.hits(first++, hits);
-      }
-    } catch (const tc::InputError& error) {
-      throw tc::InputError(arguments_.pool + ": " + error.what());
-    }
   }
 
   void evaluate() {
@@ -342,8 +219,6 @@ class Commands {
   const Arguments& arguments_;
   Terminal terminal_;
   Output output_;
-  std::size_t bare_articles_ = 0;
-  std::string first_bare_article_;
 };
 
 }  // namespace cli

@@ -79,18 +79,18 @@ class Flags {
         ->delimiter(',')
         ->take_all();
   }
-  CLI::Option* flag(const std::string& name, bool& value, const std::string& help) {
-    return app_->add_flag(name, value, help);
+  void flag(const std::string& name, bool& value, const std::string& help) {
+    app_->add_flag(name, value, help);
   }
 
   /// A flag that may be repeated, with one value each time.
-  void each(const std::string& name, const std::string& help,
-            const std::function<void(const std::string&)>& take) {
+  CLI::Option* each(const std::string& name, const std::string& help,
+                    const std::function<void(const std::string&)>& take) {
     const auto take_all = [take](const CLI::results_t& given) {
       std::ranges::for_each(given, take);
       return true;
     };
-    app_->add_option(name, CLI::callback_t(take_all), help)->type_name("TEXT")->take_all();
+    return app_->add_option(name, CLI::callback_t(take_all), help)->type_name("TEXT")->take_all();
   }
 
   void date(const std::string& name, std::optional<tc::Date>& value, const std::string& help) {
@@ -156,12 +156,14 @@ class Flags {
     choice("--scorer", arguments_.scorer,
            "How to score comments; by default hybrid, or lexical if the model has no topics",
            tc::detail::scorer_names);
+  }
+  void why() {
     flag("--why", arguments_.why,
          "Name the words and topics that each comment shares with the article");
   }
   void k() {
     count("-k", arguments_.k, "Results for each query")
-        ->check(CLI::Range(std::size_t{1}, tc::SuggestOptions::most_count))
+        ->check(CLI::Range(std::size_t{1}, tc::SuggestOptions::max_count))
         ->capture_default_str();
   }
   void compute() {
@@ -177,12 +179,11 @@ class Flags {
                            const tc::detail::Names<E, N>& names, Take take) {
     std::vector<std::string> known;
     for (const auto& entry : names) known.emplace_back(entry.first);
-    const auto take_all = [&names, take](const CLI::results_t& given) {
-      for (const std::string& chosen : given) take(tc::detail::named(names, chosen));
-      return true;
+    const auto take_named = [&names, take](const std::string& chosen) {
+      take(tc::detail::named(names, chosen));
     };
-    return app_->add_option(name, CLI::callback_t(take_all), help)
-        ->type_name("TEXT")
+    return each(name, help, take_named)
+        ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
         ->check(CLI::IsMember(known));
   }
 

@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/io/file.hpp"
 
@@ -26,6 +27,41 @@ std::size_t total_bytes(const std::vector<std::string>& files) {
     total += fs::file_size(file, error);
     if (error || file == "-" || file.ends_with(".gz")) return 0;
   }
+  return total;
+}
+
+/// Never 0, so that empty records are shared out too.
+std::size_t weight_of(const tc::Record& record, Command command) {
+  constexpr std::size_t overhead = 64;
+  std::size_t bytes = overhead;
+  if (record.article && command != Command::index)  // an index keeps only comments
+    bytes += record.article->title.size() + record.article->body.size();
+  for (const tc::Comment& comment : record.comments) bytes += overhead + comment.text.size();
+  return bytes;
+}
+
+/// A first pass over the files, which every rank must find the same.
+std::size_t total_weight(const Arguments& arguments, const FirstPass& pass) {
+  tc::ReadOptions options = arguments.reading;
+  if (arguments.skip_bad) options.on_bad_record = [](const tc::InputError& /*told later*/) {};
+  std::size_t total = 0;
+  const auto weigh = [&](const tc::Record& record) {
+    total += weight_of(record, arguments.command);
+    if (pass.look) pass.look(record);
+  };
+  for (const std::string& file : files_of(arguments)) {
+    std::error_code missing;
+    tc::detail::require(
+        file != "-" && !fs::is_other(fs::status(file, missing)),
+        "ranks cannot share a pipe or standard input; name files that all can read");
+    options.records_before += tc::read_records(file, weigh, options).records;
+    const auto totals = tc::detail::gather<std::size_t>(arguments.team, {&total, 1});
+    for (std::size_t rank = 0; rank < totals.size(); ++rank) {
+      tc::detail::require<tc::InputError>(totals[rank] == totals[0], file, ": rank ", rank,
+                                          " finds other text in it than rank 0");
+    }
+  }
+  if (pass.done) pass.done();
   return total;
 }
 
@@ -88,11 +124,67 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
   return blank_lines;
 }
 
+void in_batches(
+    const Arguments& arguments, Terminal& terminal,
+    const std::function<void(std::span<const tc::Record>, std::span<const tc::Article>)>& answer) {
+  std::vector<tc::Record> records;
+  const auto flush = [&] {
+    if (records.empty()) return;
+    const std::vector<tc::Record> batch = std::exchange(records, {});
+    answer(batch, articles_of(batch));
+  };
+  const auto take = [&](tc::Record record) {
+    records.push_back(std::move(record));
+    if (records.size() == arguments.batch) flush();
+  };
+  try {
+    read_records(arguments, terminal, "", take, flush);
+  } catch (const tc::InputError&) {
+    flush();  // those before the bad one
+    throw;
+  }
+  flush();
+}
+
+void read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
+                const std::function<void(tc::Record, bool)>& take, const FirstPass& first_pass) {
+  const tc::Team& team = arguments.team;
+  const auto share =
+      tc::detail::even_share(team, team.alone() ? 0 : total_weight(arguments, first_pass));
+  std::size_t before = 0;
+  read_records(arguments, terminal, stage, [&](tc::Record record) {
+    const bool is_mine = team.alone() || share.holds(before);
+    before += weight_of(record, arguments.command);
+    take(std::move(record), is_mine);
+  });
+  tc::detail::require<tc::InputError>(team.alone() || before == share.total,
+                                      "the input changed while it was read");
+}
+
 tc::Corpus read_corpus(const Arguments& arguments, Terminal& terminal) {
   tc::CorpusBuilder corpus;
-  read_records(arguments, terminal, "reading",
-               [&](tc::Record record) { corpus.add(std::move(record)); });
+  read_share(arguments, terminal, "reading", [&](tc::Record record, bool is_mine) {
+    is_mine ? corpus.add(std::move(record)) : corpus.pass_over(record);
+  });
   return std::move(corpus).finish();
+}
+
+std::vector<tc::Article> articles_of(std::span<const tc::Record> records) {
+  std::vector<tc::Article> articles;
+  for (const tc::Record& record : records) articles.push_back(record.as_article());
+  return articles;
+}
+
+void BareArticles::notice(const tc::Record& record) {
+  if (record.comments.empty() && count_++ == 0) first_id_ = record.id;
+}
+
+void BareArticles::warn(Terminal& terminal) const {
+  if (count_ == 0) return;
+  terminal.warning(tc::detail::join(
+      count_,
+      R"( records have a "title" or "body", and so are articles, but no "comments"; the first has the id )",
+      first_id_, ". If they are comments, pass --field title= or --field text=body"));
 }
 
 std::vector<std::string> read_lines(const std::string& path) {
@@ -104,6 +196,18 @@ std::vector<std::string> read_lines(const std::string& path) {
   } catch (const tc::InputError&) {  // its advice, --encoding, is for the corpus only
     reader.fail("this is not a list in UTF-8; save it as UTF-8");
   }
+  return lines;
+}
+
+std::vector<std::string> read_lines(const std::string& path, const tc::Team& team) {
+  tc::detail::MessageWriter sent;
+  if (team.leads()) {
+    for (const std::string& line : read_lines(path)) sent.text(line);
+  }
+  const std::string bytes = tc::detail::broadcast(team, 0, sent.bytes);
+  std::vector<std::string> lines;
+  for (tc::detail::MessageReader message(bytes); !message.done();)
+    lines.emplace_back(message.text());
   return lines;
 }
 
@@ -119,7 +223,8 @@ void require_replaceable(const std::string& path, std::string_view mark) {
 
 void require_separate_output(const Arguments& arguments) {
   std::vector<std::string> inputs = files_of(arguments);
-  inputs.insert(inputs.end(), {arguments.model, arguments.stop_words});
+  inputs.insert(inputs.end(), {arguments.model, arguments.index, arguments.stop_words});
+  inputs.insert(inputs.end(), arguments.results.begin(), arguments.results.end());
   for (const std::string& input : inputs) {
     std::error_code missing;
     tc::detail::require<tc::FileError>(

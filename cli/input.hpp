@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,11 +19,48 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
                          const std::function<void(topiccomment::Record)>& take,
                          const std::function<void()>& catch_up = {});
 
-/// All the articles and comments of the call's files.
+/// Calls `answer` with the records that have come so far, and their articles, so that a program at
+/// the other end of a pipe never waits for a batch to fill.
+void in_batches(const Arguments& arguments, Terminal& terminal,
+                const std::function<void(std::span<const topiccomment::Record>,
+                                         std::span<const topiccomment::Article>)>& answer);
+
+/// For a caller that has a use for the ranks' first pass. One process makes no such pass.
+struct FirstPass {
+  std::function<void(const topiccomment::Record&)> look{};
+  std::function<void()> done{};
+};
+
+/// read_records for a call that ranks may share. Each has one run of the records, of about equal
+/// text, in the order of the ranks; `take` is told whether the record is this rank's. Ranks pass
+/// over the files twice, so a pipe is refused.
+void read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
+                const std::function<void(topiccomment::Record, bool is_mine)>& take,
+                const FirstPass& first_pass = {});
+
+/// This rank's share of the articles and comments of the call's files.
 topiccomment::Corpus read_corpus(const Arguments& arguments, Terminal& terminal);
+
+/// The records as queries.
+std::vector<topiccomment::Article> articles_of(std::span<const topiccomment::Record> records);
+
+/// Counts articles with no comments, which are more likely comments whose fields were misread.
+class BareArticles {
+ public:
+  void notice(const topiccomment::Record& record);
+  void warn(Terminal& terminal) const;
+  bool any() const { return count_ > 0; }
+
+ private:
+  std::size_t count_ = 0;
+  std::string first_id_;
+};
 
 /// The trimmed lines of a UTF-8 file, or of standard input for "-".
 std::vector<std::string> read_lines(const std::string& path);
+
+/// The same on every rank, though only rank 0 reads them.
+std::vector<std::string> read_lines(const std::string& path, const topiccomment::Team& team);
 
 /// Throws FileError, before any work is done, unless `path` can be written and is new, empty, or
 /// a file with `mark` near its start. A slip such as `-o *.jsonl` must not destroy a corpus.

@@ -3,5 +3,6 @@
 #include "topiccomment/cuda/cuda.hpp"
 
 void cli::run_on_cuda(const Arguments& arguments) {
+  tc::Cuda::choose_gpu(arguments.rank_on_machine);
   Commands(tc::Cuda(arguments.threads), arguments).run();
 }

@@ -1,14 +1,11 @@
 #include "output.hpp"
 
-#include <cstdint>
-#include <ctime>
 #include <iomanip>
 #include <iostream>
-#include <map>
 
 #include "evaluation_table.hpp"
+#include "json_rows.hpp"
 #include "terminal.hpp"
-#include "topiccomment/io/names.hpp"
 
 namespace cli {
 namespace {
@@ -16,50 +13,17 @@ namespace {
 namespace tc = topiccomment;
 using tc::detail::join;
 
-/// Keeps fields in order, and prints a float with only the digits that it needs.
-using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool,
-                                  std::int64_t, std::uint64_t, float>;
-
-void print(const Json& json) {
-  std::cout << printable(json.dump(-1, ' ', false, Json::error_handler_t::replace)) << '\n';
-}
-
-Json id_json(const std::string& id, bool numeric) {
-  return numeric && Json::accept(id) ? Json::parse(id) : Json(id);
-}
+void print(const Json& json) { std::cout << json_text(json) << '\n'; }
 
 std::string score_text(float score) { return join(std::fixed, std::setprecision(3), score); }
 
-std::string date_text(tc::Date date) {
-  const std::time_t seconds = date.time_since_epoch().count();
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  return join(std::put_time(&parts, "%FT%TZ"));
-}
-
 constexpr const char* generated_mark = "(generated) ";
-
-using Words = std::vector<std::string>;
-
-Json reply_json(const tc::Reply& reply, bool show_gates) {
-  Json json{{"text", reply.text}, {"score", reply.score}};
-  for (std::size_t i = 0; show_gates && i < reply.words.size(); ++i)
-    json["words"].push_back({{"text", reply.words[i].text}, {"gate", reply.words[i].gate}});
-  return json;
-}
 
 std::string gates_text(const tc::Reply& reply) {
   std::string text;
   for (const auto& [word, gate] : reply.words)
     text += join(' ', word, ' ', std::lround(100 * gate), "% ");
   return text;
-}
-
-Json why_json(const tc::Why& why, std::span<const Words> topic_words) {
-  Json json{{"words", why.words}, {"topics", Json::array()}};
-  for (const std::size_t topic : why.topics)
-    json["topics"].push_back({{"topic", topic}, {"words", topic_words[topic]}});
-  return json;
 }
 
 std::string why_text(const tc::Why& why, std::span<const Words> topic_words) {
@@ -79,37 +43,16 @@ std::string why_text(const tc::Why& why, std::span<const Words> topic_words) {
 void Output::evaluation(std::span<const tc::EvaluationRow> rows,
                         std::span<const std::string> models) const {
   if (!jsonl_) return print_evaluation_tables(rows, models);
-  for (const tc::EvaluationRow& row : rows) {
-    Json json{
-        {"protocol", tc::detail::name_of(tc::detail::protocol_names, row.protocol)},
-        {"model", row.model ? Json(models[*row.model]) : Json()},
-        {"scorer",
-         row.scorer ? Json(tc::detail::name_of(tc::detail::scorer_names, *row.scorer)) : Json()},
-        {"chance", !row.model},
-        {"items", row.items}};
-    for (const auto& [metric, estimate] : row.figures)
-      json["metrics"][metric] = {
-          {"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
-    print(json);
-  }
+  for (const tc::EvaluationRow& row : rows) print(evaluation_row(row, models));
+}
+
+void Output::epoch(const std::string& model, const tc::TrainOptions& options,
+                   const tc::EpochReport& report) const {
+  if (jsonl_) std::cout << json_text(epoch_row(model, options, report)) << std::endl;
 }
 
 void Output::suggestions(const tc::Record& article, const tc::Suggestions& found) const {
-  if (jsonl_) {
-    Json row{{"id", id_json(article.id, article.numeric_id)}, {"comments", Json::array()}};
-    for (const tc::Suggestion& hit : found) {
-      row["comments"].push_back(
-          {{"id", id_json(hit.id, hit.numeric_id)}, {"score", hit.score}, {"text", hit.text}});
-      Json& entry = row["comments"].back();
-      if (hit.generated) entry["generated"] = true;
-      if (!hit.article_id.empty()) entry["article_id"] = hit.article_id;
-      if (!hit.tags.empty()) entry["tags"] = hit.tags;
-      if (hit.date) entry["date"] = date_text(*hit.date);
-      if (topic_words_) entry["why"] = why_json(hit.why, *topic_words_);
-    }
-    if (found.no_known_words) row["no_known_words"] = true;
-    return print(row);
-  }
+  if (jsonl_) return print(suggestions_row(article, found, topic_words_));
   const bool titled = article.article && !article.article->title.empty();
   std::cout << printable(article.id + (titled ? ": " + article.article->title : "")) << '\n';
   if (found.no_known_words) std::cout << "  (none of its words could be matched)\n";
@@ -124,14 +67,7 @@ void Output::suggestions(const tc::Record& article, const tc::Suggestions& found
 
 void Output::replies(const tc::Record& prompt, const tc::Replies& written, bool show_gates) const {
   const tc::Article article = prompt.as_article();
-  if (jsonl_) {
-    Json row{{"prompt", article.text()}, {"replies", Json::array()}, {"generated", true}};
-    for (const tc::Reply& reply : written) row["replies"].push_back(reply_json(reply, show_gates));
-    if (!article.id.empty() && !article.id.starts_with("prompt-")) row["article_id"] = article.id;
-    if (written.no_known_words) row["no_known_words"] = true;
-    if (written.prompt_cut) row["prompt_cut"] = true;
-    return print(row);
-  }
+  if (jsonl_) return print(replies_row(article, written, show_gates));
   std::cout << printable(article.title.empty() ? article.body : article.title) << '\n';
   if (written.no_known_words) std::cout << "  (the model knows none of its words)\n";
   if (written.prompt_cut) std::cout << "  (the model read only its start)\n";

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "topiccomment/commenter/suggestion.hpp"
+#include "topiccomment/core/progress.hpp"
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/eval/results.hpp"
 #include "topiccomment/io/fact.hpp"
@@ -25,6 +26,9 @@ class Output {
     topic_words_ = std::move(topic_words);
   }
 
+  /// Only as JSON Lines: a person reads the same on standard error.
+  void epoch(const std::string& model, const topiccomment::TrainOptions& options,
+             const topiccomment::EpochReport& report) const;
   void evaluation(std::span<const topiccomment::EvaluationRow> rows,
                   std::span<const std::string> models) const;
   void suggestions(const topiccomment::Record& article,

@@ -1,10 +1,9 @@
-# topiccomment::cuda, the one compiled part.
+# topiccomment::cuda, the one part that has to be compiled.
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
 endif()
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
 
 topiccomment_library(cuda STATIC ${topiccomment_cuda_sources})
 set_target_properties(topiccomment_cuda PROPERTIES POSITION_INDEPENDENT_CODE ON

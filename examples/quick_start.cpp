@@ -21,6 +21,7 @@ int main(int argc, char** argv) try {
   for (const auto& hit : commenter.suggest(article, {.count = 5})) {
     std::cout << "  " << hit.score << "  " << hit.id << "  " << hit.text << '\n';
   }
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -29,6 +29,13 @@ struct DecoderLossRow {
 
   __device__ void operator()(std::size_t document, BlockLanes lanes) const {
     float* logits = scratch.logits.row(document);
+    const CsrView<float> targets = task.targets.by_document;
+    const std::size_t first_target = targets.offsets[document] + lanes.index;
+    if (task.own_word_drops != nullptr) {
+      for (std::size_t i = first_target; i < targets.offsets[document + 1]; i += lanes.count)
+        logits[targets.indices[i]] -= task.own_word_drops[targets.indices[i]];
+      BlockLanes::wait();
+    }
     float peak = -INFINITY;
     for (std::size_t w = lanes.index; w < scratch.logits.cols; w += lanes.count) {
       peak = fmaxf(peak, logits[w] += task.bias[w]);
@@ -40,11 +47,9 @@ struct DecoderLossRow {
     const float log_normaliser = peak + logf(lanes.sum(sum));
 
     BlockLanes::wait();  // a target's logit was written by another lane
-    const CsrView<float> targets = task.targets.by_document;
     float loss = 0;
     float length = 0;
-    for (std::size_t i = targets.offsets[document] + lanes.index; i < targets.offsets[document + 1];
-         i += lanes.count) {
+    for (std::size_t i = first_target; i < targets.offsets[document + 1]; i += lanes.count) {
       loss += targets.values[i] * (log_normaliser - logits[targets.indices[i]]);
       length += targets.values[i];
     }

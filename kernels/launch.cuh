@@ -1,6 +1,9 @@
 #pragma once
 
 // What every kernel here shares. A launcher takes views and a stream; it never allocates or waits.
+//
+// Each kernel is a template, even one that takes a single type: a __global__ function cannot be
+// inline, so that is how several files can include it.
 
 #include <cuda_runtime.h>
 

@@ -61,7 +61,7 @@ inline constexpr unsigned screen_warps = 4;
 template <unsigned Queries>
 __device__ std::uint64_t screen_four_rows(const SearchPass& pass, std::size_t row,
                                           unsigned first_query) {
-  const PoolView& pool = pass.pool;
+  const CodedPool& pool = pass.pool;
   const std::uint8_t* codes =
       pool.codes + row / block_rows * pool.block_bytes() + row % block_rows * group_dimensions;
   const std::size_t steps = ceil_div(pool.groups(), square_groups);
@@ -132,8 +132,8 @@ __global__ void __launch_bounds__(screen_warps* warp_size)
 inline constexpr std::size_t most_tensor_dimensions = 256;
 
 struct TensorSpace {
-  static constexpr unsigned stride =
-      warp_size + 8;  // spreads stores over the banks, and keeps columns 32-byte aligned
+  /// The 8 spreads stores over the banks, and keeps columns 32-byte aligned.
+  static constexpr unsigned stride = warp_size + 8;
 
   alignas(32) int products[screen_warps][square][stride];  ///< [warp][query][row]
   Survivors survivors;
@@ -146,7 +146,7 @@ struct TensorSpace {
 };
 
 /// Copies a tile's codes to shared memory, one thread a row, in squares of signed bytes.
-__device__ inline void stage_codes(const PoolView& pool, std::size_t row, std::size_t steps,
+__device__ inline void stage_codes(const CodedPool& pool, std::size_t row, std::size_t steps,
                                    TensorSpace& space) {
   const auto* words = reinterpret_cast<const unsigned*>(pool.codes);
   const std::size_t first = row / block_rows * pool.groups() * block_rows + row % block_rows;

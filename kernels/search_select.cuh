@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "launch.cuh"
-#include "topiccomment/core/codes.hpp"
 #include "topiccomment/core/top_k.hpp"
+#include "topiccomment/cuda/codes.hpp"
 
 namespace topiccomment::detail::cuda {
 
@@ -37,7 +37,7 @@ struct alignas(16) Screen {
   std::int32_t slack;
   float threshold;  ///< The score of QueryState::floor.
 
-  /// The bound of core/codes.hpp. Written so that a NaN passes.
+  /// The bound of cuda/codes.hpp. Written so that a NaN passes.
   __device__ bool passes(std::int32_t coded_product, float row_scale, float bias) const {
     return !(static_cast<float>(coded_product + slack) * (row_scale * scale) + bias < threshold);
   }
@@ -56,7 +56,7 @@ inline constexpr unsigned most_candidates = 4096;
 
 /// One batch of queries against one pool of under 2^32 rows, all in device memory.
 struct SearchPass {
-  PoolView pool;
+  CodedPool pool;
 
   MatrixView<const float> queries;
   const std::int8_t* query_codes;  ///< See `code_place`.

@@ -12,7 +12,7 @@ endif()
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
 target_compile_definitions(test_support INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support INTERFACE topiccomment::topiccomment test_main)
+target_link_libraries(test_support INTERFACE ${topiccomment_own_library} test_main)
 
 # One CTest test for each Catch2 tag.
 function(catch_tests program prefix)
@@ -23,7 +23,7 @@ function(catch_tests program prefix)
 endfunction()
 
 function(python_test name script program)
-  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/${script})
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/${script} ${ARGN})
   set(environment PROGRAM=$<TARGET_FILE:${program}> BUILD_DIR=${PROJECT_BINARY_DIR}
                   CXX=${CMAKE_CXX_COMPILER} CMAKE=${CMAKE_COMMAND})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" DISABLED $<NOT:$<BOOL:${Python3_FOUND}>>)
@@ -34,10 +34,15 @@ if(TOPICCOMMENT_GPU_TESTS_ONLY)
   return()
 endif()
 
+if(TARGET topiccomment_precompiled_first)
+  target_compile_options(cli_common PRIVATE -O1)
+endif()
+
 add_executable(
   library_tests
   core/core_test.cpp
   ops/operations_test.cpp
+  search/approximate_test.cpp
   search/hybrid_search_test.cpp
   search/search_test.cpp
   text/text_test.cpp
@@ -47,6 +52,7 @@ add_executable(
   models/reply_network_test.cpp
   models/reply_model_test.cpp
   models/checkpoint_test.cpp
+  models/team_test.cpp
   eval/metrics_test.cpp
   eval/evaluate_test.cpp
   io/files_test.cpp
@@ -56,6 +62,7 @@ add_executable(
   commenter/updates_test.cpp
   commenter/concurrency_test.cpp
   commenter/crash_test.cpp
+  commenter/shards_test.cpp
   support/allocations.cpp)
 target_link_libraries(library_tests PRIVATE test_support topiccomment_own_flags)
 # It takes far longer to compile than to run. The program's tests cover optimised code.
@@ -65,17 +72,23 @@ target_link_options(library_tests PRIVATE LINKER:--wrap=malloc,--wrap=aligned_al
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
-            files records commenter reply_network replies checkpoints tables updates concurrency
-            crashes)
+            files records commenter reply_network replies checkpoints teams tables updates concurrency
+            crashes shards)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)
 python_test(command_line_replies cli/test_replies.py topiccomment_cli)
 python_test(command_line_live_site cli/test_live_site.py topiccomment_cli)
+python_test(command_line_report cli/test_report.py topiccomment_cli)
+if(TOPICCOMMENT_MPI)
+  python_test(mpi_search cli/test_mpi_search.py topiccomment_cli)
+  python_test(mpi_training cli/test_mpi_training.py topiccomment_cli)
+endif()
 python_test(formats cli/test_formats.py topiccomment_cli)
 python_test(headers package/test_headers.py topiccomment_cli)
 python_test(consumers package/test_consumers.py topiccomment_cli)
-set_tests_properties(headers consumers PROPERTIES LABELS build COST 100)
+python_test(other_processors cpu/test_other_processors.py topiccomment_cli)
+set_tests_properties(headers consumers other_processors PROPERTIES LABELS build COST 100)
 
 if(TOPICCOMMENT_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_subdirectory(fuzz)
@@ -91,6 +104,5 @@ add_subdirectory(emulator)
 add_subdirectory(cuda)
 
 if(TOPICCOMMENT_EXAMPLES)
-  add_test(NAME quick_start COMMAND quick_start ${PROJECT_SOURCE_DIR}/examples/sample)
-  set_tests_properties(quick_start PROPERTIES PASS_REGULAR_EXPRESSION "^[^\n]*\n *0[.0-9]+  baking-")
+  add_subdirectory(examples)
 endif()

@@ -1,12 +1,12 @@
 #pragma once
 
-// All that the main job needs. Each header also stands alone.
+// The main job: read, train, suggest, save and load. all.hpp adds the others, and each header also
+// stands alone.
 
 #include "topiccomment/commenter/commenter.hpp"
-#include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
-#include "topiccomment/io/file_info.hpp"
-#include "topiccomment/io/npy.hpp"
 #include "topiccomment/io/read_records.hpp"
-#include "topiccomment/io/reply_model_file.hpp"
-#include "topiccomment/models/train_further.hpp"
+
+#ifdef TOPICCOMMENT_PRECOMPILED
+#include "topiccomment/precompiled/main_job.hpp"
+#endif

@@ -17,10 +17,10 @@ void check_cublas(cublasStatus_t status, const char* action) {
   throw DeviceError(join("cuBLAS could not ", action, ": ", cublasGetStatusString(status)));
 }
 
-void require_gpu() {
+int require_gpu() {
   int count = 0;  // left unwritten when there is no driver
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && count > 0) return;
+  if (status == cudaSuccess && count > 0) return count;
   cudaGetLastError();
   throw DeviceError(join(status == cudaErrorInsufficientDriver
                              ? "no NVIDIA driver, or one too old for this build"
@@ -51,7 +51,7 @@ void* Memory::allocate(std::size_t bytes) {
 
 void Memory::release(void* pointer) { cudaFree(pointer); }
 
-Context::Context(std::size_t thread_count, const Tuning& chosen)
+Context::Context(std::size_t thread_count, const CudaTuning& chosen)
     : threads(thread_count), tuning(chosen) {
   require_gpu();
   cudaStream_t created = nullptr;
@@ -103,8 +103,8 @@ cublasHandle_t Context::cublas() {
     cublasHandle_t created = nullptr;
     check_cublas(cublasCreate(&created), "start");
     decltype(cublas_) handle(created);
-    check_cublas(cublasSetStream(created, stream()),
-                 "take a stream");  // this resets the workspace, so it goes first
+    // Setting the stream resets the workspace, so it goes first.
+    check_cublas(cublasSetStream(created, stream()), "take a stream");
     check_cublas(cublasSetWorkspace(created, cublas_workspace_.data(), cublas_workspace_.size()),
                  "take a workspace");
     cublas_ = std::move(handle);
@@ -156,7 +156,7 @@ std::shared_ptr<CUgraphExec_st> record(Context& context, const std::function<voi
 }  // namespace
 }  // namespace detail::cuda
 
-Cuda::Cuda(std::size_t host_threads, const detail::cuda::Tuning& tuning)
+Cuda::Cuda(std::size_t host_threads, const CudaTuning& tuning)
     : context_(std::make_shared<detail::cuda::Context>(host_threads, tuning)) {}
 
 void Cuda::Replay::operator()(const std::function<void()>& step) {
@@ -175,6 +175,11 @@ detail::ThreadPool& Cuda::host_threads() const { return context_->threads; }
 void Cuda::with_stream(const std::function<void(cudaStream_t)>& queue_work) const {
   const std::lock_guard lock(context_->mutex);
   queue_work(context_->stream());
+}
+
+void Cuda::choose_gpu(std::size_t number) {
+  const auto count = static_cast<std::size_t>(detail::cuda::require_gpu());
+  detail::cuda::check(cudaSetDevice(static_cast<int>(number % count)), "choose a GPU");
 }
 
 void Cuda::synchronize() const {

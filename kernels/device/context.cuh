@@ -53,7 +53,7 @@ struct SearchScratch {
 /// otherwise take in another thread's.
 class Context {
  public:
-  Context(std::size_t thread_count, const Tuning& chosen);
+  Context(std::size_t thread_count, const CudaTuning& chosen);
   ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -66,7 +66,7 @@ class Context {
 
   std::recursive_mutex mutex;
   ThreadPool threads;
-  Tuning tuning;
+  CudaTuning tuning;
   SearchScratch search;
   bool recording = false;
 

@@ -117,6 +117,7 @@ template void Cuda::for_each_row(Shape, const detail::MixtureBackward<float>&) c
 template void Cuda::for_each(std::size_t, const detail::SigmoidLossForward<float>&) const;
 template void Cuda::for_each(std::size_t, const detail::SigmoidLossBackward<float>&) const;
 
+template void Cuda::for_each(std::size_t, const detail::BatchNormGain<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::BatchNormInference<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::AddKept<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::SoftmaxForward<float>&) const;

@@ -13,7 +13,7 @@ namespace topiccomment::detail::cuda {
 /// A copy on the GPU of some rows of a pool, from the start of a block.
 class ResidentPool {
  public:
-  ResidentPool(Context& context, const PoolView& whole, std::size_t first, std::size_t rows)
+  ResidentPool(Context& context, const CodedPool& whole, std::size_t first, std::size_t rows)
       : first_row(first), view(whole) {
     view.vectors = whole.vectors.slice(first, rows);
     view.vectors.data = copy(context, vectors_, view.vectors.elements());
@@ -26,7 +26,7 @@ class ResidentPool {
   }
 
   std::size_t first_row;
-  PoolView view;
+  CodedPool view;
 
  private:
   template <Plain T>
@@ -55,11 +55,11 @@ std::size_t free_bytes() {
 }
 
 /// How many rows, in whole blocks, fit in `bytes` with their codes, scales, bias and mask.
-std::size_t rows_within(std::size_t bytes, const PoolView& pool, const Tuning& tuning) {
+std::size_t rows_within(std::size_t bytes, const CodedPool& pool, const CudaTuning& tuning) {
   constexpr std::size_t most_rows = std::size_t{1} << 31;  // a key has 32 bits for the row
   const std::size_t a_block =
       pool.block_bytes() + block_rows * (sizeof(float) * (pool.vectors.cols + 2) + 1);
-  return std::min(most_rows, std::min(bytes, tuning.most_pool_bytes) / a_block * block_rows);
+  return std::min(most_rows, std::min(bytes, tuning.max_pool_bytes) / a_block * block_rows);
 }
 
 template <Plain T>
@@ -84,7 +84,7 @@ class BatchSearch {
       for (std::size_t q = tile.begin; q < tile.end; ++q) {
         const std::span<const float> query = queries.slice(q, 1).elements();
         Screen& screen = states_[q].screen;
-        screen.scale = code_scale(query, CodeRole::query);
+        screen.scale = code_scale(query);
         screen.slack = slack(round_to_code(query, screen.scale, code.data()), pass.pool.bounds);
         states_[q].ceiling = std::numeric_limits<Key>::max();
         for (std::size_t step = 0; step < steps; ++step) {
@@ -161,14 +161,19 @@ void search_part(Context& context, const ResidentPool& part, MatrixView<const fl
 
 }  // namespace
 
-Searcher::Searcher(std::shared_ptr<Context> context, const PoolView& pool)
-    : context_(std::move(context)), pool_(pool) {
+Searcher::Searcher(std::shared_ptr<Context> context, const Pool& pool)
+    : context_(std::move(context)),
+      codes_(std::in_place, context_->threads, pool.vectors),
+      pool_(codes_->view()) {
+  pool_.bias = pool.bias;
+  pool_.mask = pool.mask;
   // Leave room for scratch, a model, and the parts of pools that come later.
   const std::lock_guard lock(context_->mutex);
   const std::size_t free = free_bytes();
   const std::size_t spare = free - std::min(free, std::max(free / 8, std::size_t{256} << 20));
-  if (pool.vectors.rows <= rows_within(spare, pool, context_->tuning)) {
-    whole_ = std::make_shared<ResidentPool>(*context_, pool, 0, pool.vectors.rows);
+  if (pool.vectors.rows <= rows_within(spare, pool_, context_->tuning)) {
+    whole_ = std::make_shared<ResidentPool>(*context_, pool_, 0, pool.vectors.rows);
+    codes_.reset();
   }
 }
 

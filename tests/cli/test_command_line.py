@@ -1,5 +1,6 @@
 """Runs the program as a user does, on the bundled sample."""
 
+import math
 import os
 import pty
 import resource
@@ -28,7 +29,7 @@ class CommandLine(ProgramTest):
         run("index", "model", COMMENTS, "-o", "index").check_returncode()
 
     def test_the_self_test_passes(self):
-        self.assertIn("34 of 34 checks passed", self.succeeds("selftest"))
+        self.assertIn("35 of 35 checks passed", self.succeeds("selftest"))
 
     def test_cuda_with_no_gpu_is_a_clear_error(self):
         hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
@@ -108,6 +109,12 @@ class CommandLine(ProgramTest):
 
     def test_embedded_vectors_find_themselves(self):
         self.succeeds("embed", "model", UNSEEN, "-o", "unseen.npy")
+        write_npy("many.npy", [[math.cos(n), math.sin(n)] for n in range(600)])
+        for vectors, said in (("many.npy", r"recall@1 is [01]\.\d+"), ("unseen.npy", "exactly")):
+            approximate = run("search", vectors, vectors, "-k", 1, "--recall", 0.9)
+            self.assertEqual(approximate.returncode, 0)
+            self.assertRegex(approximate.stderr, said)
+        self.fails(2, "recall must be", "search", "unseen.npy", "unseen.npy", "--recall", 95)
         rows = self.rows("search", "unseen.npy", "unseen.npy", "-k", 99, "--batch", 5)
         self.assertEqual(
             [(r["query"], r["ids"][0], len(r["ids"])) for r in rows],

@@ -68,6 +68,11 @@ class Replies(ProgramTest):
         self.assertEqual(marks, {(True, True), (False, None)})
         self.assertIn("(generated) ", self.succeeds("comment", "tfidf", "index", stdin=query))
 
+    def test_only_an_id_that_was_given_comes_back(self):
+        records = lines({"prompt": "My dough"}, {"id": "prompt-7", "title": "My dough"})
+        rows = self.rows("reply", "ltcm", stdin=records)
+        self.assertEqual([row.get("article_id") for row in rows], [None, "prompt-7"])
+
     def test_an_indexed_reply_belongs_to_its_article(self):
         article = lines({"id": "q7", "title": "My dough will not rise"})
         (row,) = self.rows("reply", "ltcm", "--decoding", "sample", stdin=article)
@@ -100,6 +105,9 @@ class Replies(ProgramTest):
         self.fails(1, "cannot write", "reply", "tfidf")
         self.fails(1, "writes replies", "index", "ltcm", "test.jsonl", "-o", "never")
         self.fails(2, "only ltcm has a gate", "reply", "nvtm+s2s", "--show-gates")
+        self.fails(2, "only ltcm has a gate", "reply", "nvtm+s2s", "--gate", "sample")
+        self.fails(2, "--decoding beam", "reply", "ltcm", "--beam-width", 5)
+        self.rows("reply", "nvtm+s2s", "--beam-width", 2, stdin=PROMPTS)
         self.fails(2, "--decoding sample", "reply", "ltcm", "--top-k", 3)
         self.fails(2, "mlp encoder", "train", "-o", "x", "--model", "ltcm", "--encoder", "mlp")
         self.fails(1, "learns from pairs", "train", COMMENTS, "-o", "x", "--model", "s2s")

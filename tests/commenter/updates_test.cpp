@@ -45,10 +45,10 @@ class Dice {
     if (one_in(5)) filter.since = day(below(5));
     if (one_in(5)) filter.before = day(5 + below(5));
     if (one_in(4)) filter.blocked = {word(), word()};
-    if (one_in(5)) filter.least_score = 0.2F;
+    if (one_in(5)) filter.min_score = 0.2F;
     filter.exclude_own = one_in(3);
     if (one_in(3)) filter.predicate = [](const tc::Comment& c) { return c.generated; };
-    if (one_in(3)) made.most_from_one_article = 1 + below(2);
+    if (one_in(3)) made.max_per_article = 1 + below(2);
     return made;
   }
 
@@ -64,8 +64,7 @@ bool passes(const tc::Suggestion& hit, const tc::Article& article, const tc::Fil
   return !hit.text.empty() && (filter.tags.empty() || std::ranges::any_of(filter.tags, tagged)) &&
          (!filter.since || (hit.date && hit.date >= filter.since)) &&
          (!filter.before || (hit.date && hit.date < filter.before)) &&
-         std::ranges::none_of(filter.blocked, said) &&
-         hit.score >= filter.least_score.value_or(-9) &&
+         std::ranges::none_of(filter.blocked, said) && hit.score >= filter.min_score.value_or(-9) &&
          !(filter.exclude_own && hit.article_id == article.id) &&
          (!filter.predicate || filter.predicate(hit));
 }
@@ -79,8 +78,7 @@ tc::Suggestions plain_suggestions(const tc::Commenter& commenter, std::span<cons
   for (const auto& hit : rank(commenter.model(), article, all, {options.scorer})) {
     if (options.scorer == tc::Scorer::lexical && hit.score == 0) continue;
     if (kept.hits.size() == options.count || !passes(hit, article, options.filter)) continue;
-    if (!hit.article_id.empty() && sources[hit.article_id] == options.most_from_one_article)
-      continue;
+    if (!hit.article_id.empty() && sources[hit.article_id] == options.max_per_article) continue;
     if (!texts.insert(hit.text).second) continue;
     ++sources[hit.article_id];
     kept.hits.push_back(hit);

@@ -13,8 +13,11 @@ if(TARGET emulated_cuda AND NOT TOPICCOMMENT_SANITIZE)
   # It only queues work, and optimising it would take longer than all of its tests.
   target_compile_options(cli_cuda PRIVATE -O0)
   add_executable(topiccomment_emulated)
-  target_link_libraries(topiccomment_emulated PRIVATE cli_common cli_cuda emulated_cuda)
+  target_link_libraries(topiccomment_emulated PRIVATE cli_common cli_job cli_cuda emulated_cuda)
   python_test(emulated_command_line cli/test_devices.py topiccomment_emulated)
+  if(TOPICCOMMENT_MPI)
+    python_test(emulated_mpi_training cli/test_mpi_training.py topiccomment_emulated cuda)
+  endif()
 endif()
 
 if(TOPICCOMMENT_CUDA)

@@ -8,8 +8,8 @@
 #include "topiccomment/eval/self_test.hpp"
 
 using namespace tc::detail;
-using cuda::SearchRung;
-using cuda::SparseRung;
+using tc::SearchRung;
+using tc::SparseRung;
 
 namespace {
 
@@ -75,7 +75,7 @@ TEST_CASE("a round large enough to give each block many queries is exact", "[sea
 }
 
 TEST_CASE("a pool that does not fit is searched in parts", "[search]") {
-  const tc::Cuda device(1, {.most_pool_bytes = 30'000});
+  const tc::Cuda device(1, {.max_pool_bytes = 30'000});
   CHECK(search_is_exact(device, {Pattern::duplicates, {2003, 10}, 3, 700, true, true}));
   CHECK(search_is_exact(device, {Pattern::gaussian, {2003, 10}, 20, 10, true, true}));
 }

@@ -21,6 +21,8 @@
 using namespace tc::detail;
 using namespace tc::detail::cuda;
 using emulator::Order;
+using tc::SearchRung;
+using tc::SparseRung;
 
 void in_each_schedule(const std::function<void()>& checks) {
   for (const Order order : {Order::forward, Order::reverse, Order::random}) {
@@ -75,8 +77,8 @@ TEST_CASE("a missing barrier shows in some order", "[emulator]") {
   const std::vector<float> right(64, 5);
   for (const Order order : {Order::forward, Order::reverse, Order::random})
     CHECK(run(broadcast<true>, geometry, order) == right);
-  CHECK(run(broadcast<false>, geometry, Order::forward) ==
-        right);  // which is why one order is not enough
+  // This order hides the bug, which is why one is not enough.
+  CHECK(run(broadcast<false>, geometry, Order::forward) == right);
   CHECK(std::isnan(run(broadcast<false>, geometry, Order::reverse).back()));
 }
 

@@ -82,8 +82,8 @@ cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t transpose_a,
         float sum = 0;
         for (std::ptrdiff_t p = 0; p < k; ++p) sum += left(i, p) * right(p, j);
         float& result = c[j * ldc + i];
-        result =
-            keep == 0 ? scale * sum : scale * sum + keep * result;  // with beta 0, C is not read
+        // With beta 0, C is not read.
+        result = keep == 0 ? scale * sum : scale * sum + keep * result;
       }
     }
   });

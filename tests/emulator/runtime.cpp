@@ -145,6 +145,8 @@ const char* cudaGetErrorString(cudaError_t error) {
 
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 
+cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidValue; }
+
 cudaError_t cudaGetDeviceCount(int* count) {
   if (!settings.has_driver) return cudaErrorInsufficientDriver;
   *count = settings.devices;

@@ -8,7 +8,7 @@
 
 #include "support/formats.hpp"
 #include "support/scratch.hpp"
-#include "topiccomment/topiccomment.hpp"
+#include "topiccomment/all.hpp"
 
 namespace {
 
@@ -33,7 +33,7 @@ void read_model(const std::string& input) {
   if (input.substr(0, 100).find("checkpoint") != std::string::npos) tc::load_checkpoint(path);
   if (writes_replies(tc::model_kind(path))) {
     const auto model = tc::load_reply_model(tc::Cpu<float>(), path);
-    model.topic_words();
+    if (model.topics() > 0) model.topic_words(model.topics() - 1);
     model.reply(article, {.count = 1, .beam_width = 2, .keep_duplicates = true});
     return;
   }

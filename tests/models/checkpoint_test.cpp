@@ -1,7 +1,7 @@
 #include "support/planted.hpp"
 #include "support/scratch.hpp"
 #include "support/test.hpp"
-#include "topiccomment/topiccomment.hpp"
+#include "topiccomment/all.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include "support/scratch.hpp"
 #include "support/test.hpp"
-#include "topiccomment/topiccomment.hpp"
+#include "topiccomment/all.hpp"
 
 namespace {
 

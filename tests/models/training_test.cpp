@@ -25,9 +25,11 @@ struct Heard {
 
 }  // namespace
 
-TEST_CASE("planted topics are recovered by both forms", "[training]") {
+TEST_CASE("planted topics are recovered by both forms, and with a sampled softmax", "[training]") {
   tc::TrainOptions options = Planted::quick(60);
-  options.model = GENERATE(tc::ModelKind::nvtm, tc::ModelKind::prodlda);
+  const int form = GENERATE(0, 1, 2);
+  options.model = form == 0 ? tc::ModelKind::prodlda : tc::ModelKind::nvtm;
+  options.sampled_softmax = form == 2;
   options.learning_rate = 0.01;
   Heard heard;
   const auto model = train_model(Cpu(), {}, Planted(600).comments(), options, heard.callbacks());
@@ -49,6 +51,33 @@ TEST_CASE("planted topics are recovered by both forms", "[training]") {
   const auto nearest = tc::VectorIndex(Cpu(), unseen.view()).search(unseen.view(), {.k = 5});
   for (std::size_t d = 0; d < 60; ++d)
     CHECK(Planted::letter(nearest[d].back().row) == Planted::letter(d));
+}
+
+TEST_CASE("a sampled softmax is the softmax of the batch's words, raised by their rarity",
+          "[training]") {
+  // Each of four documents has one word of its own, twice, and word 4; no document has word 5.
+  tc::SparseMatrix<float> corpus(6);
+  for (std::uint32_t d = 0; d < 4; ++d) corpus.add_row(Bag{{d, 2}, {4, 1}});
+  tc::TopicNetwork network(Cpu(), {.words = 6, .hidden = 3, .topics = 2, .sampled_softmax = true});
+  const auto named = [&](std::string_view name) -> tc::Parameter<Cpu>& {
+    return **std::ranges::find(network.parameters(), name, &tc::Parameter<Cpu>::name);
+  };
+  std::ranges::fill(named("decoder.weight").value().elements(), 0.0F);
+  tc::detail::SampledObjective objective(network, corpus, corpus, 2);
+  objective.load(std::vector<std::size_t>{3, 1});
+  tc::Tape tape{Cpu()};
+  const auto loss = objective.loss(tape).reconstruction;
+  const double rare = 1 / (1 - 0.75 * 0.75);
+  const double total = 1 + 1 + rare;  // only the other document's word is raised
+  CHECK(std::abs(loss.value[0] - 3 * std::log(total)) < 1e-5);
+  tape.backward(loss);
+  const double in_one = 1.5 * (1 + rare) / total - 1;
+  const std::vector<double> expected{0, in_one, 0, in_one, 3 / total - 1, 0};
+  CHECK(relative_error(numbers(Cpu(), named("decoder.bias").variable().gradient), expected) < 1e-5);
+  const tc::TouchedRows rows = named("decoder.weight").row_gradient().rows;
+  CHECK(std::vector(rows.ids, rows.ids + *rows.count) == std::vector<std::uint32_t>{1, 3, 4});
+  CHECK_FAILS(tc::ArgumentError, "only the nvtm",
+              check(tc::TrainOptions{.model = tc::ModelKind::lda, .sampled_softmax = true}));
 }
 
 TEST_CASE("varimax undoes a rotation of sparse points", "[training]") {
@@ -128,6 +157,20 @@ TEST_CASE("a collapsed model is reported with the setting to change", "[training
 
   warn_of_repeated_topics(tc::Matrix<std::uint32_t>(8, 10), 1000, heard.callbacks());
   CHECK(heard.warnings.find("--topics") != std::string::npos);
+}
+
+TEST_CASE("a batch or a set of weights that does not fit is refused", "[training]") {
+  struct Oversized : tc::TopicObjective<Cpu> {
+    using TopicObjective::TopicObjective;
+    std::size_t batch_size() const { return 3; }
+  };
+  tc::SparseMatrix<float> corpus(5);
+  for (int row = 0; row < 2; ++row) corpus.add_row({});
+  tc::TopicNetwork network(Cpu(1), {.words = 5, .hidden = 3, .topics = 2});
+  Oversized objective(network, corpus, corpus, 2);
+  CHECK_FAILS(tc::ArgumentError, "a batch of 3 from 2", tc::Trainer(Cpu(), objective, {}));
+  const tc::TopicNetwork wider(Cpu(1), {.words = 5, .hidden = 4, .topics = 2});
+  CHECK_FAILS(tc::ArgumentError, "differ", network.parameters().copy_from(wider.parameters()));
 }
 
 TEST_CASE("training stops when asked, and refuses settings out of range", "[training]") {

@@ -1,5 +1,5 @@
 #include <iostream>
-#include <topiccomment/topiccomment.hpp>
+#include <topiccomment/commenter/commenter.hpp>
 
 namespace tc = topiccomment;
 

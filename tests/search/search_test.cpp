@@ -33,27 +33,73 @@ TEST_CASE("a score is the float64 product, rounded once", "[search]") {
   }
 }
 
-TEST_CASE("the screen drops most rows that cannot be hits", "[search]") {
-  const SearchInputs in({.pool = {4096, 100}});
+TEST_CASE("both screens drop most rows that cannot be hits", "[search]") {
+  const SearchInputs in({GENERATE(Pattern::gaussian, Pattern::decaying), {32'768, 40}});
   ThreadPool threads(1);
-  const PoolCodes codes(threads, in.pool.view());
-  const PoolView& pool = codes.view();
-  const cpu::CodedQueries query(in.queries.view(), pool);
-  const float threshold = brute_force(in.pool.view(), in.queries.view(), {})[0].back().score;
-  const std::array<float, block_rows> no_bias{};
+  const cpu::Sketch sketch(threads, tc::best_instruction_set(), in.pool.view());
+  const SketchView& view = sketch.view();
+  const cpu::CodedQueries coded(tc::best_instruction_set(), view, in.queries.view());
+  std::vector queries = coded.all();
+  queries[0].set_threshold(brute_force(in.pool.view(), in.queries.view(), {})[0].back().score);
+  const cpu::RowValues no_bias{};
+  std::vector<cpu::Block> blocks;
+  for (std::size_t b = 0; b < view.heads.rows; ++b)
+    blocks.push_back({b, view.heads.row(b), no_bias.lanes.data()});
+  std::vector<cpu::Survivor> survivors(blocks.size());
+  std::vector<cpu::RowValues> bounds(blocks.size());
+  std::vector<std::uint8_t> unpacked(cpu::BatchScreen::unpacked_bytes(view));
   for (const auto set : instruction_sets()) {
-    int survivors = 0;
-    for (std::size_t b = 0; b < pool.blocks(); ++b) {
-      const std::uint8_t* start = pool.codes + b * pool.block_bytes();
-      cpu::Blocks blocks;
-      blocks.fill({start, pool.scales + b * block_rows, no_bias.data(), start});
-      std::array<cpu::Survivors, cpu::streams> found{};
-      cpu::choose_screen(set, query)(blocks, query, &threshold, found.data());
-      survivors += std::popcount(found[0].rows);
+    std::size_t count = 0;
+    cpu::run_bytes(
+        set, cpu::BatchScreen{view, blocks, queries, unpacked.data(), survivors.data(), count});
+    CHECK(count < blocks.size() / 2);
+    for (const bool prescreened : {true, false}) {
+      cpu::run_bytes(set, cpu::Screen{view, blocks, queries, prescreened, survivors.data(),
+                                      bounds.data(), count});
+      CHECK(count >= 9);
+      CHECK(count < 100);
     }
-    CHECK(survivors >= 10);
-    CHECK(survivors < 60);
   }
+}
+
+TEST_CASE("a pool with a few wide axes is turned, and gets a short head", "[search]") {
+  ThreadPool threads(1);
+  for (const auto& [pattern, lines] :
+       {std::pair(Pattern::gaussian, 5U), std::pair(Pattern::decaying, 1U)}) {
+    const auto pool = make_vectors(pattern, {32'768, 40}, 1);
+    CHECK(cpu::Sketch(threads, tc::best_instruction_set(), pool.view()).view().head_lines == lines);
+  }
+}
+
+TEST_CASE("rows and queries that overflow as they are turned are still found", "[search]") {
+  SearchInputs in({Pattern::decaying, {32'800, 12}, GENERATE(2U, 5U)});
+  for (float& value : in.queries.view().elements()) value = std::abs(value) * 1e-3F;
+  const bool in_pool = GENERATE(true, false);
+  for (float& value : in.pool.view().elements()) value *= in_pool ? 1 : 1e-3F;
+  std::fill_n(in_pool ? &in.pool(1, 0) : &in.queries(1, 0), 12, 3.3e38F);
+  CHECK(Index(Cpu(), in.pool.view()).search(in.queries.view()) ==
+        brute_force(in.pool.view(), in.queries.view(), {}));
+}
+
+TEST_CASE("a query too tiny to have a code is still answered exactly", "[search]") {
+  SearchInputs in({.pool = {3000, 16}, .queries = GENERATE(1U, 8U)});
+  for (float& value : in.queries.view().elements()) value *= 1e-37F;
+  CHECK(Index(Cpu(), in.pool.view()).search(in.queries.view()) ==
+        brute_force(in.pool.view(), in.queries.view(), {}));
+}
+
+TEST_CASE("least scores cut each query's list, and keep a hit that equals them", "[search]") {
+  const SearchInputs in({.pool = {3000, 20}, .queries = 130});
+  auto expected = brute_force(in.pool.view(), in.queries.view(), {});
+  std::vector<float> least;
+  for (auto& hits : expected) {
+    hits.resize(1 + least.size() % 10);
+    least.push_back(hits.back().score);
+  }
+  const Index index(Cpu(2), in.pool.view());
+  CHECK(index.search(in.queries.view(), {.min_scores = least}) == expected);
+  CHECK_FAILS(tc::ArgumentError, "130 least scores",
+              index.search(in.queries.view().slice(0, 1), {.min_scores = least}));
 }
 
 TEST_CASE("ties go by insertion, so a short list is a prefix of a long one", "[search]") {
@@ -103,21 +149,23 @@ TEST_CASE("the last row of a pool past 4 GiB is found", "[search]") {
     return std::shared_ptr<void>(pages, [bytes](void* start) { munmap(start, bytes); });
   };
   const auto floats = reserve(shape.rows * shape.cols * sizeof(float));
-  const auto bytes = reserve(shape.rows * shape.cols);
   const tc::MatrixView<float> vectors{static_cast<float*>(floats.get()), shape.rows, shape.cols};
-  auto* all_codes = static_cast<std::uint8_t*>(bytes.get());
   const std::size_t tail = shape.rows - block_rows;
   vectors(shape.rows - 1, 1023) = 2;
-
   const Cpu device(2);
-  const PoolCodes last(device.host_threads(), vectors.slice(tail, block_rows));
-  std::copy_n(last.view().codes, last.view().block_bytes(), all_codes + tail * shape.cols);
-  std::vector<float> scales(shape.rows);
-  std::copy_n(last.view().scales, block_rows, &scales[tail]);
-  std::vector<std::uint8_t> mask(shape.rows);
-  std::fill_n(&mask[tail], block_rows, 1);
+  const cpu::Sketch last(device.host_threads(), tc::best_instruction_set(),
+                         vectors.slice(tail, block_rows));
+  SketchView sketch = last.view();
+  std::vector<std::shared_ptr<void>> pages;
+  for (auto* codes : {&sketch.heads, &sketch.rests}) {
+    const std::size_t blocks = shape.rows / block_rows;
+    auto* all = static_cast<std::uint8_t*>(pages.emplace_back(reserve(blocks * codes->cols)).get());
+    std::copy_n(codes->data, codes->cols, all + (blocks - 1) * codes->cols);
+    *codes = {all, blocks, codes->cols};
+  }
+  const std::vector least{1.0F};
 
-  const Index index(device, PoolView{vectors, all_codes, scales.data(), last.view().bounds});
-  CHECK(index.search(vectors.slice(shape.rows - 1, 1), {.k = 1, .mask = mask})[0] ==
+  const Index index(device, Pool{.vectors = vectors, .sketch = sketch});
+  CHECK(index.search(vectors.slice(shape.rows - 1, 1), {.k = 1, .min_scores = least})[0] ==
         std::vector<tc::Hit>{{shape.rows - 1, 4}});
 }

@@ -4,11 +4,10 @@
 
 #include "topiccomment/cpu/instruction_set.hpp"
 
-/// Every set that this processor runs.
+/// Every set that this processor runs. tests/cpu/test_other_processors.py emulates the rest.
 inline std::vector<topiccomment::InstructionSet> instruction_sets() {
-  std::vector<topiccomment::InstructionSet> sets;
-  for (int set = 0; set <= static_cast<int>(topiccomment::best_instruction_set()); ++set) {
-    sets.push_back(static_cast<topiccomment::InstructionSet>(set));
-  }
+  using enum topiccomment::InstructionSet;
+  std::vector sets{portable, avx2, avx512, avx512_vnni, neon};
+  std::erase_if(sets, [](auto set) { return !is_supported(set); });
   return sets;
 }

@@ -1,4 +1,5 @@
 #include "support/test.hpp"
+#include "topiccomment/core/random.hpp"
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/text/build_vocabulary.hpp"
 #include "topiccomment/text/sparse_batch.hpp"
@@ -27,6 +28,28 @@ TEST_CASE("the Unicode tokenizer folds, segments and keeps every word", "[text]"
   CHECK(tokenizer.words("").empty());
 }
 
+TEST_CASE("the short cut for plain text gives ICU's words", "[text]") {
+  Words bits{"Ab",   "c", "Z",      "42",     " ",      " ",      " ",
+             "'",    ".", "é",      "\u0301", "\u2019", "\u200d", "\u00a0",
+             "手机", "🙋", "\u0e31", "ภาษา",   "\xff",   "🇫",      "\uff9e"};
+  const std::size_t common = bits.size();
+  for (int byte = 0; byte < 128; ++byte) bits.emplace_back(1, static_cast<char>(byte));
+  tc::detail::UnicodeWords splitter;
+  for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
+    std::string text;
+    for (std::size_t i = 0; i < seed % 24; ++i) {
+      const tc::Random random = tc::Random(seed).at(i);
+      text += bits[random.below(
+          std::array{std::size_t{9}, common, bits.size()}[random.at(0).below(3)])];
+    }
+    Words quick, slow;
+    splitter.for_each(text, [&](std::string_view word) { quick.emplace_back(word); });
+    splitter.for_each_by_icu(text, [&](std::string_view word) { slow.emplace_back(word); });
+    CAPTURE(text);
+    REQUIRE(quick == slow);
+  }
+}
+
 TEST_CASE("the whitespace tokenizer changes nothing", "[text]") {
   CHECK(tc::Tokenizer({tc::TokenizerKind::whitespace}).words("  Foo,\t手机\r\nbar") ==
         Words{"Foo,", "手机", "bar"});
@@ -40,6 +63,9 @@ TEST_CASE("a vocabulary joins stems, drops stop words and prunes", "[text]") {
   const tc::Vocabulary all = build_vocabulary(device, texts, options);
   CHECK(words_of(all) == Words{"dogs", "run", "bark", "cat", "swim"});
   CHECK(all.terms()[0] == tc::Term{"dog", "dogs", 3});
+  CHECK(all.term_id("cat") == 3U);
+  CHECK(all.term_id("Running") == 1U);
+  for (const char* none : {"the", "The", "unknown", "cat dogs", ""}) CHECK(!all.term_id(none));
 
   const auto counts = all.count(device, Texts{"Dog running, the dogs", "the unknown"});
   REQUIRE(counts.row(0).size() == 2);

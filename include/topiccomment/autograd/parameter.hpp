@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -94,8 +95,12 @@ class Parameters {
     return *list_.back();
   }
 
-  /// Takes the values of `other`, which must have been built the same way.
-  void copy_from(const Parameters& other) const {
+  /// Takes the values of `other`. Throws ArgumentError, and takes none, unless it was built the
+  /// same way.
+  void copy_from(const Parameters& other) {
+    const auto shape = [](const auto& parameter) { return parameter->value().shape(); };
+    detail::require(std::ranges::equal(list_, other.list_, {}, shape, shape),
+                    "copy_from: the parameters differ in number or shape");
     auto source = other.begin();
     for (const auto& parameter : list_) {
       const auto values = to_host(device_, (*source++)->value());

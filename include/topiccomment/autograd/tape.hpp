@@ -9,6 +9,7 @@
 
 #include "topiccomment/autograd/variable.hpp"
 #include "topiccomment/core/arena.hpp"
+#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/random.hpp"
 
@@ -23,9 +24,10 @@ enum class Mode {
 struct Noise {
   const Random* step;  ///< In device memory, so that a replayed step draws afresh.
   std::uint64_t operation;
+  std::size_t first_example;  ///< Where this rank's rows start in the whole batch.
 
   TOPICCOMMENT_HOST_DEVICE Random at(std::size_t example, std::size_t element) const {
-    return step->at(operation).at(example).at(element);
+    return step->at(operation).at(first_example + example).at(element);
   }
 };
 
@@ -49,12 +51,14 @@ class Tape {
  public:
   using T = Scalar<D>;
 
-  explicit Tape(D device, Mode mode = Mode::training)
-      : device_(std::move(device)), mode_(mode), step_random_(device_) {}
+  /// With a team, each rank's variables hold its own run of the batch's rows.
+  explicit Tape(D device, Mode mode = Mode::training, Team team = {})
+      : device_(std::move(device)), mode_(mode), team_(std::move(team)), step_random_(device_) {}
   Tape(const Tape&) = delete;  // recorded closures point into it
   Tape& operator=(const Tape&) = delete;
 
   const D& device() const { return device_; }
+  const Team& team() const { return team_; }
   bool training() const { return mode_ == Mode::training; }
 
   /// Uninitialised working space.
@@ -138,8 +142,10 @@ class Tape {
     step_random_.set(detail::stream(seed, detail::Stream::noise).at(step));
   }
 
-  /// A source that no other operation of this step shares.
-  Noise noise() { return {step_random_.pointer(), noise_sources_++}; }
+  /// A source for `rows` examples, which no other operation of this step shares.
+  Noise noise(std::size_t rows) {
+    return {step_random_.pointer(), noise_sources_++, detail::find_share(team_, rows).first};
+  }
 
  private:
   struct Recorded {
@@ -149,6 +155,7 @@ class Tape {
 
   D device_;
   Mode mode_;
+  Team team_;
   detail::Arena<typename D::Memory> values_;
   detail::Arena<detail::HostMemory> closures_;
   std::vector<Recorded> passes_;

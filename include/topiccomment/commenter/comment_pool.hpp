@@ -17,6 +17,12 @@ namespace topiccomment::detail {
 using RowMask = std::vector<std::uint8_t>;  ///< 1 for a row that may be found; empty if all may.
 using HitLists = std::vector<std::vector<Hit>>;
 
+/// A row that was hit.
+struct Candidate {
+  Comment comment;
+  std::vector<float> vector;  ///< Empty unless it was asked for.
+};
+
 /// A segment with what its searches keep: verified views, and a GPU's copy.
 template <Device D>
 class SearchableSegment {
@@ -36,7 +42,7 @@ class SearchableSegment {
     for (const HybridQuery& query : queries)
       require_intact(query.vector.empty() || query.vector.size() == segment->dimensions(),
                      segment->file().source(), "its vectors do not fit the model");
-    if (scorer == Scorer::topic) return search_topics(device, queries, k, mask);
+    if (scorer == Scorer::topic) return search_topics(device, queries, k, mask, floors);
     HybridPool pool = *hybrid_pool_;
     pool.mask = mask;
     if (scorer == Scorer::lexical) pool.bias = {};
@@ -47,18 +53,22 @@ class SearchableSegment {
 
  private:
   HitLists search_topics(const D& device, std::span<const HybridQuery> queries, std::size_t k,
-                         RowMask mask) {
+                         RowMask mask, std::span<const float> floors) {
     std::vector<float> vectors;
+    std::vector<float> least;
     std::vector<std::size_t> known;  // only these are searched: a blank ties with every row
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      if (!queries[q].vector.empty()) known.push_back(q);
+      if (queries[q].vector.empty()) continue;
+      known.push_back(q);
+      least.push_back(floors[q]);
       vectors.insert(vectors.end(), queries[q].vector.begin(), queries[q].vector.end());
     }
     HitLists results(queries.size());
     if (known.empty()) return results;
     for (std::size_t row = 0; row < mask.size(); ++row) mask[row] &= topic_pool_->mask[row];
-    HitLists found = topic_index(device).search(
-        {vectors.data(), known.size(), segment->dimensions()}, {.k = k, .mask = mask});
+    HitLists found =
+        topic_index(device).search({vectors.data(), known.size(), segment->dimensions()},
+                                   {.k = k, .mask = mask, .min_scores = least});
     for (std::size_t i = 0; i < known.size(); ++i) results[known[i]] = std::move(found[i]);
     return results;
   }
@@ -70,7 +80,7 @@ class SearchableSegment {
 
   std::mutex mutex_;
   std::optional<HybridPool> hybrid_pool_;
-  std::optional<PoolView> topic_pool_;
+  std::optional<Pool> topic_pool_;
   std::optional<VectorIndex<D>> topic_index_;
 };
 
@@ -92,6 +102,8 @@ class CommentPool {
   }
 
   const IndexContents& contents() const { return contents_; }
+  /// Removed ones included.
+  std::size_t rows() const { return first_rows_.back(); }
 
   /// Masks that hide the removed rows.
   Masks live_rows() const {
@@ -131,11 +143,15 @@ class CommentPool {
     return best;
   }
 
-  /// The segment of a hit's row, and the row within it.
-  std::pair<const Segment&, std::size_t> locate(std::size_t row) const {
-    const auto s = static_cast<std::size_t>(std::ranges::upper_bound(first_rows_, row) -
-                                            first_rows_.begin() - 1);
-    return {*segments_[s]->segment, row - first_rows_[s]};
+  /// The first of `upcoming`. The rest serve a pool that gains by reading ahead.
+  Candidate read(std::span<const Hit> upcoming, bool with_vector) const {
+    const auto s = static_cast<std::size_t>(
+        std::ranges::upper_bound(first_rows_, upcoming.front().row) - first_rows_.begin() - 1);
+    const Segment& segment = *segments_[s]->segment;
+    const std::size_t row = upcoming.front().row - first_rows_[s];
+    const std::span<const float> vector =
+        with_vector ? segment.vector(row) : std::span<const float>();
+    return {segment.comment(row), {vector.begin(), vector.end()}};
   }
 
  private:

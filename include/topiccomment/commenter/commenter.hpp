@@ -31,10 +31,7 @@ class BasicCommenter {
   /// Throws as train_model does, and InputError for a repeated id.
   static BasicCommenter train(std::span<const Article> articles, std::span<const Comment> comments,
                               const TrainOptions& options = {}, const D& device = D(),
-                              const Callbacks& callbacks = {}) {
-    detail::require_distinct_ids(comments);  // now, not after minutes of training
-    return {train_model(device, articles, comments, options, callbacks), comments, callbacks};
-  }
+                              const Callbacks& callbacks = {});
 
   /// Indexes `comments` in memory. Throws InputError for a repeated id, and Cancelled.
   BasicCommenter(Model<D> model, std::span<const Comment> comments, const Callbacks& callbacks = {})
@@ -45,37 +42,15 @@ class BasicCommenter {
   /// Maps an index folder and stays with it: each update is written there before it returns, and
   /// each search sees those of other processes. Throws FileError if the index is damaged, newer, or
   /// another model's.
-  static BasicCommenter open(Model<D> model, const std::filesystem::path& index) {
-    const detail::StoredIndex stored(std::filesystem::absolute(index));
-    stored.require_model(detail::fingerprint(model));
-    auto pool = std::make_unique<Pool>(model.device(), stored);
-    return {std::move(pool), std::move(model)};
-  }
+  static BasicCommenter open(Model<D> model, const std::filesystem::path& index);
 
   /// Maps what `save` wrote, as a copy of its own: updates stay in memory until the next `save`.
   /// Throws FileError.
-  static BasicCommenter load(const std::filesystem::path& folder, const D& device = D()) {
-    const detail::StoredIndex stored(folder);
-    const std::filesystem::path path = folder / detail::model_name(stored.model);
-    detail::require<FileError>(std::filesystem::exists(path), folder.string(),
-                               ": this index holds no copy of its model; pass the model to open()");
-    Model<D> model = load_model(device, path);
-    stored.require_model(detail::fingerprint(model));
-    return {std::make_unique<Pool>(device, stored.contents), std::move(model)};
-  }
+  static BasicCommenter load(const std::filesystem::path& folder, const D& device = D());
 
   /// Writes an index folder with the model inside, in place of any older one. Throws FileError, and
   /// then leaves that as it was.
-  void save(const std::filesystem::path& folder) const {
-    detail::IndexFolderWriter writer(folder, detail::fingerprint(model_));
-    save_model(model_, writer.model_path());
-    writer.contents = pool_->now()->contents();
-    for (const detail::IndexPart& part : writer.contents.parts) {
-      part.segment->file().verify_all();  // a copy must not spread damage
-      writer.store()({part.segment->file().bytes(), part.segment});
-    }
-    writer.commit();
-  }
+  void save(const std::filesystem::path& folder) const;
 
   /// Adds comments, each in place of any that has its id. Throws InputError if an id comes twice,
   /// FileError and Cancelled, and then adds none.
@@ -104,17 +79,7 @@ class BasicCommenter {
 
   /// The same for each article, and quicker: the pool is read once for many.
   std::vector<Suggestions> suggest_each(std::span<const Article> articles,
-                                        const SuggestOptions& options = {}) const {
-    detail::check(options);
-    const Scorer scorer = model_.choose(options.scorer);
-    const detail::ModelParts<D>& parts = model_.parts();
-    const auto queries = detail::encode_articles(parts, detail::passages_of(articles), scorer);
-    const auto pool = pool_->now();
-    auto results = detail::Selection<D>(parts, *pool, scorer, options).run(articles, queries);
-    for (std::size_t a = 0; options.explain && a < articles.size(); ++a)
-      detail::explain(parts, articles[a], queries[a], results[a].hits);
-    return results;
-  }
+                                        const SuggestOptions& options = {}) const;
 
   /// The comment with this id, if the index holds it.
   std::optional<Comment> find(std::string_view id) const {
@@ -137,24 +102,80 @@ class BasicCommenter {
   BasicCommenter(std::unique_ptr<Pool> pool, Model<D> model)
       : model_(std::move(model)), pool_(std::move(pool)) {}
 
-  IndexSummary index(std::span<const Comment> comments, IndexMode mode,
-                     const Callbacks& callbacks) {
-    IndexSummary summary;
-    pool_->update([&](Contents& contents, const Store& store) {
-      detail::SegmentBuilder<D> builder(model_, mode, store);
-      detail::in_chunks("indexing", comments.size(), callbacks,
-                        [&](std::size_t first, std::size_t count) {
-                          for (const Comment& comment : comments.subspan(first, count))
-                            builder.add(comment);
-                        });
-      summary = builder.finish(contents);
-    });
-    return summary;
-  }
+  IndexSummary index(std::span<const Comment> comments, IndexMode mode, const Callbacks& callbacks);
 
   Model<D> model_;
   std::unique_ptr<Pool> pool_;
 };
+
+// Inside the class these would be inline, and compiled again by users of topiccomment::precompiled.
+
+template <FloatDevice D>
+BasicCommenter<D> BasicCommenter<D>::train(std::span<const Article> articles,
+                                           std::span<const Comment> comments,
+                                           const TrainOptions& options, const D& device,
+                                           const Callbacks& callbacks) {
+  detail::require_distinct_ids(comments);  // now, not after minutes of training
+  return {train_model(device, articles, comments, options, callbacks), comments, callbacks};
+}
+
+template <FloatDevice D>
+BasicCommenter<D> BasicCommenter<D>::open(Model<D> model, const std::filesystem::path& index) {
+  const detail::StoredIndex stored(std::filesystem::absolute(index));
+  stored.require_model(detail::fingerprint(model));
+  auto pool = std::make_unique<Pool>(model.device(), stored);
+  return {std::move(pool), std::move(model)};
+}
+
+template <FloatDevice D>
+BasicCommenter<D> BasicCommenter<D>::load(const std::filesystem::path& folder, const D& device) {
+  const detail::StoredIndex stored(folder);
+  const std::filesystem::path path = folder / detail::model_name(stored.model);
+  detail::require<FileError>(std::filesystem::exists(path), folder.string(),
+                             ": this index holds no copy of its model; pass the model to open()");
+  Model<D> model = load_model(device, path);
+  stored.require_model(detail::fingerprint(model));
+  return {std::make_unique<Pool>(device, stored.contents), std::move(model)};
+}
+
+template <FloatDevice D>
+void BasicCommenter<D>::save(const std::filesystem::path& folder) const {
+  detail::IndexFolderWriter writer(folder, detail::fingerprint(model_));
+  save_model(model_, writer.model_path());
+  writer.contents = pool_->now()->contents();
+  for (const detail::IndexPart& part : writer.contents.parts) writer.copy(*part.segment);
+  writer.commit();
+}
+
+template <FloatDevice D>
+std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article> articles,
+                                                         const SuggestOptions& options) const {
+  detail::check(options);
+  const Scorer scorer = model_.choose(options.scorer);
+  const detail::ModelParts<D>& parts = model_.parts();
+  const auto queries = detail::encode_articles(parts, detail::passages_of(articles), scorer);
+  const auto pool = pool_->now();
+  auto results = detail::Selection(parts, *pool, scorer, options).run(articles, queries);
+  for (std::size_t a = 0; options.explain && a < articles.size(); ++a)
+    detail::explain(parts, articles[a], queries[a], results[a].hits);
+  return results;
+}
+
+template <FloatDevice D>
+IndexSummary BasicCommenter<D>::index(std::span<const Comment> comments, IndexMode mode,
+                                      const Callbacks& callbacks) {
+  IndexSummary summary;
+  pool_->update([&](Contents& contents, const Store& store) {
+    detail::SegmentBuilder<D> builder(model_, mode, store);
+    detail::in_chunks("indexing", comments.size(), callbacks,
+                      [&](std::size_t first, std::size_t count) {
+                        for (const Comment& comment : comments.subspan(first, count))
+                          builder.add(comment);
+                      });
+    summary = builder.finish(contents);
+  });
+  return summary;
+}
 
 using Commenter = BasicCommenter<Cpu<float>>;
 

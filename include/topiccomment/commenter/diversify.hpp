@@ -23,15 +23,26 @@ inline float term_dot(const TermVector& a, const TermVector& b) {
   return sum;
 }
 
+inline float topic_dot(const HybridQuery& a, const HybridQuery& b) {
+  return exact_dot(a.vector.data(), b.vector.data(), std::min(a.vector.size(), b.vector.size()));
+}
+
+/// A text with its squared lengths. The text must outlive it.
+struct MeasuredText {
+  explicit MeasuredText(const HybridQuery& given)
+      : text(given), words(term_dot(given.terms, given.terms)), topics(topic_dot(given, given)) {}
+
+  const HybridQuery& text;
+  float words;
+  float topics;
+};
+
 /// The mean of two texts' cosines by words and by topics; by words alone if either lacks topics.
-inline float likeness(const HybridQuery& a, const HybridQuery& b) {
-  const auto topic_dot = [](const HybridQuery& x, const HybridQuery& y) {
-    return exact_dot(x.vector.data(), y.vector.data(), std::min(x.vector.size(), y.vector.size()));
-  };
-  const float word_lengths = std::sqrt(term_dot(a.terms, a.terms) * term_dot(b.terms, b.terms));
-  const float topic_lengths = std::sqrt(topic_dot(a, a) * topic_dot(b, b));
-  const float by_words = word_lengths > 0 ? term_dot(a.terms, b.terms) / word_lengths : 0;
-  return topic_lengths > 0 ? (by_words + topic_dot(a, b) / topic_lengths) / 2 : by_words;
+inline float likeness(const MeasuredText& a, const MeasuredText& b) {
+  const float word_lengths = std::sqrt(a.words * b.words);
+  const float topic_lengths = std::sqrt(a.topics * b.topics);
+  const float by_words = word_lengths > 0 ? term_dot(a.text.terms, b.text.terms) / word_lengths : 0;
+  return topic_lengths > 0 ? (by_words + topic_dot(a.text, b.text) / topic_lengths) / 2 : by_words;
 }
 
 /// Picks up to `count` candidates in turn, each with the highest
@@ -45,6 +56,7 @@ inline std::vector<std::size_t> diversify(std::span<const float> scores,
   std::vector<std::size_t> picked;
   if (scores.empty()) return picked;
   const float range = scores.front() - std::min(scores.back(), 0.0F);
+  const std::vector<MeasuredText> measured(texts.begin(), texts.end());
   std::vector<float> nearest(scores.size(), 0);
   const auto worth = [&](std::size_t c) {
     const float relevance = range > 0 ? 1 - (scores.front() - scores[c]) / range : 1;
@@ -57,7 +69,7 @@ inline std::vector<std::size_t> diversify(std::span<const float> scores,
     picked.push_back(*best);
     left.erase(best);
     for (const std::size_t c : left)
-      nearest[c] = std::max(nearest[c], likeness(texts[c], texts[picked.back()]));
+      nearest[c] = std::max(nearest[c], likeness(measured[c], measured[picked.back()]));
   }
   return picked;
 }

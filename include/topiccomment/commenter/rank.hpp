@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "topiccomment/commenter/explain.hpp"
-#include "topiccomment/models/reply_model.hpp"
 
 namespace topiccomment {
+
+template <FloatDevice D>
+class ReplyModel;  // whoever has one has included it
+
 namespace detail {
 
 inline void require_distinct_ids(std::span<const Comment> comments) {
@@ -69,11 +72,11 @@ template <FloatDevice D>
 Suggestions rank(const ReplyModel<D>& model, const Article& article,
                  std::span<const Comment> comments) {
   detail::require_distinct_ids(comments);
-  const detail::Utterance prompt =
+  const auto prompt =
       model.reader().prompt(model.device().host_threads(), detail::passage_of(article));
-  return {detail::sorted_by(detail::mean_likelihoods(model, prompt, detail::passages_of(comments)),
-                            comments),
-          !prompt.has_known_word()};
+  return {
+      detail::sorted_by(mean_likelihoods(model, prompt, detail::passages_of(comments)), comments),
+      !prompt.has_known_word()};
 }
 
 }  // namespace topiccomment

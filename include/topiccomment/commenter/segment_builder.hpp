@@ -25,6 +25,16 @@ enum class IndexMode {
 
 namespace detail {
 
+/// Throws InputError for a comment that no segment can hold.
+inline void require_storable(const Comment& comment) {
+  require<InputError>(comment.text.size() <= Tokenizer::max_bytes, "comment '", comment.id,
+                      "' is over the limit of 64 MiB");
+  for (const std::string& tag : comment.tags) {
+    require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '", comment.id,
+                        "' holds a zero byte");
+  }
+}
+
 /// Embeds comments a chunk at a time, and stores each segment as it fills.
 template <FloatDevice D>
 class SegmentBuilder {
@@ -38,12 +48,7 @@ class SegmentBuilder {
     const bool named_by_text = comment.id.empty() && mode_ == IndexMode::add;
     if (named_by_text) comment.id = hexadecimal(checksum(comment.article_id + '\0' + comment.text));
     if (comment.id.empty()) comment.id = std::to_string(summary_.comments + 1);
-    require<InputError>(comment.text.size() <= Tokenizer::most_bytes, "comment '", comment.id,
-                        "' is over the limit of 64 MiB");
-    for (const std::string& tag : comment.tags) {
-      require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '", comment.id,
-                          "' holds a zero byte");
-    }
+    require_storable(comment);
     const bool is_new = !built_.find(comment.id) && open_ids_.insert(comment.id).second;
     if (named_by_text && !is_new) return;
     require_new_id(is_new, comment);

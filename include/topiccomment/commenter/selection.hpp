@@ -7,6 +7,7 @@
 // the search goes deeper until enough pass. The result is that of filtering the whole pool.
 
 #include <algorithm>
+#include <concepts>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,12 +39,19 @@ inline bool has_wanted_labels(const Filter& filter, const Segment& segment, std:
   return tagged;
 }
 
+/// A CommentPool, or several that act as one.
+template <class P>
+concept SelectablePool = requires(P& pool, std::span<const HybridQuery> queries,
+                                  std::span<const Hit> hits) {
+  { pool.search(queries, Scorer::hybrid, 1, pool.live_rows()) } -> std::same_as<HitLists>;
+  { pool.read(hits, true) } -> std::same_as<Candidate>;
+};
+
 /// One call's choice of suggestions. All that it is given must outlive it.
-template <FloatDevice D>
+template <FloatDevice D, SelectablePool P>
 class Selection {
  public:
-  Selection(const ModelParts<D>& model, const CommentPool<D>& pool, Scorer scorer,
-            const SuggestOptions& options)
+  Selection(const ModelParts<D>& model, P& pool, Scorer scorer, const SuggestOptions& options)
       : model_(model), pool_(pool), scorer_(scorer), options_(options), masks_(pool.live_rows()) {
     const Filter& filter = options.filter;
     if (options.diversity > 0) wanted_ += std::clamp<std::size_t>(4 * options.count, 40, 400);
@@ -71,7 +79,7 @@ class Selection {
  private:
   struct Shortlist {
     std::vector<Suggestion> suggestions;
-    std::vector<std::size_t> rows;
+    std::vector<std::vector<float>> vectors;  ///< For diversity.
     std::unordered_set<std::size_t> tried;
     Repeats repeats;
     std::unordered_map<std::string, std::size_t> from_article;
@@ -81,32 +89,33 @@ class Selection {
                       std::size_t depth) {
     Shortlist list;
     while (true) {
-      for (const Hit& hit : hits) {
-        if (list.rows.size() == wanted_ ||
-            hit.score < options_.filter.least_score.value_or(no_match))
+      for (std::span<const Hit> rest = hits; !rest.empty(); rest = rest.subspan(1)) {
+        const Hit hit = rest.front();
+        if (list.suggestions.size() == wanted_ ||
+            hit.score < options_.filter.min_score.value_or(no_match))
           return list;
-        if (list.tried.insert(hit.row).second) offer(list, article, hit);
+        if (list.tried.insert(hit.row).second)
+          offer(list, article, pool_.read(rest, options_.diversity > 0), hit.score);
       }
-      if (list.rows.size() == wanted_ || hits.size() < depth) return list;
+      if (list.suggestions.size() == wanted_ || hits.size() < depth) return list;
       if (depth > deep + 4 * wanted_) mask_by_predicate();
-      depth *= std::clamp<std::size_t>(2 * wanted_ / (list.rows.size() + 1), 4, 32);
+      depth *= std::clamp<std::size_t>(2 * wanted_ / (list.suggestions.size() + 1), 4, 32);
       hits = std::move(pool_.search(std::span(&query, 1), scorer_, depth, masks_).front());
     }
   }
 
-  void offer(Shortlist& list, const Article& article, Hit hit) {
+  void offer(Shortlist& list, const Article& article, Candidate candidate, float score) {
     const Filter& filter = options_.filter;
-    const auto [segment, row] = pool_.locate(hit.row);
-    Comment comment = segment.comment(row);
+    Comment& comment = candidate.comment;
     if (filter.exclude_own && !article.id.empty() && comment.article_id == article.id) return;
     if (filter.predicate && !filter.predicate(comment)) return;
     if (blocked_ && blocked_->blocks(comment.text)) return;
     std::size_t& taken = list.from_article[comment.article_id];
-    if (!comment.article_id.empty() && taken == options_.most_from_one_article) return;
+    if (!comment.article_id.empty() && taken == options_.max_per_article) return;
     if (!list.repeats.is_first(comment.text)) return;
     ++taken;
-    list.rows.push_back(hit.row);
-    list.suggestions.push_back({std::move(comment), hit.score});
+    list.vectors.push_back(std::move(candidate.vector));
+    list.suggestions.push_back({std::move(comment), score});
   }
 
   /// A predicate that few comments pass is asked once about them all, for this and later articles.
@@ -123,9 +132,7 @@ class Selection {
     std::vector<float> scores;
     std::vector<HybridQuery> encoded;
     for (std::size_t i = 0; i < texts.size(); ++i) {
-      const auto [segment, row] = pool_.locate(list.rows[i]);
-      const std::span<const float> vector = segment.vector(row);
-      encoded.push_back({model_.lexicon.comment(texts[i]), {vector.begin(), vector.end()}});
+      encoded.push_back({model_.lexicon.comment(texts[i]), std::move(list.vectors[i])});
       scores.push_back(list.suggestions[i].score);
     }
     std::vector<Suggestion> picked;
@@ -137,7 +144,7 @@ class Selection {
   static constexpr std::size_t deep = 1000;
 
   const ModelParts<D>& model_;
-  const CommentPool<D>& pool_;
+  P& pool_;
   Scorer scorer_;
   const SuggestOptions& options_;
   std::size_t wanted_ = options_.count;

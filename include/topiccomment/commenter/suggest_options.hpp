@@ -20,7 +20,7 @@ struct Filter {
   std::optional<Date> before{};     ///< It has a date, before this.
   /// It holds none of these words or phrases, in any case or with any ending.
   std::vector<std::string> blocked{};
-  std::optional<float> least_score{};
+  std::optional<float> min_score{};
   bool exclude_own = false;  ///< Its article_id is not the article's id.
   /// Called on the caller's thread, for as few comments as will do, and maybe more than once for
   /// one.
@@ -28,8 +28,8 @@ struct Filter {
 };
 
 struct SuggestOptions {
-  static constexpr std::size_t most_count = 1'000'000;
-  static constexpr std::size_t most_diverse_count = 10'000;
+  static constexpr std::size_t max_count = 1'000'000;
+  static constexpr std::size_t max_diverse_count = 10'000;
 
   std::size_t count = 5;
   std::optional<Scorer> scorer{};  ///< By default hybrid, or lexical for a model with no topics.
@@ -38,7 +38,7 @@ struct SuggestOptions {
   /// From 0, best first, to 1, each as unlike those before it as can be: maximal marginal
   /// relevance.
   float diversity = 0;
-  std::optional<std::size_t> most_from_one_article{};  ///< Comments with no article_id are free.
+  std::optional<std::size_t> max_per_article{};  ///< Comments with no article_id are free.
 };
 
 namespace detail {
@@ -47,12 +47,12 @@ namespace detail {
 inline void check(const SuggestOptions& options) {
   const Filter& filter = options.filter;
   const std::size_t most =
-      options.diversity > 0 ? SuggestOptions::most_diverse_count : SuggestOptions::most_count;
+      options.diversity > 0 ? SuggestOptions::max_diverse_count : SuggestOptions::max_count;
   require(options.count <= most, "the count (k) of ", options.count, " is over the limit of ", most,
           options.diversity > 0 ? " with diversity" : "");
   require(options.diversity >= 0 && options.diversity <= 1, "diversity must be from 0 to 1");
-  require(options.most_from_one_article != 0U, "the most from one article must be at least 1");
-  require(!std::isnan(filter.least_score.value_or(0)), "the least score is not a number");
+  require(options.max_per_article != 0U, "the most from one article must be at least 1");
+  require(!std::isnan(filter.min_score.value_or(0)), "the least score is not a number");
   require(!filter.since || !filter.before || *filter.since < *filter.before,
           "the date range is empty: 'since' must be earlier than 'before'");
 }

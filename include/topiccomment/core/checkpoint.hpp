@@ -12,8 +12,8 @@ namespace topiccomment {
 /// Training between two steps. With the same text and options it is all that is needed to go on,
 /// since every random number is a function of the seed and the step.
 struct Checkpoint {
-  std::string
-      run;  ///< The options and a checksum of the text, for the models that the library trains.
+  /// The options and a checksum of the text, for the models that the library trains.
+  std::string run;
   std::size_t step = 0;
   std::size_t steps = 0;  ///< In the whole run.
   std::map<std::string, Matrix<float>> tensors{};

@@ -11,8 +11,8 @@ namespace topiccomment::detail {
 enum class Denormals { flush, keep };
 
 /// Sets how this thread treats denormal numbers until it goes out of scope. Training flushes them
-/// to zero: softmax tails and idle Adam moments are full of them, and each can cost a hundred
-/// cycles.
+/// to zero: softmax tails and idle Adam moments are full of them, and on x86 each can cost a
+/// hundred cycles. On other processors it does nothing.
 class DenormalGuard {
  public:
   explicit DenormalGuard(Denormals mode = Denormals::flush) : saved_(read()) {

@@ -12,13 +12,13 @@
 namespace topiccomment {
 
 /// Where numbers live and are computed. A device is a cheap handle: copies share its resources.
-/// Beside memory transfers it offers three ways to compute, all on device memory:
+/// Beside `upload`, `download` and `zero` it offers two ways to compute on device memory:
 ///
 ///     device.for_each(count, f)      calls f(i) for each element
 ///     device.for_each_row(shape, f)  calls f(row, lanes); the lanes share the row's columns
-///     device.run(task)               runs one of the tuned tasks of core/tasks.hpp
 ///
-/// An operation written with the first two runs on every device.
+/// An operation written with these runs on every device. The devices are Cpu and Cuda: the library
+/// asks more of them than is listed here, so the concept is for templates, not for writing a third.
 template <class D>
 concept Device = std::copyable<D> && std::floating_point<typename D::Scalar> &&
     detail::MemorySpace<typename D::Memory> &&
@@ -76,4 +76,5 @@ class DeviceValue {
   D device_;
   detail::DeviceBuffer<T, D> buffer_;
 };
+
 }  // namespace topiccomment

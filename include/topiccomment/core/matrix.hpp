@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -91,6 +92,16 @@ template <Plain T>
 std::vector<T> evenly_spaced(std::span<const T> all, std::size_t most) {
   std::vector<T> chosen(all.size() < most ? all.size() : most);
   for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = all[i * all.size() / chosen.size()];
+  return chosen;
+}
+
+/// At most `most` rows, in order. A `phase` of 1/2 takes those midway between the usual ones.
+inline Matrix<float> evenly_spaced_rows(MatrixView<const float> all, std::size_t most,
+                                        double phase = 0) {
+  Matrix<float> chosen(std::min(all.rows, most), all.cols);
+  const auto shift = static_cast<std::size_t>(phase * static_cast<double>(all.rows));
+  for (std::size_t r = 0; r < chosen.rows(); ++r)
+    std::copy_n(all.row((r * all.rows + shift) / chosen.rows()), all.cols, &chosen(r, 0));
   return chosen;
 }
 

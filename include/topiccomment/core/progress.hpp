@@ -12,8 +12,9 @@
 
 namespace topiccomment {
 
+/// How far a call has come. Each stage counts in its own units.
 struct Progress {
-  std::string_view stage;
+  std::string_view stage;  ///< For people to read, such as "training". Valid during the callback.
   std::size_t done = 0;
   std::size_t total = 0;
 };
@@ -28,7 +29,7 @@ struct EpochReport {
   std::optional<double> validation_loss{};  ///< On held-out examples, after the epoch.
 };
 
-/// How long work reports back. Each is optional, and is called on the thread that asked for it.
+/// The ways in which a long call reports back. Each is optional, and runs on the caller's thread.
 struct Callbacks {
   /// Return false to stop: the call then throws Cancelled.
   std::function<bool(const Progress&)> on_progress{};

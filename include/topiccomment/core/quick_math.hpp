@@ -29,10 +29,11 @@ TOPICCOMMENT_HOST_DEVICE TOPICCOMMENT_INLINE float quick_exp(float x) {
   const float shifted = limited * 1.44269504F + rounder;
   const auto whole = std::bit_cast<std::int32_t>(shifted) - std::bit_cast<std::int32_t>(rounder);
   const auto n = static_cast<float>(whole);
-  const float r =
-      limited - n * 0.693359375F + n * 2.12194440e-4F;  // log 2, in an exact part and the rest
+  // log 2 comes as an exact part and the rest.
+  const float r = limited - n * 0.693359375F + n * 2.12194440e-4F;
   const float series =
-      1 + r * (1 + r * (1.0F / 2 + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r / 720)))));
+      1 + r * (1 + r * (1.0F / 2 +
+                        r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
   const auto nan = static_cast<std::uint32_t>(size > 0x7f800000U) * 0x7fc00000U;
   return series * std::bit_cast<float>(static_cast<std::uint32_t>(whole + 127) << 23 | nan);
 #endif

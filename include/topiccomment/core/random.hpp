@@ -23,7 +23,7 @@ class Random {
     return Random(bits_ + counter * 0x9e3779b97f4a7c15ULL);
   }
 
-  /// A whole number in [0, bound).
+  /// A whole number in [0, bound), for a bound of at least 1.
   TOPICCOMMENT_HOST_DEVICE std::size_t below(std::size_t bound) const { return bits_ % bound; }
 
   /// Uniform in (0, 1), neither end included.

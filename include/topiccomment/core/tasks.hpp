@@ -73,6 +73,8 @@ struct DecoderForward {
   SparseBatchView<T> targets;
   T* loss;
   T* scratch;  ///< Device::decoder_scratch elements, left for the backward pass.
+  /// If not null, one for each word: taken off its logit in the documents that hold it.
+  const T* own_word_drops = nullptr;
 };
 
 /// Adds to the three gradients, and uses up the forward pass's scratch.

@@ -54,21 +54,15 @@ class ThreadPool {
   /// Calls `body` on each tile of [0, count), without allocating. Rethrows the first exception.
   template <std::invocable<Tile> Body>
   void for_tiles(std::size_t count, std::size_t tile_size, const Body& body) {
-    Job job{[](const void* erased, Tile tile) { (*static_cast<const Body*>(erased))(tile); }, &body,
-            count, tile_size};
-    if (helpers_.empty() || count <= tile_size || taken_.exchange(true)) {
-      job.work(0);
-    } else {
-      post(&job);
-      job.work(0);
-      withdraw();
-    }
-    if (job.error) std::rethrow_exception(job.error);
+    run([](const void* erased, Tile tile) { (*static_cast<const Body*>(erased))(tile); }, &body,
+        count, tile_size);
   }
 
  private:
+  using Call = void (*)(const void* body, Tile);
+
   struct Job {
-    void (*call)(const void*, Tile);
+    Call call;
     const void* body;
     std::size_t count;
     std::size_t tile_size;
@@ -88,6 +82,20 @@ class ThreadPool {
       }
     }
   };
+
+  /// One copy serves every loop.
+  [[gnu::noinline]] void run(Call call, const void* body, std::size_t count,
+                             std::size_t tile_size) {
+    Job job{call, body, count, tile_size};
+    if (helpers_.empty() || count <= tile_size || taken_.exchange(true)) {
+      job.work(0);
+    } else {
+      post(&job);
+      job.work(0);
+      withdraw();
+    }
+    if (job.error) std::rethrow_exception(job.error);
+  }
 
   void post(Job* job) {
     {

@@ -26,9 +26,17 @@ struct SearchOptions {
   std::span<const float> bias{};
   /// Empty, or one byte a row: a row whose byte is 0 is never returned.
   std::span<const std::uint8_t> mask{};
+  /// Empty, or one value a query: no hit scores below it. A high one makes search quicker.
+  std::span<const float> min_scores{};
 };
 
 namespace detail {
+
+/// The options of `count` of the queries, from `first`.
+inline SearchOptions for_queries(SearchOptions options, std::size_t first, std::size_t count) {
+  if (!options.min_scores.empty()) options.min_scores = options.min_scores.subspan(first, count);
+  return options;
+}
 
 /// Higher scores first; ties go to the row inserted first.
 inline bool ranks_before(const Hit& a, const Hit& b) {

@@ -43,7 +43,7 @@ class Cpu {
   /// Starts `threads` - 1 helpers. Throws ArgumentError if the processor lacks `instructions`.
   explicit Cpu(std::size_t threads = 1, InstructionSet instructions = best_instruction_set())
       : context_(std::make_shared<detail::cpu::Context>(threads, instructions)) {
-    detail::require(instructions <= best_instruction_set(),
+    detail::require(is_supported(instructions),
                     "this processor lacks the instruction set asked for");
   }
 
@@ -63,7 +63,8 @@ class Cpu {
   template <std::invocable<std::size_t> Body>
   void for_each(std::size_t count, const Body& body) const {
     host_threads().for_tiles(count, tile_elements, [&](detail::Tile tile) {
-      for (std::size_t i = tile.begin; i < tile.end; ++i) body(i);
+      const Body copy = body;  // which no store can be thought to change
+      for (std::size_t i = tile.begin; i < tile.end; ++i) copy(i);
     });
   }
 
@@ -86,10 +87,13 @@ class Cpu {
     return detail::cpu::DecoderLayout(input, words).size();
   }
 
-  Searcher searcher(const detail::PoolView& pool) const { return {context_, pool}; }
+  Searcher searcher(const detail::Pool& pool) const { return {context_, pool}; }
+
   detail::ThreadPool& host_threads() const { return context_->threads; }
 
  private:
+  friend class ApproximateIndex;
+
   static constexpr std::size_t tile_elements = 2048;
   std::shared_ptr<detail::cpu::Context> context_;
 };

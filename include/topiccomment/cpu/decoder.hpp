@@ -17,6 +17,7 @@
 #include "topiccomment/cpu/block_product.hpp"
 #include "topiccomment/cpu/context.hpp"
 #include "topiccomment/cpu/eigen_maps.hpp"
+#include "topiccomment/cpu/softmax_tile.hpp"
 
 namespace topiccomment::detail::cpu {
 
@@ -77,7 +78,7 @@ class DecoderPass {
     context_.threads.for_tiles(layout_.words, layout_.part_words, [&](Tile part) {
       part_gradient(part.index).setZero();
       for_each_tile(part, [&](Tile tile) {
-        overwrite_with_gradient(tile, task.upstream);
+        overwrite_with_gradient(tile, task.upstream, task.bias_gradient);
         propagate(tile, task, at(layout_.part_gradient(part.index)));
       });
     });
@@ -103,30 +104,27 @@ class DecoderPass {
   /// The products read six rows side by side, which the processor does not see coming.
   void fetch_weights(std::size_t word) const {
     for (std::size_t k = 0; k < layout_.topics; k += alignment / sizeof(T))
-      __builtin_prefetch(&task_.weight(word, k));
+      __builtin_prefetch(&task_.weight(word, k), 0, 2);
   }
 
-  /// Leaves exp(logit - the tile's own peak), which cannot overflow.
+  LogitTile<T> logits(Tile tile) const {
+    return {at(layout_.exponential(tile.begin)), tile.size(), documents(), layout_.stride};
+  }
+
   void exponentiate(Tile tile) const {
-    for (std::size_t w = tile.begin; w < tile.end; ++w) {
-      fetch_weights(w);
-      row(layout_.exponential(w)).setConstant(task_.bias[w]);
-    }
+    for (std::size_t w = tile.begin; w < tile.end; ++w) fetch_weights(w);
     multiply_add<T>(context_.instructions, {task_.weight.row(tile.begin), layout_.topics, 1,
                                             at(layout_.transposed_input()), layout_.stride,
                                             at(layout_.exponential(tile.begin)), layout_.stride,
-                                            tile.size(), documents(), layout_.topics});
-    auto peak = row(layout_.tile_peak(tile.index));
-    auto sum = row(layout_.tile_sum(tile.index));
-    peak.setConstant(std::numeric_limits<T>::lowest());
-    sum.setZero();
-    for (std::size_t w = tile.begin; w < tile.end; ++w)
-      peak = peak.max(row(layout_.exponential(w)));
-    for (std::size_t w = tile.begin; w < tile.end; ++w) {
-      auto values = row(layout_.exponential(w));
-      values = (values - peak).exp();
-      sum += values;
+                                            tile.size(), documents(), layout_.topics, true});
+    if (const T* drops = task_.own_word_drops) {
+      for_each_target(tile, [&](std::uint32_t word, std::uint32_t document, T /*count*/) {
+        at(layout_.exponential(word))[document] -= drops[word];
+      });
     }
+    run_floats(context_.instructions, Exponentiate<T>{logits(tile), task_.bias + tile.begin,
+                                                      at(layout_.tile_peak(tile.index)),
+                                                      at(layout_.tile_sum(tile.index))});
   }
 
   /// Joins the tiles' peaks and sums into log sum exp over the whole vocabulary.
@@ -154,7 +152,8 @@ class DecoderPass {
     T length = 0;
     for (std::size_t i = targets.offsets[document]; i < targets.offsets[document + 1]; ++i) {
       const std::uint32_t w = targets.indices[i];
-      const T logit = (input * as_array(task_.weight.row(w), layout_.topics)).sum() + task_.bias[w];
+      T logit = (input * as_array(task_.weight.row(w), layout_.topics)).sum() + task_.bias[w];
+      if (task_.own_word_drops != nullptr) logit -= task_.own_word_drops[w];
       loss += targets.values[i] * (log_normaliser - logit);
       length += targets.values[i];
     }
@@ -163,32 +162,38 @@ class DecoderPass {
   }
 
   /// d loss / d logit = length x probability - count, times the gradient from above.
-  void overwrite_with_gradient(Tile tile, const T* upstream) const {
+  void overwrite_with_gradient(Tile tile, const T* upstream, T* bias_gradient) const {
     auto factor = row(layout_.tile_peak(tile.index));
     factor = (factor - row(layout_.log_normaliser())).exp() * row(layout_.length()) *
              as_array(upstream, documents());
-    for (std::size_t w = tile.begin; w < tile.end; ++w) {
-      fetch_weights(w);
-      row(layout_.exponential(w)) *= factor;
-    }
+    run_floats(context_.instructions,
+               ScaleColumns<T>{logits(tile), factor.data(),
+                               bias_gradient != nullptr ? bias_gradient + tile.begin : nullptr});
+    for (std::size_t w = tile.begin; w < tile.end; ++w) fetch_weights(w);
 
+    for_each_target(tile, [&](std::uint32_t word, std::uint32_t document, T count) {
+      const T share = count * upstream[document];
+      at(layout_.exponential(word))[document] -= share;
+      if (bias_gradient != nullptr) bias_gradient[word] -= share;
+    });
+  }
+
+  /// Calls `visit(word, document, count)` for the targets among a tile's words.
+  template <std::invocable<std::uint32_t, std::uint32_t, T> Visit>
+  void for_each_target(Tile tile, const Visit& visit) const {
     const CsrView<T> targets = task_.targets.by_word;
     const std::span words(task_.targets.touched.ids, *task_.targets.touched.count);
     const auto first = std::lower_bound(words.begin(), words.end(), tile.begin) - words.begin();
     for (auto t = static_cast<std::size_t>(first); t < words.size() && words[t] < tile.end; ++t) {
-      for (std::size_t i = targets.offsets[t]; i < targets.offsets[t + 1]; ++i) {
-        const std::uint32_t document = targets.indices[i];
-        at(layout_.exponential(words[t]))[document] -= targets.values[i] * upstream[document];
-      }
+      for (std::size_t i = targets.offsets[t]; i < targets.offsets[t + 1]; ++i)
+        visit(words[t], targets.indices[i], targets.values[i]);
     }
   }
 
   void propagate(Tile tile, const DecoderBackward<T>& task, T* transposed_input_gradient) const {
     const std::size_t topics = layout_.topics;
     const T* logit_gradient = at(layout_.exponential(tile.begin));
-    for (std::size_t w = tile.begin; w < tile.end && task.bias_gradient != nullptr; ++w) {
-      task.bias_gradient[w] += row(layout_.exponential(w)).sum();
-    }
+
     multiply_add<T>(context_.instructions, {logit_gradient, layout_.stride, 1, task_.input.data,
                                             topics, task.weight_gradient.row(tile.begin), topics,
                                             tile.size(), topics, documents()});

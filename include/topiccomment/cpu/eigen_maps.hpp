@@ -9,6 +9,9 @@
 
 namespace topiccomment::detail::cpu {
 
+/// It follows the -m flags.
+inline constexpr int vector_alignment = EIGEN_MAX_STATIC_ALIGN_BYTES;
+
 template <class T>
 concept MaybeConstReal = std::floating_point<std::remove_const_t<T>>;
 

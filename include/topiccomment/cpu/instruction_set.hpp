@@ -1,23 +1,40 @@
 #pragma once
 
-#if defined(__x86_64__) && defined(__GNUC__)
+#include <initializer_list>
+
+// A test that emulates x86's intrinsics defines these two macros itself.
+#if defined(__x86_64__) && !defined(TOPICCOMMENT_X86)
 #include <immintrin.h>
-/// Compiles one function for AVX2 whatever the program's flags. Lambdas do not inherit it.
-#define TOPICCOMMENT_AVX2 [[gnu::target("avx2,fma")]]
-#define TOPICCOMMENT_AVX512 [[gnu::target("avx512f,avx2,fma")]]
+/// Compiles one function for the features named, whatever the program's flags.
+#define TOPICCOMMENT_X86(features) [[gnu::target(features)]]
+#define TOPICCOMMENT_X86_HAS(feature) (__builtin_cpu_supports(feature) != 0)
 #endif
 
 namespace topiccomment {
 
-/// The hand-written CPU kernels to use. `portable` runs anywhere, and each set includes the last.
-enum class InstructionSet { portable, avx2, avx512 };
+/// The CPU kernels to use. `portable` runs anywhere.
+enum class InstructionSet { portable, avx2, avx512, avx512_vnni, neon };
+
+/// Whether this processor runs `set`.
+inline bool is_supported(InstructionSet set) {
+#if defined(TOPICCOMMENT_X86)
+  const bool avx2 = TOPICCOMMENT_X86_HAS("avx2") && TOPICCOMMENT_X86_HAS("fma");
+  const bool avx512 = avx2 && TOPICCOMMENT_X86_HAS("avx512bw");
+  if (set == InstructionSet::avx2) return avx2;
+  if (set == InstructionSet::avx512) return avx512;
+  if (set == InstructionSet::avx512_vnni) return avx512 && TOPICCOMMENT_X86_HAS("avx512vnni");
+#elif defined(__aarch64__)
+  if (set == InstructionSet::neon) return true;
+#endif
+  return set == InstructionSet::portable;
+}
 
 /// The fastest set that this processor runs.
 inline InstructionSet best_instruction_set() {
-#ifdef TOPICCOMMENT_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return __builtin_cpu_supports("avx512f") ? InstructionSet::avx512 : InstructionSet::avx2;
-#endif
+  for (const InstructionSet set : {InstructionSet::neon, InstructionSet::avx512_vnni,
+                                   InstructionSet::avx512, InstructionSet::avx2}) {
+    if (is_supported(set)) return set;
+  }
   return InstructionSet::portable;
 }
 

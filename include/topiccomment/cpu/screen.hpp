@@ -1,213 +1,150 @@
 #pragma once
 
-// The inner loop of search: which rows of one block could still be hits, for each query?
-
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <numeric>
-#include <vector>
+#include <span>
 
-#include "topiccomment/core/codes.hpp"
-#include "topiccomment/cpu/instruction_set.hpp"
+#include "topiccomment/cpu/block_facts.hpp"
 
+// Which rows of some blocks could still be hits, for each query? It reads as little as it can: a
+// block's head, and then its other coarse codes and its fine ones only while a row survives.
 namespace topiccomment::detail::cpu {
 
-/// A batch of finite queries, coded for one pool.
-struct CodedQueries {
-  CodedQueries(MatrixView<const float> queries, const PoolView& pool)
-      : count(queries.rows),
-        groups(pool.groups()),
-        slices(ceil_div(groups, slice_groups)),
-        codes(round_up(count, 4) * groups * group_dimensions),
-        lane_starts(slices, 2 * count) {
-    std::vector<std::int8_t> code(queries.cols);
-    for (std::size_t q = 0; q < count; ++q) {
-      const std::span<const float> query = queries.slice(q, 1).elements();
-      scales.push_back(code_scale(query, CodeRole::query));
-      slacks.push_back(slack(round_to_code(query, scales.back(), code.data()), pool.bounds));
-      for (std::size_t i = 0; i < code.size(); ++i) {
-        const std::size_t group = i / group_dimensions;
-        codes[first_code(q) + group * group_step + i % group_dimensions] = code[i];
-        std::uint16_t& start = lane_starts(group / slice_groups, 2 * q + i / 2 % 2);
-        start = static_cast<std::uint16_t>(start - code_offset * code[i]);
+/// Adds the products of B blocks' four-bit codes with one query's.
+template <Simd S, std::size_t B, std::size_t V = B* parts<S>>
+TOPICCOMMENT_INLINE void add_lines(const std::uint8_t* const (&rows)[B], const std::int8_t* query,
+                                   std::size_t lines, typename S::Ints (&totals)[V]) {
+  constexpr std::size_t step = SketchView::line_dimensions;
+  for (std::size_t first = 0; first < lines; first += slice_lines) {
+    typename S::Products products[V] = {};
+    const std::size_t end = std::min(lines, first + slice_lines) * step;
+    for (std::size_t d = first * step; d < end; d += step) {
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < V; ++v) {
+        typename S::Words codes;
+        S::load(codes, rows[v / parts<S>] + d * (line_bytes / step) + v % parts<S> * sizeof codes);
+        S::add_products(products[v], codes & 0x0f0f0f0f, query + d);
+        S::add_products(products[v], codes >> 4 & 0x0f0f0f0f, query + d + 4);
       }
     }
-  }
-
-  /// Four queries' codes are interleaved group by group, so that one pointer walks them all.
-  static constexpr std::size_t group_step = 4 * group_dimensions;
-  std::size_t first_code(std::size_t q) const {
-    return q / 4 * groups * group_step + q % 4 * group_dimensions;
-  }
-
-  std::size_t count;
-  std::size_t groups;
-  std::size_t slices;
-  std::vector<std::int8_t> codes;
-  /// What each 16-bit lane starts from, to cancel the rows' offset. Sums wrap on the way, but
-  /// the last one is in range, and so is right.
-  Matrix<std::uint16_t> lane_starts;
-  std::vector<float> scales;
-  std::vector<std::int32_t> slacks;
-};
-
-struct Block {
-  const std::uint8_t* codes;
-  const float* scales;
-  const float* bias;
-  const std::uint8_t* ahead;  ///< A later block's codes, to fetch while this one is computed.
-};
-
-/// Blocks are screened four at a time, from places far apart: one core draws half as much again
-/// from memory over four streams as over one.
-inline constexpr std::size_t streams = 4;
-using Blocks = std::array<Block, streams>;
-
-struct Survivors {
-  std::uint32_t query;
-  std::uint16_t stream;
-  std::uint16_t rows;  ///< Bit r stands for row r of that stream's block.
-};
-
-inline Survivors survivors(std::size_t query, std::size_t stream, std::uint32_t rows) {
-  return {static_cast<std::uint32_t>(query), static_cast<std::uint16_t>(stream),
-          static_cast<std::uint16_t>(rows)};
-}
-
-inline std::uint32_t screen_block(const Block& block, const CodedQueries& queries, std::size_t q,
-                                  float threshold) {
-  std::array<std::int32_t, group_bytes> sums{};
-  for (std::size_t g = 0; g < queries.groups; ++g) {
-    // Repeating the query's four bytes gives a flat loop that compilers vectorise.
-    std::array<std::int8_t, group_bytes> repeated{};
-    for (std::size_t r = 0; r < block_rows; ++r) {
-      std::memcpy(&repeated[r * group_dimensions],
-                  &queries.codes[queries.first_code(q) + g * CodedQueries::group_step],
-                  group_dimensions);
-    }
-    for (std::size_t i = 0; i < group_bytes; ++i) {
-      sums[i] +=
-          static_cast<std::int16_t>((block.codes[g * group_bytes + i] - code_offset) * repeated[i]);
-    }
-  }
-  std::uint32_t rows = 0;
-  for (std::size_t r = 0; r < block_rows; ++r) {
-    const std::int32_t* parts = &sums[r * group_dimensions];
-    const std::int32_t sum = std::accumulate(parts, parts + group_dimensions, queries.slacks[q]);
-    const float bound =
-        static_cast<float>(sum) * (block.scales[r] * queries.scales[q]) + block.bias[r];
-    if (!(bound < threshold)) rows |= 1U << r;
-  }
-  return rows;
-}
-
-/// Appends at `out` each query and block that has survivors, and returns the new end.
-inline Survivors* screen_portable(const Blocks& blocks, const CodedQueries& queries,
-                                  const float* thresholds, Survivors* out) {
-  for (std::size_t stream = 0; stream < streams; ++stream) {
-    for (std::size_t q = 0; q < queries.count; ++q) {
-      const std::uint32_t rows = screen_block(blocks[stream], queries, q, thresholds[q]);
-      if (rows != 0) *out++ = survivors(q, stream, rows);
-    }
-  }
-  return out;
-}
-
-#ifdef TOPICCOMMENT_AVX2
-
-TOPICCOMMENT_AVX2 inline __m256i broadcast_four_bytes(const void* bytes) {
-  std::int32_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return _mm256_set1_epi32(word);
-}
-
-/// Four pairs of a block and a query, in registers: one block with four queries, or four blocks
-/// with one. Sums stay in 16 bits for a whole slice, so 32 products cost one multiply and one add.
-template <bool ManyQueries, bool OneSlice>
-TOPICCOMMENT_AVX2 [[gnu::always_inline]] inline Survivors* screen_four(
-    const Blocks& blocks, std::size_t first_stream, const CodedQueries& queries,
-    std::size_t first_query, const float* thresholds, Survivors* out) {
-  const auto stream_of = [=](std::size_t pair) { return ManyQueries ? first_stream : pair; };
-  const auto query_of = [=](std::size_t pair) { return first_query + (ManyQueries ? pair : 0); };
-  const std::int8_t* query_codes = &queries.codes[queries.first_code(first_query)];
-  __m256i totals[4][2] = {};
-  for (std::size_t slice = 0; slice < (OneSlice ? 1 : queries.slices); ++slice) {
-    __m256i sums[4][2];
 #pragma GCC unroll 4
-    for (std::size_t p = 0; p < 4; ++p) {
-      sums[p][0] = sums[p][1] = broadcast_four_bytes(&queries.lane_starts(slice, 2 * query_of(p)));
+    for (std::size_t v = 0; v < V; ++v) S::add_widened(totals[v], products[v]);
+  }
+}
+
+/// A kernel for run_bytes. It leaves `count` survivors, each with its rows' bounds in `values`.
+struct Screen {
+  const SketchView& sketch;
+  std::span<const Block> blocks;  ///< A multiple of `streams`.
+  std::span<const CodedQuery> queries;
+  bool prescreened;     ///< Whether to start from `count` survivors, or from all pairs.
+  Survivor* survivors;  ///< Room for every pair, like the next.
+  RowValues* values;
+  std::size_t& count;
+
+  struct Stage {
+    StageBound CodedQuery::*bound;
+    MatrixView<const std::uint8_t> codes;  ///< A block a row,
+    std::size_t first_line;                ///< and where the stage starts in it.
+    std::size_t query_line;
+    std::size_t lines;
+  };
+
+  template <Simd S>
+  TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
+    const Screen copy = *this;  // which no store can be thought to change
+    std::size_t found = prescreened ? count : 0;
+    std::fill_n(values, found, RowValues{});
+    for (std::size_t b = 0; !prescreened && b < blocks.size(); b += streams / parts<S>) {
+      for (std::size_t q = 0; q < queries.size(); ++q) found = copy.screen_heads<S>(b, q, found);
     }
-    const std::size_t end = std::min(queries.groups, (slice + 1) * slice_groups);
-    for (std::size_t g = slice * slice_groups; g < end; ++g) {
-      if (ManyQueries) __builtin_prefetch(blocks[first_stream].ahead + g * group_bytes);
-      __m256i rows[2];
+    const std::size_t head = sketch.head_lines;
+    const std::size_t tail = sketch.lines() - head;
+    for (const Stage& stage : {Stage{&CodedQuery::head, sketch.heads, 1, 0, prescreened ? head : 0},
+                               Stage{&CodedQuery::coarse, sketch.rests, 0, head, tail},
+                               Stage{&CodedQuery::fine, sketch.rests, tail, 0, head + tail}}) {
+      if (stage.lines > 0) found = copy.refine<S>(stage, found);
+    }
+    count = found;
+  }
+
+  /// Four vectors of rows from block `first`. Appends at `found`, with no branch, and returns the
+  /// new end.
+  template <Simd S, std::size_t B = streams / parts<S>>
+  TOPICCOMMENT_INLINE std::size_t screen_heads(std::size_t first, std::size_t q,
+                                               std::size_t found) const {
+    const CodedQuery& query = queries[q];
+    const std::uint8_t* codes[B];
+    typename S::Ints totals[streams];
 #pragma GCC unroll 4
-      for (std::size_t p = 0; p < 4; ++p) {
-        const auto* line =
-            reinterpret_cast<const __m256i*>(blocks[stream_of(p)].codes + g * group_bytes);
-        const __m256i query = broadcast_four_bytes(query_codes + g * CodedQueries::group_step +
-                                                   (ManyQueries ? p : 0) * group_dimensions);
-#pragma GCC unroll 2
-        for (std::size_t half = 0; half < 2; ++half) {
-          // g++ would repeat a plain load for each query; this one it keeps in a register.
-          if (p == 0 || !ManyQueries) rows[half] = _mm256_lddqu_si256(line + half);
-          sums[p][half] = _mm256_add_epi16(sums[p][half], _mm256_maddubs_epi16(rows[half], query));
-        }
+    for (std::size_t i = 0; i < streams; ++i) {
+      codes[i % B] = blocks[first + i % B].head + line_bytes;
+      S::repeat(totals[i], query.head.start);
+    }
+    add_lines<S>(codes, query.code, sketch.head_lines, totals);
+#pragma GCC unroll 4
+    for (std::size_t b = 0; b < B; ++b) {
+      typename S::Floats products[parts<S>];
+#pragma GCC unroll 4
+      for (std::size_t p = 0; p < parts<S>; ++p)
+        products[p] = __builtin_convertvector(totals[b * parts<S> + p], typename S::Floats);
+      keep<S>(found, products);
+      BlockFacts<S> facts;
+      facts.load(blocks[first + b]);
+      const unsigned alive = facts.bound(products, query.head, query.scale, query.limit);
+      survivors[found] = Survivor::of(first + b, q, alive);
+      found += alive != 0;
+    }
+    return found;
+  }
+
+  /// Keeps the survivors that outlive another stage. All their codes are asked for first, so that
+  /// they come from memory together.
+  template <Simd S>
+  TOPICCOMMENT_INLINE std::size_t refine(const Stage stage, std::size_t found) const {
+    const bool fine = stage.bound == &CodedQuery::fine;
+    const auto codes_of = [&](Survivor survivor) {
+      return stage.codes.row(blocks[survivor.block()].index) + stage.first_line * line_bytes;
+    };
+    for (std::size_t i = 0; i < found && stage.bound != &CodedQuery::head; ++i)
+      fetch_lines(codes_of(survivors[i]), stage.lines);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < found; ++i) {
+      const Survivor survivor = survivors[i];
+      const CodedQuery& query = queries[survivor.query()];
+      const StageBound& bound = query.*stage.bound;
+      typename S::Ints totals[parts<S>];
+#pragma GCC unroll 4
+      for (auto& total : totals) S::repeat(total, bound.start);
+      add_lines<S, 1>({codes_of(survivor)},
+                      query.code + stage.query_line * SketchView::line_dimensions, stage.lines,
+                      totals);
+      typename S::Floats products[parts<S>];
+#pragma GCC unroll 4
+      for (std::size_t p = 0; p < parts<S>; ++p) {
+        S::load(products[p], &values[i].lanes[p * S::lanes]);
+        S::multiply_add(products[p], fine ? 1.0F / 16 : 1,
+                        __builtin_convertvector(totals[p], typename S::Floats));
       }
+      keep<S>(kept, products);
+      BlockFacts<S> facts;
+      facts.load(blocks[survivor.block()]);
+      const unsigned alive = survivor.rows & facts.bound(products, bound, query.scale, query.limit);
+      if (fine) keep<S>(kept, products);
+      survivors[kept] = {survivor.pair, alive};
+      kept += alive != 0;
     }
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i) {
-      __m256i& total = totals[i / 2][i % 2];
-      total = _mm256_add_epi32(total, _mm256_madd_epi16(sums[i / 2][i % 2], _mm256_set1_epi16(1)));
-    }
+    return kept;
   }
+
+  template <Simd S>
+  TOPICCOMMENT_INLINE void keep(std::size_t place,
+                                const typename S::Floats (&kept)[parts<S>]) const {
 #pragma GCC unroll 4
-  for (std::size_t p = 0; p < 4; ++p) {
-    const Block& block = blocks[stream_of(p)];
-    const std::size_t q = query_of(p);
-    __m256 alive[2];
-#pragma GCC unroll 2
-    for (std::size_t half = 0; half < 2; ++half) {
-      const __m256i sum = _mm256_add_epi32(totals[p][half], _mm256_set1_epi32(queries.slacks[q]));
-      const __m256 scale = _mm256_mul_ps(_mm256_loadu_ps(block.scales + 8 * half),
-                                         _mm256_set1_ps(queries.scales[q]));
-      const __m256 bound =
-          _mm256_fmadd_ps(_mm256_cvtepi32_ps(sum), scale, _mm256_loadu_ps(block.bias + 8 * half));
-      alive[half] = _mm256_cmp_ps(bound, _mm256_set1_ps(thresholds[q]), _CMP_NLT_UQ);
-    }
-    if (_mm256_movemask_ps(_mm256_or_ps(alive[0], alive[1])) == 0) [[likely]]
-      continue;
-    const int rows = _mm256_movemask_ps(alive[0]) | _mm256_movemask_ps(alive[1]) << 8;
-    *out++ = survivors(q, stream_of(p), static_cast<std::uint32_t>(rows));
+    for (std::size_t p = 0; p < parts<S>; ++p)
+      S::store(&values[place].lanes[p * S::lanes], kept[p]);
   }
-  return out;
-}
-
-template <bool OneSlice>
-TOPICCOMMENT_AVX2 Survivors* screen_avx2(const Blocks& blocks, const CodedQueries& queries,
-                                         const float* thresholds, Survivors* out) {
-  const std::size_t count = queries.count;
-  for (std::size_t stream = 0; stream < streams; ++stream) {
-    for (std::size_t q = 0; q + 4 <= count; q += 4)
-      out = screen_four<true, OneSlice>(blocks, stream, queries, q, thresholds, out);
-  }
-  for (std::size_t q = count - count % 4; q < count; ++q)
-    out = screen_four<false, OneSlice>(blocks, 0, queries, q, thresholds, out);
-  return out;
-}
-
-#endif
-
-inline auto choose_screen([[maybe_unused]] InstructionSet instructions,
-                          [[maybe_unused]] const CodedQueries& queries) {
-#ifdef TOPICCOMMENT_AVX2
-  if (instructions >= InstructionSet::avx2)
-    return queries.slices == 1 ? screen_avx2<true> : screen_avx2<false>;
-#endif
-  return screen_portable;
-}
+};
 
 }  // namespace topiccomment::detail::cpu

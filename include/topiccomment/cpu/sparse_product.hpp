@@ -1,16 +1,16 @@
 #pragma once
 
-// The forward pass and the weight gradient are the same loop: each output row is a weighted sum
-// of a few dense rows. The batch carries both layouts, so neither scatters.
-
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 
 #include "topiccomment/core/tasks.hpp"
 #include "topiccomment/cpu/context.hpp"
-#include "topiccomment/cpu/eigen_maps.hpp"
+#include "topiccomment/cpu/simd.hpp"
 
+// The forward pass and the weight gradient are the same loop: each output row is a weighted sum
+// of a few dense rows. The batch carries both layouts, so neither scatters.
 namespace topiccomment::detail::cpu {
 
 template <std::floating_point T>
@@ -20,59 +20,64 @@ struct RowSum {
   std::size_t count;
   MatrixView<const T> dense;
   T* result;
+
+  template <Simd S>
+  TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
+    std::size_t col = 0;
+    for (; col + 8 * S::lanes <= dense.cols; col += 8 * S::lanes) sum_strip<S, 8>(col);
+    for (; col + 2 * S::lanes <= dense.cols; col += 2 * S::lanes) sum_strip<S, 2>(col);
+    for (; col < dense.cols; col += S::lanes) sum_end<S>(col, std::min(S::lanes, dense.cols - col));
+  }
+
+  /// Sums a strip of columns in registers, and stores it once.
+  template <Simd S, std::size_t Width>
+  TOPICCOMMENT_INLINE void sum_strip(std::size_t col) const {
+    typename S::Floats totals[Width] = {};
+    for (std::size_t i = 0; i < count; ++i) {
+#pragma GCC unroll 8
+      for (std::size_t v = 0; v < Width; ++v) {
+        typename S::Floats values;
+        S::load(values, dense.row(indices[i]) + col + S::lanes * v);
+        S::multiply_add(totals[v], weights[i], values);
+      }
+    }
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < Width; ++v) S::store(result + col + S::lanes * v, totals[v]);
+  }
+
+  template <Simd S>
+  TOPICCOMMENT_INLINE void sum_end(std::size_t col, std::size_t cols) const {
+    typename S::Floats total{};
+    for (std::size_t i = 0; i < count; ++i) {
+      typename S::Floats values;
+      S::load_first(values, dense.row(indices[i]) + col, cols);
+      S::multiply_add(total, weights[i], values);
+    }
+    S::store_first(result + col, total, cols);
+  }
 };
 
 template <std::floating_point T>
-void sum_rows_portable(const RowSum<T>& sum, std::size_t first_col) {
-  const std::size_t cols = sum.dense.cols - first_col;
-  auto result = as_array(sum.result + first_col, cols);
-  result.setZero();
-  for (std::size_t i = 0; i < sum.count; ++i) {
-    result += sum.weights[i] * as_array(sum.dense.row(sum.indices[i]) + first_col, cols);
-  }
-}
-
-#ifdef TOPICCOMMENT_AVX2
-
-/// Sums a strip of columns in registers, and stores it once.
-template <std::size_t Vectors>
-TOPICCOMMENT_AVX2 void sum_strip(const RowSum<float>& sum, std::size_t col) {
-  __m256 totals[Vectors] = {};
-  for (std::size_t i = 0; i < sum.count; ++i) {
-    const float* row = sum.dense.row(sum.indices[i]) + col;
-    const __m256 weight = _mm256_set1_ps(sum.weights[i]);
-#pragma GCC unroll 8
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      totals[v] = _mm256_fmadd_ps(weight, _mm256_loadu_ps(row + 8 * v), totals[v]);
+void sum_rows([[maybe_unused]] InstructionSet instructions, const RowSum<T>& sum) {
+  if constexpr (std::same_as<T, float>) {
+    run_floats(instructions, sum);
+  } else {
+    std::fill_n(sum.result, sum.dense.cols, T{0});
+    for (std::size_t i = 0; i < sum.count; ++i) {
+      for (std::size_t c = 0; c < sum.dense.cols; ++c)
+        sum.result[c] += sum.weights[i] * sum.dense(sum.indices[i], c);
     }
   }
-  float* const result = sum.result + col;
-#pragma GCC unroll 8
-  for (std::size_t v = 0; v < Vectors; ++v) _mm256_storeu_ps(result + 8 * v, totals[v]);
-}
-
-TOPICCOMMENT_AVX2 inline void sum_rows_avx2(const RowSum<float>& sum) {
-  std::size_t col = 0;
-  for (; col + 64 <= sum.dense.cols; col += 64) sum_strip<8>(sum, col);
-  for (; col + 8 <= sum.dense.cols; col += 8) sum_strip<1>(sum, col);
-  if (col < sum.dense.cols) sum_rows_portable(sum, col);
-}
-
-#endif
-
-template <std::floating_point T>
-void sum_rows([[maybe_unused]] InstructionSet instructions, const RowSum<T>& sum) {
-#ifdef TOPICCOMMENT_AVX2
-  if constexpr (std::same_as<T, float>) {
-    if (instructions >= InstructionSet::avx2) return sum_rows_avx2(sum);
-  }
-#endif
-  sum_rows_portable(sum, 0);
 }
 
 template <std::floating_point T>
 void sparse_times_dense(Context& context, CsrView<T> sparse, MatrixView<const T> dense,
-                        MatrixView<T> result, std::size_t rows_a_tile) {
+                        MatrixView<T> result, std::size_t least_rows) {
+  if (result.rows == 0) return;
+  // A few short rows, such as a decoder gathers, are done before another thread could start.
+  constexpr std::size_t least_work = std::size_t{1} << 14;
+  const std::size_t work = dense.cols * (sparse.offsets[result.rows] - sparse.offsets[0]);
+  const std::size_t rows_a_tile = std::max(least_rows, least_work * result.rows / (1 + work));
   context.threads.for_tiles(result.rows, rows_a_tile, [&](Tile tile) {
     for (std::size_t r = tile.begin; r < tile.end; ++r) {
       const std::uint32_t first = sparse.offsets[r];

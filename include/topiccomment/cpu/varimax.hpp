@@ -47,8 +47,10 @@ inline Matrix<float> varimax(ThreadPool& threads, MatrixView<const float> points
   const std::size_t size = points.cols;
   // A row is an axis: the points' coordinates on it, then its direction, which turns with them.
   Matrix<float> axes(size, points.rows + size);
-  as_matrix(axes.view()).leftCols(signed_size(points.rows)) = as_matrix(points).transpose();
-  for (std::size_t i = 0; i < size; ++i) axes(i, points.rows + i) = 1;
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t p = 0; p < points.rows; ++p) axes(i, p) = points(p, i);
+    axes(i, points.rows + i) = 1;
+  }
 
   std::vector<float> widest(size, 1);
   for (std::size_t sweep = 0; sweep < most_sweeps && std::ranges::max(widest) > settled_angle;

@@ -5,13 +5,14 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
 
-#include "topiccomment/core/codes.hpp"
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/top_k.hpp"
+#include "topiccomment/cuda/codes.hpp"
 #include "topiccomment/cuda/tuning.hpp"
 
 struct CUstream_st;     // NOLINT(readability-identifier-naming): cudaStream_t points to this
@@ -32,7 +33,7 @@ struct Memory {
 /// parts at each search.
 class Searcher {
  public:
-  Searcher(std::shared_ptr<Context> context, const PoolView& pool);
+  Searcher(std::shared_ptr<Context> context, const Pool& pool);
 
   /// Takes checked arguments in host memory: finite queries, and k from 1 to the pool's size.
   void search(MatrixView<const float> queries, const SearchOptions& options,
@@ -40,7 +41,8 @@ class Searcher {
 
  private:
   std::shared_ptr<Context> context_;
-  PoolView pool_;
+  std::optional<PoolCodes> codes_;  ///< Kept on the host only for a pool that does not fit.
+  CodedPool pool_;
   std::shared_ptr<const ResidentPool> whole_;
 };
 
@@ -69,7 +71,12 @@ class Cuda {
 
   /// `host_threads` serve the work that stays on the CPU, such as tokenising. Throws DeviceError
   /// if there is no driver or no GPU.
-  explicit Cuda(std::size_t host_threads = 1, const detail::cuda::Tuning& tuning = {});
+  explicit Cuda(std::size_t host_threads = 1, const CudaTuning& tuning = {});
+
+  /// Makes a GPU this thread's current one, counting round again past the last, so that each rank
+  /// on a machine can pass its number. Call it before making the device, and on each other thread
+  /// that will use it. Throws as the constructor does.
+  static void choose_gpu(std::size_t number);
 
   /// `from` may change as soon as this returns.
   template <Plain U, std::size_t N>
@@ -92,18 +99,19 @@ class Cuda {
   template <Plain Body>
   void for_each_row(Shape shape, const Body& body) const;
 
+  /// Internal: runs a task of core/tasks.hpp.
   template <Plain Task>
   void run(const Task& task) const;
 
-  /// The logits, then each document's log normaliser and length.
+  /// Internal: the logits, then each document's log normaliser and length.
   static std::size_t decoder_scratch(Shape input, std::size_t words) {
     return input.rows * (words + 2);
   }
 
-  Searcher searcher(const detail::PoolView& pool) const { return {context_, pool}; }
+  Searcher searcher(const detail::Pool& pool) const { return {context_, pool}; }
   detail::ThreadPool& host_threads() const;
 
-  /// Calls `queue_work` with the cudaStream_t that all work goes to, while no other thread can use
+  /// Calls `queue_work` with the cudaStream_t that all work goes to, and keeps other threads off
   /// it.
   void with_stream(const std::function<void(CUstream_st*)>& queue_work) const;
   /// Waits for all queued work.

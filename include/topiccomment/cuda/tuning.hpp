@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <limits>
 
-namespace topiccomment::detail::cuda {
+namespace topiccomment {
 
 /// The rungs of kernels/sparse_product.cuh.
 enum class SparseRung { best, plain, warp, split };
@@ -12,10 +12,10 @@ enum class SparseRung { best, plain, warp, split };
 enum class SearchRung { best, scan, screened, tensor };
 
 /// Lets tests and benchmarks hold a device to one rung, or to less memory than it has.
-struct Tuning {
+struct CudaTuning {
   SparseRung sparse = SparseRung::best;
   SearchRung search = SearchRung::best;
-  std::size_t most_pool_bytes = std::numeric_limits<std::size_t>::max();
+  std::size_t max_pool_bytes = std::numeric_limits<std::size_t>::max();
 };
 
-}  // namespace topiccomment::detail::cuda
+}  // namespace topiccomment

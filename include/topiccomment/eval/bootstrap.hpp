@@ -10,17 +10,9 @@
 
 #include "topiccomment/core/error.hpp"
 #include "topiccomment/core/random.hpp"
+#include "topiccomment/eval/results.hpp"
 
-namespace topiccomment {
-
-/// A measured figure, and its 95% percentile bootstrap interval.
-struct Estimate {
-  double value = 0;
-  double low = 0;
-  double high = 0;
-};
-
-namespace detail {
+namespace topiccomment::detail {
 
 /// `statistic` gets item numbers: each one once for the value, then 1000 draws with replacement.
 /// The same `random` gives the same draws, so that two systems can be compared item by item.
@@ -58,5 +50,4 @@ inline Estimate bootstrap_mean(std::span<const double> values, Random random) {
   return bootstrap(values.size(), mean_of, random);
 }
 
-}  // namespace detail
-}  // namespace topiccomment
+}  // namespace topiccomment::detail

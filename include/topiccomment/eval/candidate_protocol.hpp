@@ -7,6 +7,7 @@
 
 #include "topiccomment/eval/figures.hpp"
 #include "topiccomment/eval/ranking_metrics.hpp"
+#include "topiccomment/eval/test_set.hpp"
 #include "topiccomment/models/scoring.hpp"
 
 namespace topiccomment::detail {
@@ -64,10 +65,9 @@ class CandidateProtocol {
       const auto offer = [&](Passage text, CandidateKind kind) {
         const bool fits =
             kind == CandidateKind::random || set.count(kind) < Candidates::most_of_a_kind;
-        // A correct text that is left out is still taken, so that it cannot come back as a wrong
-        // one.
-        if ((!fits && kind != CandidateKind::correct) || !taken.insert(text.body).second || !fits)
-          return;
+        // A correct text that is left out must not come back as a wrong one.
+        if (!fits && kind == CandidateKind::correct) taken.insert(text.body);
+        if (!fits || !taken.insert(text.body).second) return;
         set.texts.push_back(text);
         set.kinds.push_back(kind);
       };

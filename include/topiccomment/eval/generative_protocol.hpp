@@ -7,6 +7,7 @@
 #include "topiccomment/eval/figures.hpp"
 #include "topiccomment/eval/meteor.hpp"
 #include "topiccomment/eval/rouge.hpp"
+#include "topiccomment/eval/test_set.hpp"
 #include "topiccomment/models/scoring.hpp"
 
 namespace topiccomment::detail {

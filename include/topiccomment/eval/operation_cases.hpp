@@ -3,17 +3,14 @@
 // One list of cases for every operation. It drives the gradient checks, and the comparison of
 // each device and instruction set with the CPU in double.
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <functional>
-#include <limits>
-#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "topiccomment/eval/numbers.hpp"
 #include "topiccomment/eval/sequence_cases.hpp"
 #include "topiccomment/nn/batch_norm.hpp"
 #include "topiccomment/ops/add.hpp"
@@ -38,46 +35,6 @@
 
 namespace topiccomment::detail {
 
-using Numbers = std::vector<double>;
-
-/// The largest gap, as a share of the largest expected value or of 1. Infinite if the sizes differ
-/// or anything is NaN, so that no tolerance lets those pass.
-inline double relative_error(const Numbers& actual, const Numbers& expected) {
-  constexpr double mismatch = std::numeric_limits<double>::infinity();
-  if (actual.size() != expected.size()) return mismatch;
-  double gap = 0;
-  double scale = 1;
-  for (std::size_t i = 0; i < actual.size(); ++i) {
-    if (!std::isfinite(actual[i] - expected[i])) return mismatch;
-    gap = std::max(gap, std::abs(actual[i] - expected[i]));
-    scale = std::max(scale, std::abs(expected[i]));
-  }
-  return gap / scale;
-}
-
-template <Device D>
-Numbers numbers(const D& device, MatrixView<const Scalar<D>> values) {
-  const auto host = to_host(device, values);
-  return {host.view().elements().begin(), host.view().elements().end()};
-}
-
-/// A parameter's gradient in full, whichever way it is held.
-template <Device D>
-Numbers gradient_numbers(const D& device, Parameter<D>& parameter) {
-  if (parameter.learning() != Learning::row_sparse)
-    return numbers(device, parameter.variable().gradient);
-  const auto [rows, values] = parameter.row_gradient();
-  std::uint32_t count = 0;
-  device.download(std::span(&count, 1), rows.count);
-  std::vector<std::uint32_t> ids(count);
-  device.download(std::span(ids), rows.ids);
-  const Numbers touched = numbers(device, values.slice(0, count));
-  Numbers full(parameter.value().size());
-  for (std::size_t i = 0; i < touched.size(); ++i)
-    full[ids[i / values.cols] * values.cols + i % values.cols] = touched[i];
-  return full;
-}
-
 inline constexpr std::array operation_names{"linear",
                                             "sparse_linear",
                                             "batch_norm",
@@ -86,6 +43,7 @@ inline constexpr std::array operation_names{"linear",
                                             "softmax",
                                             "softmax_loss",
                                             "decoder_loss",
+                                            "sampled_loss",
                                             "reparameterize",
                                             "gaussian_kl",
                                             "batched_dot",
@@ -173,10 +131,13 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
                                               in.parameter(row, Learning::none).value()};
     return [=](Tape<D>& t) { return batch_norm(t, x, weights); };
   }
-  if (name == "decoder_loss") {
+  if (name == "decoder_loss" || name == "sampled_loss") {
     const auto weight = in.dense(table);
-    return [=, bias = in.dense({1, sizes.words}), bags = in.bags(bag_shape)](Tape<D>& t) {
-      return decoder_loss(t, x, weight, bias, bags);
+    const Shape row{1, sizes.words};
+    const auto* drops =
+        name == "sampled_loss" ? in.parameter(row, Learning::none).value().data : nullptr;
+    return [=, bias = in.dense(row), bags = in.bags(bag_shape)](Tape<D>& t) {
+      return decoder_loss_with_drops(t, x, weight, bias, bags, drops);
     };
   }
   const auto y = in.dense(shape);
@@ -219,15 +180,6 @@ std::vector<Numbers> run_operation(const D& device, std::string_view name, CaseS
                                                           : gradient_numbers(device, *input));
   }
   return results;
-}
-
-inline double relative_error(const std::vector<Numbers>& actual,
-                             const std::vector<Numbers>& expected) {
-  if (actual.size() != expected.size()) return std::numeric_limits<double>::infinity();
-  double worst = 0;
-  for (std::size_t i = 0; i < actual.size(); ++i)
-    worst = std::max(worst, relative_error(actual[i], expected[i]));
-  return worst;
 }
 
 }  // namespace topiccomment::detail

@@ -4,6 +4,7 @@
 
 #include "topiccomment/eval/figures.hpp"
 #include "topiccomment/eval/ranking_metrics.hpp"
+#include "topiccomment/eval/test_set.hpp"
 #include "topiccomment/models/scoring.hpp"
 
 namespace topiccomment::detail {

@@ -6,13 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "topiccomment/eval/bootstrap.hpp"
 #include "topiccomment/models/reply_options.hpp"
 
 namespace topiccomment {
 
+/// A measured figure, and its 95% percentile bootstrap interval.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
 struct Figure {
-  std::string metric;
+  std::string metric;  ///< Its name in docs/evaluation.md, such as "ndcg@10".
   Estimate estimate;
 };
 

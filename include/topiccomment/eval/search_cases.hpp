@@ -25,8 +25,9 @@ enum class Pattern {
   spiky,        ///< Two large neighbouring elements: the largest pairs.
   close,        ///< Scores differ by less than the codes can show.
   tiny,         ///< Scores are denormal.
+  decaying,     ///< Off centre, with most of its spread along a few slanted axes.
 };
-inline constexpr std::size_t pattern_count = 10;
+inline constexpr std::size_t pattern_count = 11;
 
 struct SearchCase {
   Pattern pattern = Pattern::gaussian;
@@ -66,6 +67,8 @@ inline float pattern_element(Pattern pattern, Random random, Shape at, std::size
       return shared + noise / 1000;
     case Pattern::tiny:
       return noise * 1e-21F;
+    case Pattern::decaying:
+      return shared + noise / 4 + random.at(at.rows).at(cols + at.cols % 3).normal();
   }
   return 0;
 }
@@ -103,6 +106,8 @@ inline std::vector<SearchCase> search_cases() {
   cases.push_back({.pool = {17, 1}, .k = 17});
   cases.push_back({.pattern = Pattern::extreme, .pool = {70, 769}, .queries = 5});
   cases.push_back({.pool = {35'001, 9}, .queries = 3, .biased = true, .masked = true});
+  for (const std::size_t queries : {1U, 6U})  // large enough for the CPU to turn it
+    cases.push_back({.pattern = Pattern::decaying, .pool = {32'800, 27}, .queries = queries});
   // This overflows a GPU's list of candidates.
   cases.push_back({.pattern = Pattern::rising, .pool = {60'000, 3}, .queries = 2});
   cases.push_back({.pool = {130, 12}, .queries = 1027, .k = 3});
@@ -151,8 +156,7 @@ struct SearchInputs {
 template <Device D>
 bool search_is_exact(const D& device, const SearchCase& test) {
   const SearchInputs in(test);
-  const PoolCodes codes(device.host_threads(), in.pool.view());
-  PoolView pool = codes.view();
+  Pool pool{in.pool.view()};
   SearchOptions options = in.options();
   if (test.queries % 2 == 0) {  // half of the cases keep their bias and mask with the pool
     pool.bias = test.biased ? in.bias.data() : nullptr;

@@ -68,7 +68,7 @@ std::vector<Numbers> run_training(const D& device, ModelKind kind) {
   batch.load(std::vector<std::size_t>{0, 1, 2});
   Tape<D> tape(device, Mode::inference);
   results.push_back(
-      numbers(device, network.vectors(tape, batch.view(), Representation::unit_mean).value));
+      numbers(device, network.vectors(tape, batch.view(), Representation::posterior_mean).value));
   return results;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,10 +25,12 @@ inline std::vector<Fact> index_facts(const Path& folder) {
   const StoredIndex index(folder);
   std::size_t bytes = 0;
   std::size_t removed = 0;
+  std::set<std::size_t> shards;
   for (const IndexPart& part : index.contents.parts) {
     part.segment->file().verify_all();
     bytes += part.segment->file().bytes().size();
     removed += part.removed.size();
+    shards.insert(part.shard);
   }
   std::vector<Fact> facts;
   add_fact(facts, "format", index_format.name);
@@ -38,6 +41,7 @@ inline std::vector<Fact> index_facts(const Path& folder) {
   add_fact(facts, "comments", index.contents.size());
   add_fact(facts, "removed", removed);
   add_fact(facts, "segments", index.contents.parts.size());
+  add_fact(facts, "shards", shards.size());
   return facts;
 }
 

@@ -28,6 +28,7 @@ inline SharedSegment keep_in_memory(SharedBytes bytes) {
 struct IndexPart {
   SharedSegment segment;
   std::vector<std::size_t> removed{};  ///< Rising.
+  std::size_t shard = 0;  ///< Shards are never joined, so that ranks can go on sharing them.
 
   std::size_t size() const { return segment->rows() - removed.size(); }
   bool holds(std::size_t row) const { return !std::ranges::binary_search(removed, row); }
@@ -111,6 +112,7 @@ class IndexContents {
   }
 
   /// Puts `newer` last, in place of any comments with its ids, and returns how many those were.
+  /// It becomes part of the last shard.
   std::size_t append(const IndexContents& newer) {
     std::size_t replaced = 0;
     for (const IndexPart& part : newer.parts) {
@@ -119,7 +121,8 @@ class IndexContents {
         ids.push_back(part.segment->id(row));
       replaced += remove(ids);
     }
-    parts.insert(parts.end(), newer.parts.begin(), newer.parts.end());
+    const std::size_t shard = parts.empty() ? 0 : parts.back().shard;
+    for (const IndexPart& part : newer.parts) parts.push_back({part.segment, part.removed, shard});
     return replaced;
   }
 
@@ -127,16 +130,17 @@ class IndexContents {
   /// counter, few small segments remain and a row is rewritten few times. The cap keeps one update
   /// from taking long, whatever the size of the pool.
   void merge_small_tail(const SegmentStore& store) {
-    constexpr std::size_t most_bytes = full_segment_bytes / 8;
+    constexpr std::size_t max_bytes = full_segment_bytes / 8;
     if (parts.empty()) return;
     auto first = parts.end() - 1;
     for (std::size_t bytes = first->live_bytes(); first != parts.begin(); --first) {
       const std::size_t before = first[-1].live_bytes();
-      if (before > 2 * bytes || before + bytes > most_bytes) break;
+      if (before > 2 * bytes || before + bytes > max_bytes || first[-1].shard != first->shard)
+        break;
       bytes += before;
     }
     if (parts.end() - first < 2) return;
-    *first = {store(merge_parts({first, parts.end()}))};
+    *first = {store(merge_parts({first, parts.end()})), {}, first->shard};
     parts.erase(first + 1, parts.end());
   }
 
@@ -145,9 +149,12 @@ class IndexContents {
     std::vector<IndexPart> compacted;
     for (auto first = parts.begin(), end = first; first != parts.end(); first = end) {
       std::size_t bytes = (end++)->live_bytes();
-      while (end != parts.end() && (bytes += end->live_bytes()) <= full_segment_bytes) ++end;
+      while (end != parts.end() && end->shard == first->shard &&
+             (bytes += end->live_bytes()) <= full_segment_bytes)
+        ++end;
       const bool is_compact = end - first == 1 && first->removed.empty();
-      compacted.push_back({is_compact ? first->segment : store(merge_parts({first, end}))});
+      compacted.push_back(
+          {is_compact ? first->segment : store(merge_parts({first, end})), {}, first->shard});
     }
     parts = std::move(compacted);
   }

@@ -15,6 +15,29 @@
 
 namespace topiccomment::detail {
 
+/// Segment::fingerprint for a file just made, with no need to parse it: its checksums end it.
+inline std::string fingerprint_of_new(Bytes file) {
+  constexpr std::size_t each = sizeof(std::uint64_t);
+  return hexadecimal(checksum(file.last(each * ceil_div(file.size(), checksum_block + each))));
+}
+
+/// A file of the right name may be damaged, so its bytes are compared.
+inline bool holds_bytes(const Path& path, Bytes bytes) {
+  try {
+    return as_text(map_file(path).bytes) == as_text(bytes);
+  } catch (const FileError&) {
+    return false;
+  }
+}
+
+/// Writes a new segment, and maps it. Throws FileError.
+inline SharedSegment store_segment(const Path& folder, SharedBytes bytes) {
+  const std::string fingerprint = fingerprint_of_new(bytes.bytes);
+  write_file(folder / segment_name(fingerprint), bytes.bytes, folder / manifest_name);
+  bytes = {};
+  return open_segment(folder, fingerprint);
+}
+
 /// The right to write an index folder, which one writer holds at a time. Until `commit` the old
 /// index is whole, and without it the folder is put back as it was. Throws FileError.
 class IndexFolderWriter {
@@ -52,12 +75,15 @@ class IndexFolderWriter {
   Path model_path() const { return folder_ / model_name(model_); }
 
   SegmentStore store() const {
-    return [this](SharedBytes bytes) {
-      const Path path = folder_ / segment_name(keep_in_memory(bytes)->fingerprint());
-      write_file(path, bytes.bytes, folder_ / manifest_name);
-      bytes = {};
-      return std::make_shared<const Segment>(map_file(path), path.string());
-    };
+    return [this](SharedBytes bytes) { return store_segment(folder_, std::move(bytes)); };
+  }
+
+  /// Writes a segment from elsewhere, unless the folder has it already.
+  void copy(const Segment& segment) const {
+    segment.file().verify_all();  // a copy must not spread damage
+    const Path path = folder_ / segment_name(segment.fingerprint());
+    const Bytes bytes = segment.file().bytes();
+    if (!holds_bytes(path, bytes)) write_file(path, bytes, folder_ / manifest_name);
   }
 
   void commit() {
@@ -71,7 +97,8 @@ class IndexFolderWriter {
       keep_.insert(segment_name(part.segment->fingerprint()));
   }
 
-  /// What `commit` will list. Each segment must be in the folder already, or come from `store`.
+  /// What `commit` will list. Each segment must be in the folder already, or come from `store` or
+  /// `copy`.
   IndexContents contents;
 
  private:

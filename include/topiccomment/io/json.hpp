@@ -10,6 +10,7 @@
 
 namespace topiccomment::detail {
 
+/// Parse from a string_view only: each other kind of input compiles the parser again.
 using Json = nlohmann::json;
 
 inline constexpr std::size_t deepest_nesting = 100;

@@ -63,7 +63,7 @@ inline constexpr Names<Weighting, 3> weighting_names{{{"counts", Weighting::coun
                                                       {"log_counts", Weighting::log_counts},
                                                       {"tf_idf", Weighting::tf_idf}}};
 inline constexpr Names<Representation, 2> representation_names{
-    {{"unit_mean", Representation::unit_mean}, {"hidden", Representation::hidden}}};
+    {{"unit_mean", Representation::posterior_mean}, {"hidden", Representation::hidden}}};
 
 template <Enumeration E, std::size_t N>
 std::string name_of(const Names<E, N>& names, E value) {

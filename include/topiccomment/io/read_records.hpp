@@ -2,14 +2,15 @@
 
 // Records from a stream, a file, a gzip file or a folder.
 
-#include <algorithm>
+#include <concepts>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <system_error>
-#include <vector>
+#include <utility>
 
 #include "topiccomment/io/file.hpp"
 #include "topiccomment/io/gzip_stream.hpp"
@@ -38,8 +39,8 @@ inline std::unique_ptr<std::istream> open_text(const Path& path) {
 }
 
 /// By name, at any depth, less those that are hidden.
-inline std::vector<Path> files_in(const Path& folder) {
-  std::vector<Path> files;
+inline std::set<Path> files_in(const Path& folder) {
+  std::set<Path> files;
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator
            entry(folder, std::filesystem::directory_options::follow_directory_symlink, error),
@@ -49,21 +50,20 @@ inline std::vector<Path> files_in(const Path& folder) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file(broken_link) || broken_link) {
-      files.push_back(entry->path());
+      files.insert(entry->path());
     }
   }
   require<FileError>(!error, folder.string(), ": cannot list it: ", error.message());
-  std::ranges::sort(files);
   return files;
 }
 
-}  // namespace detail
+using TakeRecord = std::function<void(Record)>;
 
-/// Calls `take` with each record. An InputError that it throws gets the record's place, and counts
-/// as a bad record. Throws as RecordReader does.
-inline ReadSummary read_records(std::istream& stream, const std::string& source,
-                                const std::function<void(Record)>& take,
-                                const ReadOptions& options = {}) {
+// These two are templates so that topiccomment::precompiled can hold them.
+
+template <std::invocable<Record> Take>
+ReadSummary read_stream(std::istream& stream, const std::string& source, const Take& take,
+                        const ReadOptions& options) {
   RecordReader reader(stream, source, options);
   while (auto record = reader.next()) {
     try {
@@ -77,21 +77,18 @@ inline ReadSummary read_records(std::istream& stream, const std::string& source,
   return {reader.position() - options.records_before, reader.blank_lines()};
 }
 
-/// The same for a file, which is unpacked if its name ends in .gz, or for a folder. There a file
-/// whose name gives no format is one text, and its id is its path from the folder's name on.
-inline ReadSummary read_records(const std::filesystem::path& path,
-                                const std::function<void(Record)>& take,
-                                const ReadOptions& options = {}) {
+template <std::invocable<Record> Take>
+ReadSummary read_path(const Path& path, const Take& take, const ReadOptions& options) {
   std::error_code missing;
   if (!std::filesystem::is_directory(path, missing))
-    return read_records(*detail::open_text(path), path.string(), take, options);
-  const detail::Path name =
+    return read_stream(*open_text(path), path.string(), take, options);
+  const Path name =
       (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename();
   ReadSummary summary;
-  for (const detail::Path& file : detail::files_in(path)) {
+  for (const Path& file : files_in(path)) {
     ReadOptions own = options;
     own.records_before += summary.records;
-    if (own.format == InputFormat::automatic) own.format = detail::format_by_name(file.string());
+    if (own.format == InputFormat::automatic) own.format = format_by_name(file.string());
     if (own.format == InputFormat::automatic) own.format = InputFormat::document;
     const auto named = [&](Record record) {
       if (own.format == InputFormat::document)
@@ -99,11 +96,29 @@ inline ReadSummary read_records(const std::filesystem::path& path,
             (name / file.lexically_relative(path)).generic_string();
       take(std::move(record));
     };
-    const ReadSummary read = read_records(*detail::open_text(file), file.string(), named, own);
+    const ReadSummary read = read_stream(*open_text(file), file.string(), TakeRecord(named), own);
     summary.records += read.records;
     summary.blank_lines += read.blank_lines;
   }
   return summary;
+}
+
+}  // namespace detail
+
+/// Calls `take` with each record. An InputError that it throws gets the record's place, and counts
+/// as a bad record. Throws as RecordReader does.
+inline ReadSummary read_records(std::istream& stream, const std::string& source,
+                                const std::function<void(Record)>& take,
+                                const ReadOptions& options = {}) {
+  return detail::read_stream(stream, source, take, options);
+}
+
+/// The same for a file, which is unpacked if its name ends in .gz, or for a folder. There a file
+/// whose name gives no format is one text, and its id is its path from the folder's name on.
+inline ReadSummary read_records(const std::filesystem::path& path,
+                                const std::function<void(Record)>& take,
+                                const ReadOptions& options = {}) {
+  return detail::read_path(path, take, options);
 }
 
 }  // namespace topiccomment

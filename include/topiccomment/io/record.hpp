@@ -70,8 +70,7 @@ class RecordMaker {
     } else if (fields.find("prompt")) {
       record.article = {.body = fields.text("prompt")};
       // So that the responses to one prompt belong together.
-      record.article->id =
-          article_id.empty() ? join("prompt-", term_key(record.article->body)) : article_id;
+      record.article->id = article_id.empty() ? prompt_id(record.article->body) : article_id;
       if (fields.find("response")) add_own("response", id, record.article->id);
       add_nested(fields.find("replies"), record.article->id, record);
     } else {

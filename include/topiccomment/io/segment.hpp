@@ -32,14 +32,8 @@ class Segment {
       require_intact(table.size() == rows(), file_.source(),
                      "its ids, texts and vectors differ in number");
     read_description(file_.settings(), file_.source(), [&](const Json& settings) {
-      bounds_ = {settings.at("longest_residual"), settings.at("longest_code")};
       longest_vector_ = settings.at("longest_vector");
     });
-    // A code is at most 128 a dimension, and these bound a sum in 32 bits.
-    const float longest = 128 * std::sqrt(static_cast<float>(dimensions()));
-    require_intact(bounds_.code >= 0 && bounds_.code <= longest && bounds_.residual >= 0 &&
-                       bounds_.residual <= longest,
-                   file_.source(), "the bounds of its codes are out of range");
   }
 
   const TensorFile& file() const { return file_; }
@@ -48,16 +42,9 @@ class Segment {
   std::size_t dimensions() const { return vectors_.cols; }
 
   /// For the topic scorer, with its bias. It masks the rows that have no vector.
-  PoolView topic_pool() const {
-    PoolView pool{.vectors = vectors(),
-                  .bounds = bounds_,
-                  .bias = topic_bias().data(),
-                  .mask = file_.verified(column<std::uint8_t>("has_vector")).data()};
-    const auto codes = file_.matrix<std::uint8_t>("codes", {pool.blocks(), pool.block_bytes()});
-    const auto scales = file_.matrix<float>("scales", {pool.blocks(), block_rows});
-    pool.codes = file_.verified(codes.elements()).data();
-    pool.scales = file_.verified(scales.elements()).data();
-    return pool;
+  Pool topic_pool() const {
+    return {vectors(), topic_bias().data(),
+            file_.verified(column<std::uint8_t>("has_vector")).data(), sketch()};
   }
 
   /// For the hybrid scorer, with its bias.
@@ -115,6 +102,22 @@ class Segment {
     return file_.verified(values.subspan(row, 1))[0];
   }
 
+  SketchView sketch() const {
+    SketchView view{.centre = file_.matrix<float>("sketch.centre", {dimensions(), 1}).elements(),
+                    .axes = file_.matrix<float>("sketch.axes"),
+                    .heads = file_.matrix<std::uint8_t>("sketch.heads")};
+    view.head_lines = view.heads.cols / line_bytes - 1;
+    require_intact(
+        view.head_lines >= 1 && view.head_lines <= view.lines() &&
+            view.heads.shape() == Shape{ceil_div(rows(), block_rows), view.head_bytes()} &&
+            (view.axes.size() == 0 || view.axes.shape() == Shape{dimensions(), dimensions()}),
+        file_.source(), "its sketch does not fit its vectors");
+    view.rests = file_.matrix<std::uint8_t>("sketch.rests", {view.heads.rows, view.rest_bytes()});
+    for (const auto bytes : {view.heads, view.rests}) file_.verified(bytes.elements());
+    for (const auto floats : {view.centre, view.axes.elements()}) file_.verified(floats);
+    return view;
+  }
+
   MatrixView<const float> vectors() const {
     file_.verified(vectors_.elements());
     return vectors_;
@@ -131,7 +134,7 @@ class Segment {
   std::span<const std::uint8_t> generated_;
   std::span<const std::uint64_t> dates_;
   std::span<const std::uint64_t> id_table_;
-  CodeBounds bounds_;
+
   float longest_vector_ = 0;
 };
 

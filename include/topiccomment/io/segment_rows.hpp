@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "topiccomment/core/codes.hpp"
+#include "topiccomment/cpu/sketch.hpp"
 #include "topiccomment/io/id_table.hpp"
 #include "topiccomment/io/term_index_file.hpp"
 #include "topiccomment/models/scoring.hpp"
@@ -52,15 +52,14 @@ struct SegmentRows {
   /// The file's bytes. There must be some rows, and their term index must be finished.
   SharedBytes encode(ThreadPool& threads) const {
     const HybridPool scored = encoded.pool({});
-    std::optional<PoolCodes> codes;
-    if (scored.vectors.cols > 0) codes.emplace(threads, scored.vectors);
-    const PoolView pool = codes ? codes->view() : PoolView{};
-
-    TensorWriter writer(segment_format, {{"longest_residual", pool.bounds.residual},
-                                         {"longest_code", pool.bounds.code},
-                                         {"longest_vector", scored.longest_vector}});
-    writer.add<std::uint8_t>("codes", {pool.codes, pool.blocks(), pool.block_bytes()});
-    writer.add<float>("scales", {pool.scales, pool.blocks(), block_rows});
+    std::optional<cpu::Sketch> sketched;
+    if (scored.vectors.cols > 0) sketched.emplace(threads, best_instruction_set(), scored.vectors);
+    const SketchView sketch = sketched ? sketched->view() : SketchView{};
+    TensorWriter writer(segment_format, {{"longest_vector", scored.longest_vector}});
+    writer.add("sketch.heads", sketch.heads);
+    writer.add("sketch.rests", sketch.rests);
+    writer.add("sketch.centre", sketch.centre);
+    writer.add("sketch.axes", sketch.axes);
     writer.add("vectors", scored.vectors);
     writer.add("has_vector", scored.has_vector);
     add_terms(writer, "terms", scored.terms);

@@ -137,7 +137,7 @@ class TableReader {
     }
     Json object = Json::object();
     for (std::size_t c = 0; c < std::min(cells.size(), header_.size()); ++c) {
-      const std::string& cell = cells[c];
+      const std::string_view cell = cells[c];
       const bool is_list =
           (fields_[c] == "tags" || fields_[c] == "comments" || fields_[c] == "replies") &&
           cell.starts_with('[') && !nests_too_deeply(cell) && Json::accept(cell);

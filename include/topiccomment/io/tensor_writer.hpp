@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -56,12 +57,11 @@ class TensorWriter {
 
   template <Element T>
   void add(const std::string& name, MatrixView<const T> matrix) {
-    tensors_.push_back(
-        {name, dtype_name<T>(), {matrix.rows, matrix.cols}, std::as_bytes(matrix.elements())});
+    place({name, dtype_name<T>(), {matrix.rows, matrix.cols}, std::as_bytes(matrix.elements())});
   }
   template <Element T>
   void add(const std::string& name, std::span<const T> values) {
-    tensors_.push_back({name, dtype_name<T>(), {values.size()}, std::as_bytes(values)});
+    place({name, dtype_name<T>(), {values.size()}, std::as_bytes(values)});
   }
 
   template <Element T>
@@ -83,13 +83,8 @@ class TensorWriter {
 
   /// The whole file, in memory that is aligned as a mapped one is.
   SharedBytes finish() {
-    // The format allows no padding, so sizes with more factors of two go first: each tensor then
-    // starts on a boundary at least as good as its own size.
-    std::ranges::stable_sort(tensors_, std::greater{}, [](const Tensor& tensor) {
-      return std::countr_zero(tensor.bytes.size() | alignment);
-    });
     std::size_t data_size = 0;
-    for (const Tensor& tensor : tensors_) data_size += tensor.bytes.size();
+    for (const auto& [order, tensor] : tensors_) data_size += tensor.bytes.size();
     // The header gives the number of checksums, which in turn covers the header.
     std::size_t blocks = 0;
     std::string header = make_header(blocks);
@@ -101,7 +96,7 @@ class TensorWriter {
     std::byte* end = file->data();
     const auto append = [&](Bytes bytes) { end = std::copy(bytes.begin(), bytes.end(), end); };
     append(std::as_bytes(std::span(header)));
-    for (const Tensor& tensor : tensors_) append(tensor.bytes);
+    for (const auto& [order, tensor] : tensors_) append(tensor.bytes);
     for (std::size_t start = 0; start < covered; start += checksum_block) {
       const std::uint64_t sum =
           checksum(file->span().subspan(start, std::min(checksum_block, covered - start)));
@@ -118,6 +113,13 @@ class TensorWriter {
     Bytes bytes;
   };
 
+  /// The format allows no padding, so sizes with more factors of two go first: each tensor then
+  /// starts on a boundary at least as good as its own size.
+  [[gnu::noinline]] void place(Tensor tensor) {
+    const int twos = std::countr_zero(tensor.bytes.size() | alignment);
+    tensors_.emplace(-twos, std::move(tensor));
+  }
+
   /// With its length before it, and spaces after it up to a cache line.
   std::string make_header(std::size_t blocks) const {
     Json header{{"__metadata__", metadata_}};
@@ -128,7 +130,7 @@ class TensorWriter {
                              {"data_offsets", {offset, offset + size}}};
       offset += size;
     };
-    for (const Tensor& tensor : tensors_) describe(tensor, tensor.bytes.size());
+    for (const auto& [order, tensor] : tensors_) describe(tensor, tensor.bytes.size());
     describe({"checksums", "U8", {blocks, sizeof(std::uint64_t)}, {}},
              blocks * sizeof(std::uint64_t));
 
@@ -139,7 +141,7 @@ class TensorWriter {
   }
 
   Json metadata_;
-  std::vector<Tensor> tensors_;
+  std::multimap<int, Tensor> tensors_;
   std::vector<std::shared_ptr<const void>> kept_;
 };
 

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 
+#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/progress.hpp"
 
 namespace topiccomment {
@@ -30,16 +31,21 @@ class Stopwatch {
 class Pauses {
  public:
   /// Throws InputError if the checkpoint to resume is of a run of another length.
-  Pauses(const Checkpointing& options, const Callbacks& callbacks, std::size_t steps)
-      : callbacks_(callbacks), every_seconds_(options.every_seconds), steps_(steps) {
+  Pauses(const Checkpointing& options, const Callbacks& callbacks, std::size_t steps,
+         Team team = {})
+      : callbacks_(callbacks),
+        every_seconds_(options.every_seconds),
+        steps_(steps),
+        team_(std::move(team)) {
     require<InputError>(options.resume == nullptr ||
                             (options.resume->steps == steps && options.resume->step <= steps),
                         "the checkpoint is of a run with another number of steps");
   }
 
-  /// Returns whether to go on.
+  /// Returns whether to go on, which any one rank can deny.
   bool report(std::size_t step) const {
-    return !callbacks_.on_progress || callbacks_.on_progress({"training", step, steps_});
+    return all_agree(team_,
+                     !callbacks_.on_progress || callbacks_.on_progress({"training", step, steps_}));
   }
 
   /// `fill` puts the state in a checkpoint. Throws Cancelled unless `go_on`, and TrainingError in
@@ -57,6 +63,7 @@ class Pauses {
       callbacks_.on_checkpoint(std::move(checkpoint));
       since_ = {};
     }
+    if (!go_on) all_agree(team_, true);  // no rank ends the job before the checkpoint is kept
     require<Cancelled>(go_on, "training was cancelled");
   }
 
@@ -64,6 +71,7 @@ class Pauses {
   const Callbacks& callbacks_;
   double every_seconds_;
   std::size_t steps_;
+  Team team_;
   Stopwatch since_;
 };
 

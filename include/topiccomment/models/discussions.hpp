@@ -2,11 +2,14 @@
 
 // Which comments belong to which article.
 
+#include <limits>
 #include <span>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/progress.hpp"
 #include "topiccomment/core/random.hpp"
 #include "topiccomment/text/document.hpp"
@@ -19,34 +22,46 @@ struct Discussion {
   std::vector<std::size_t> comments;
 };
 
-/// The articles that have comments, in order.
+/// The articles that have comments, in order. For a team, positions count through all ranks' lists.
 inline std::vector<Discussion> find_discussions(std::span<const Article> articles,
                                                 std::span<const Comment> comments,
-                                                const Callbacks& callbacks) {
+                                                const Callbacks& callbacks, const Team& team = {}) {
+  constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
+  MessageWriter own_ids;
+  for (const Article& article : articles) own_ids.text(article.id);
+  const std::vector<std::string> article_ids = gather_messages(team, own_ids.bytes);
   std::vector<Discussion> discussions;
   std::unordered_map<std::string_view, std::size_t> by_id;
-  std::vector<bool> id_is_shared(articles.size());
-  for (std::size_t a = 0; a < articles.size(); ++a) {
-    discussions.push_back({a, {}});
-    const auto [first, is_new] = by_id.emplace(articles[a].id, a);
-    if (!is_new) id_is_shared[first->second] = true;
-  }
-  std::size_t strays = 0;
-  std::string_view first_stray;
-  for (std::size_t c = 0; c < comments.size(); ++c) {
-    if (comments[c].article_id.empty()) continue;
-    if (const auto found = by_id.find(comments[c].article_id);
-        found != by_id.end() && !id_is_shared[found->second]) {
-      discussions[found->second].comments.push_back(c);
-    } else if (strays++ == 0) {
-      first_stray = comments[c].article_id;
+  for (const std::string& message : article_ids) {
+    for (MessageReader ids(message); !ids.done();) {
+      const auto [place, is_new] = by_id.emplace(ids.text(), discussions.size());
+      if (!is_new) place->second = none;
+      discussions.push_back({discussions.size(), {}});
     }
   }
+
+  // Each rank looks up its own comments, so that none holds every comment's article_id.
+  std::vector<std::size_t> answered;
+  std::size_t strays = 0;
+  std::string_view first_stray;
+  for (const Comment& comment : comments) {
+    const std::string& id = comment.article_id;
+    const auto found = id.empty() ? by_id.end() : by_id.find(id);
+    answered.push_back(found == by_id.end() ? none : found->second);
+    if (answered.back() == none && !id.empty() && strays++ == 0) first_stray = id;
+  }
+  answered = gather<std::size_t>(team, answered);
+  for (std::size_t c = 0; c < answered.size(); ++c) {
+    if (answered[c] != none) discussions[answered[c]].comments.push_back(c);
+  }
+  strays = total_over(team, strays);
   if (strays > 0) {
+    std::vector<std::string> examples = gather_messages(team, first_stray);
+    std::erase(examples, "");
     warn(callbacks, strays,
          " comments count as unpaired, since their article_id names no article or several; the "
          "first is '",
-         first_stray, "'");
+         examples.front(), "'");
   }
   std::erase_if(discussions,
                 [](const Discussion& discussion) { return discussion.comments.empty(); });

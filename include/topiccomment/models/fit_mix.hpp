@@ -5,13 +5,14 @@
 
 #include "topiccomment/models/scoring.hpp"
 #include "topiccomment/search/top_ten.hpp"
+#include "topiccomment/text/spread_texts.hpp"
 
 namespace topiccomment::detail {
 
 /// Articles that training has not seen paired, and a pool of their comments.
 struct HeldOut {
-  std::vector<Passage> articles;
-  std::vector<Passage> comments;
+  FetchedTexts articles;
+  FetchedTexts comments;
   std::vector<std::size_t> owners;  ///< Each comment's article.
 };
 

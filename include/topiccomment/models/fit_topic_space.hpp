@@ -12,6 +12,7 @@
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/cpu/varimax.hpp"
 #include "topiccomment/models/topic_encoder.hpp"
+#include "topiccomment/text/spread_texts.hpp"
 
 namespace topiccomment::detail {
 
@@ -100,13 +101,12 @@ Matrix<float> sample_vectors(const TopicEncoder<D>& encoder, std::span<const Tok
 /// with it.
 template <FloatDevice D>
 void fit_topic_space(TopicEncoder<D>& encoder, const Vocabulary& vocabulary,
-                     std::span<const Passage> texts) {
+                     const SpreadTexts& texts) {
   const std::size_t topics = encoder.settings.topics;
   ThreadPool& threads = encoder.device.host_threads();
   // A sweep of the rotation costs sample x topics^2.
   const std::size_t most = std::clamp<std::size_t>(200'000'000 / (topics * topics), 2048, 20'000);
-  const std::vector<TokenizedText> sample =
-      vocabulary.tokenize(threads, evenly_spaced(texts, most));
+  const std::vector<TokenizedText> sample = vocabulary.tokenize(threads, texts.sample(most));
   Matrix<float> vectors = sample_vectors(encoder, sample, vocabulary);
 
   TopicSpace& space = encoder.space;

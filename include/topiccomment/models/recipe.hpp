@@ -44,7 +44,7 @@ inline Recipe tuned_recipe(ModelKind kind) {
                             .kl_weight = Ramp::annealing(1, 0.2)},
                 .inputs = Weighting::tf_idf,
                 .targets = Weighting::log_counts,
-                .representation = Representation::unit_mean,
+                .representation = Representation::posterior_mean,
                 .hub_penalty = 0.5,
                 .pairs = {.word_dropout = 0.5F, .weight = 10}};
   if (kind == ModelKind::prodlda) {
@@ -60,11 +60,12 @@ inline Recipe tuned_recipe(ModelKind kind) {
 inline Recipe base_recipe(const TrainOptions& options) {
   Recipe recipe = options.preset == Preset::paper ? paper_recipe() : tuned_recipe(options.model);
   recipe.network.kind = options.model;
+  recipe.network.sampled_softmax = options.sampled_softmax;
   recipe.network.encoder = options.encoder.value_or(EncoderKind::mlp);
   if (options.model == ModelKind::lda) {
     recipe.network.alpha = {0.1};
     recipe.inputs = Weighting::counts;
-    recipe.representation = Representation::unit_mean;
+    recipe.representation = Representation::posterior_mean;
   }
   return recipe;
 }

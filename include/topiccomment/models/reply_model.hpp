@@ -6,34 +6,10 @@
 #include <vector>
 
 #include "topiccomment/models/reply_likelihood.hpp"
+#include "topiccomment/models/reply_reader.hpp"
 #include "topiccomment/models/write_replies.hpp"
-#include "topiccomment/text/weighting.hpp"
 
 namespace topiccomment {
-namespace detail {
-
-/// How a reply model reads text.
-struct ReplyReader {
-  ReplyVocabulary words;
-  std::optional<Vocabulary> bag_words{};  ///< For the MLP encoder.
-
-  std::vector<Utterance> prompts(ThreadPool& threads, std::span<const Passage> texts) const {
-    if (!bag_words) return words.read(threads, texts);
-    const SparseMatrix<float> bags =
-        weigh(count_words(bag_words->tokenize(threads, texts), bag_words->size()),
-              Weighting::tf_idf, *bag_words);
-    std::vector<Utterance> result(texts.size());
-    for (std::size_t i = 0; i < texts.size(); ++i)
-      result[i].bag.assign(bags.row(i).begin(), bags.row(i).end());
-    return result;
-  }
-
-  Utterance prompt(ThreadPool& threads, Passage text) const {
-    return prompts(threads, std::span(&text, 1)).front();
-  }
-};
-
-}  // namespace detail
 
 /// A trained model that writes replies. It comes from `train_reply_model` or `load_reply_model`,
 /// and is safe to use from many threads.
@@ -58,21 +34,22 @@ class ReplyModel {
         reader_.prompts(device().host_threads(), detail::passages_of(prompts)), options);
   }
 
-  /// For each of ltcm's topics, the `count` topic words that it favours most over the other topics.
-  /// Other models have no topics.
-  std::vector<std::vector<std::string>> topic_words(std::size_t count = 10) const {
-    if (!network_.topics()) return {};
+  /// Only ltcm has any.
+  std::size_t topics() const { return network_.topics() ? network_.settings().topics : 0; }
+
+  /// The `count` topic words that a topic favours most over the other topics. Throws ArgumentError
+  /// if there is no such topic.
+  std::vector<std::string> topic_words(std::size_t topic, std::size_t count = 10) const {
+    detail::require(topic < topics(), "there is no topic ", topic, " among ", topics());
     const Matrix<float> beta = to_host(device(), network_.topics()->beta());
     const Matrix<float> means = detail::column_means(beta);
-    std::vector<std::vector<std::string>> topics(beta.rows());
-    for (std::size_t t = 0; t < beta.rows(); ++t) {
-      std::vector<Hit> words;
-      for (std::size_t w = network_.settings().stop_words; w < beta.cols(); ++w)
-        words.push_back({w, beta(t, w) - means(0, w)});
-      detail::keep_best(words, count);
-      for (const Hit& word : words) topics[t].push_back(reader_.words.words()[word.row].folded);
-    }
-    return topics;
+    std::vector<Hit> best;
+    for (std::size_t w = network_.settings().stop_words; w < beta.cols(); ++w)
+      best.push_back({w, beta(topic, w) - means(0, w)});
+    detail::keep_best(best, count);
+    std::vector<std::string> words;
+    for (const Hit& word : best) words.push_back(reader_.words.words()[word.row].folded);
+    return words;
   }
 
   ModelKind kind() const { return network_.settings().kind; }

@@ -163,14 +163,11 @@ class ReplyNetwork {
     return gate_ ? (*gate_)(tape, hidden) : Variable<T>{};
   }
 
-  /// Starts the output's bias at the words' log frequencies in `responses`. ltcm starts out knowing
-  /// that an open gate means a topic word, and a shut one a stop word.
-  void start_from_frequencies(Utterances responses) {
-    std::vector<T> logs(settings_.words, 1);
-    for (const Utterance* response : responses) {
-      for (const std::uint32_t word : response->words) ++logs[word];
-    }
-    for (T& value : logs) value = std::log(value);
+  /// Starts the output's bias at the log of how often responses use each word. ltcm starts out
+  /// knowing that an open gate means a topic word, and a shut one a stop word.
+  void start_from_frequencies(std::span<const double> uses) {
+    std::vector<T> logs;
+    for (const double count : uses) logs.push_back(std::log(static_cast<T>(1 + count)));
     if (topics_) {
       constexpr T gap = 8;
       std::vector<T> opened(logs.size());

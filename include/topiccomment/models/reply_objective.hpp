@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <vector>
 
+#include "topiccomment/models/exchange_list.hpp"
 #include "topiccomment/models/reply_likelihood.hpp"
+#include "topiccomment/text/spread_rows.hpp"
 
 namespace topiccomment::detail {
 
@@ -18,28 +21,41 @@ struct ReplyLossWeights {
   double pairs = 1;  ///< Of the replies' mean loss, beside the topic model's in joint training.
 };
 
+/// The topic model's documents in joint training: this rank's rows, and where the others lie.
+struct UnpairedCorpus {
+  const SparseMatrix<float>* inputs = nullptr;
+  const SparseMatrix<float>* targets = nullptr;
+  Spread spread{};
+};
+
 /// A ReplyNetwork with its exchanges, for the Trainer. All that it is given must outlive it.
 template <Device D>
 class ReplyObjective {
  public:
   using T = Scalar<D>;
 
-  /// `unpaired` names the topic model's corpus for joint training; its rows are drawn here.
-  ReplyObjective(ReplyNetwork<D>& network, const Exchanges& training, const Exchanges& validation,
+  /// Every rank holds all of `validation`, which is small.
+  ReplyObjective(ReplyNetwork<D>& network, ExchangeList training, ExchangeList validation,
                  std::size_t batch_size, const ReplyLossWeights& weights,
-                 const Unpaired& unpaired = {})
+                 UnpairedCorpus unpaired = {})
       : network_(&network),
-        training_(training),
-        validation_(validation),
+        training_(std::move(training)),
+        held_out_(std::move(validation)),
         weights_(weights),
-        unpaired_(unpaired),
-        prompts_(batch_size),
-        responses_(batch_size),
-        documents_(unpaired.inputs != nullptr ? 2 * batch_size : 0) {}
+        corpus_(std::move(unpaired)),
+        batch_size_(batch_size),
+        split_(training_.team(), batch_size) {
+    std::vector<std::size_t> all(held_out_.size());
+    std::iota(all.begin(), all.end(), std::size_t{0});
+    validation_ = held_out_.pick(all);
+  }
+  ReplyObjective(const ReplyObjective&) = delete;  // it holds views of its own members
+  ReplyObjective& operator=(const ReplyObjective&) = delete;
 
   Parameters<D>& parameters() { return network_->parameters(); }
-  std::size_t examples() const { return training_.prompts.size(); }
-  std::size_t batch_size() const { return prompts_.size(); }
+  std::size_t examples() const { return training_.size(); }
+  std::size_t batch_size() const { return batch_size_; }
+  const BatchSplit& split() const { return split_; }
 
   /// Length buckets. No word is padded, but an LSTM takes as many steps as its longest sequence, so
   /// each run of eight batches is sorted by length; its batches are then shuffled again.
@@ -50,7 +66,7 @@ class ReplyObjective {
     for (std::size_t first = 0; first + batches * size <= order.size(); first += batches * size) {
       std::size_t* run = &order[first];
       const auto bucket = [&](std::size_t example) {
-        return std::pair(training_.responses[example]->words.size() / bucket_words,
+        return std::pair(training_.response_length(example) / bucket_words,
                          random.at(0).at(example).below(~std::size_t{0}));
       };
       std::ranges::sort(run, run + batches * size, {}, bucket);
@@ -63,21 +79,16 @@ class ReplyObjective {
   }
 
   void load(std::span<const std::size_t> examples, Random random) {
-    for (std::size_t i = 0; i < examples.size(); ++i) {
-      prompts_[i] = training_.prompts[examples[i]];
-      responses_[i] = training_.responses[examples[i]];
-    }
-    for (std::size_t i = 0; i < documents_.size(); ++i)
-      documents_[i] = random.at(i).below(unpaired_.inputs->rows());
+    batch_ = training_.pick(split_.mine(examples));
+    if (corpus_.inputs != nullptr) draw_unpaired(random);
     blind_ = random.uniform() < weights_.blind_share;
   }
 
   /// In nats a response.
   LossTerms<T> loss(Tape<D>& tape) const {
-    const auto bound = network_->bound(tape, {prompts_, responses_},
-                                       {unpaired_.inputs, unpaired_.targets, documents_}, blind_);
-    const double mean_length =
-        static_cast<double>(bound.words.rows()) / static_cast<double>(batch_size());
+    const auto bound = network_->bound(tape, batch_, unpaired_, blind_);
+    const double mean_length = static_cast<double>(total_over(tape.team(), bound.words.rows())) /
+                               static_cast<double>(batch_size_);
     Variable<T> words = scale(tape, mean(tape, bound.words), mean_length);
     if (const auto& topic = bound.topic_loss)
       return {add(tape, topic->reconstruction, words, weights_.pairs), topic->kl};
@@ -100,26 +111,46 @@ class ReplyObjective {
   }
 
  private:
+  void draw_unpaired(Random random) {
+    const Share share = split_.share(2 * batch_size_);
+    documents_.resize(share.count);
+    for (std::size_t i = 0; i < share.count; ++i)
+      documents_[i] = random.at(share.first + i).below(total_rows(*corpus_.inputs, corpus_.spread));
+    unpaired_ = {corpus_.inputs, corpus_.targets, documents_};
+    if (split_.everyone.alone()) return;
+    fetched_inputs_ = fetch_rows(*corpus_.inputs, corpus_.spread, documents_);
+    fetched_targets_ = fetch_rows(*corpus_.targets, corpus_.spread, documents_);
+    std::iota(documents_.begin(), documents_.end(), std::size_t{0});
+    unpaired_ = {&fetched_inputs_, &fetched_targets_, documents_};
+  }
   /// Those of each prompt and its response, as one bag. An LSTM already knows what a conversation
   /// is about, so unless the topics must explain these they become a mere code for single words.
   SparseBatchView<T> topic_words(Tape<D>& tape) const {
     const ReplySettings& settings = network_->settings();
-    return stage_bags(tape, {batch_size(), settings.words}, [&](std::size_t row, auto add) {
-      for (const Utterance* text : {prompts_[row], responses_[row]}) {
-        for (const std::uint32_t word : text->words) {
-          if (word >= settings.stop_words) add(word, 1);
-        }
-      }
-    });
+    return stage_bags(tape, {batch_.prompts.size(), settings.words},
+                      [&](std::size_t row, auto add) {
+                        for (const Utterance* text : {batch_.prompts[row], batch_.responses[row]}) {
+                          for (const std::uint32_t word : text->words) {
+                            if (word >= settings.stop_words) add(word, 1);
+                          }
+                        }
+                      });
   }
+
   ReplyNetwork<D>* network_;
-  Exchanges training_;
+  ExchangeList training_;
+  ExchangeList held_out_;
   Exchanges validation_;
   ReplyLossWeights weights_;
+  UnpairedCorpus corpus_;
+  std::size_t batch_size_;
+  BatchSplit split_;
+
+  Exchanges batch_;
   Unpaired unpaired_;
-  std::vector<const Utterance*> prompts_;
-  std::vector<const Utterance*> responses_;
   std::vector<std::size_t> documents_;
+  SparseMatrix<float> fetched_inputs_{0};
+  SparseMatrix<float> fetched_targets_{0};
   bool blind_ = false;
 };
 

@@ -41,7 +41,7 @@ class ReplySearch {
     while (!rows_.empty()) {
       steps_.advance(rows_);
       std::vector<Offers> offers(rows_.size());
-      network_.device().host_threads().for_tiles(rows_.size(), 8, [&](Tile tile) {
+      network_.device().host_threads().for_tiles(rows_.size(), 1, [&](Tile tile) {
         for (std::size_t row = tile.begin; row < tile.end; ++row) offers[row] = offer(row);
       });
       extend(offers);

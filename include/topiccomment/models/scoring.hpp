@@ -2,8 +2,8 @@
 
 // The one scorer interface. Whatever the model and the scorer,
 //
-//     score = article's terms . comment's terms + comment's bias + article's vector . comment's
-//     vector
+//     score = article's terms . comment's terms + comment's bias
+//             + article's vector . comment's vector
 //
 // so a model only has to encode the two sides, and search, ranking and evaluation share the rest.
 

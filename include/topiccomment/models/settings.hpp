@@ -6,6 +6,8 @@
 
 namespace topiccomment {
 
+// A checkpoint stores these enumerations as numbers, so a new value goes last.
+
 enum class ModelKind {
   nvtm,      ///< The neural variational topic model: the Gaussian sample feeds the decoder.
   prodlda,   ///< Its softmax form: the sample becomes topic proportions first.
@@ -22,7 +24,10 @@ enum class ModelKind {
 };
 
 /// Whether it is a ReplyModel. The others are each a Model.
-inline bool writes_replies(ModelKind kind) { return kind >= ModelKind::s2s; }
+inline bool writes_replies(ModelKind kind) {
+  return kind == ModelKind::s2s || kind == ModelKind::lv_s2s || kind == ModelKind::ltcm ||
+         kind == ModelKind::nvtm_s2s;
+}
 
 /// What reads an article or a prompt.
 enum class EncoderKind {
@@ -40,8 +45,10 @@ enum class Prior {
 
 /// Which vector stands for a document.
 enum class Representation {
-  unit_mean,  ///< The posterior mean, centred and at unit length: scores are cosines.
-  hidden,     ///< The paper's h as it is: scores are raw dot products.
+  /// The posterior mean. A network gives it as it is; a Model then centres it and scales it to unit
+  /// length, so that scores are cosines.
+  posterior_mean,
+  hidden,  ///< The paper's h as it is: scores are raw dot products.
 };
 
 /// How an article and a comment are compared; docs/scoring.md has the formulas.
@@ -51,15 +58,17 @@ enum class Scorer {
   hybrid,   ///< By both. It finds the best comments.
 };
 
+/// The shape of a TopicNetwork. `train_model` derives one from its TrainOptions.
 struct NetworkSettings {
   ModelKind kind = ModelKind::nvtm;
-  std::size_t words = 0;
+  std::size_t words = 0;  ///< The size of the vocabulary.
   std::size_t hidden = 512;
   std::size_t topics = 100;
   std::vector<double> alpha{1};  ///< The Dirichlet prior: one value for all topics, or one each.
   double dropout = 0;            ///< On the decoder's input.
   bool word_bias = true;         ///< Whether nvtm's decoder learns a bias, which the paper's lacks.
   EncoderKind encoder = EncoderKind::mlp;
+  bool sampled_softmax = false;  ///< For an nvtm that SampledObjective is to train.
 };
 
 namespace detail {

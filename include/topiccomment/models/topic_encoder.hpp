@@ -10,9 +10,7 @@
 #include "topiccomment/text/sparse_batch.hpp"
 #include "topiccomment/text/weighting.hpp"
 
-namespace topiccomment {
-
-namespace detail {
+namespace topiccomment::detail {
 
 template <FloatDevice D>
 using Learner = std::variant<TopicNetwork<D>, Nvdm<D>, Retriever<D>, Lda>;
@@ -69,16 +67,23 @@ struct TopicEncoder {
 
   /// texts x topics. A text with no known word gets zeros.
   Matrix<float> embed(std::span<const TokenizedText> texts, const Vocabulary& vocabulary) const {
-    Matrix<float> vectors = space.project(raw_vectors(texts, vocabulary));
-    for (std::size_t r = 0; r < texts.size(); ++r) {
-      if (!texts[r].has_known_word()) std::fill_n(&vectors(r, 0), vectors.cols(), 0.0F);
-    }
+    // A CPU thread takes a few texts the whole way, in its own cache. A GPU takes them all.
+    const bool on_host = std::same_as<typename D::Memory, HostMemory>;
+    Matrix<float> vectors(texts.size(), settings.topics);
+    device.host_threads().for_tiles(texts.size(), on_host ? 128 : texts.size(), [&](Tile tile) {
+      const Matrix<float> part =
+          space.project(raw_vectors(texts.subspan(tile.begin, tile.size()), vocabulary));
+      for (std::size_t r = tile.begin; r < tile.end; ++r) {
+        if (texts[r].has_known_word())
+          std::copy_n(&part(r - tile.begin, 0), part.cols(), &vectors(r, 0));
+      }
+    });
     return vectors;
   }
 
   /// No row of `embed` is longer.
   float longest_vector() const {
-    return space.representation == Representation::unit_mean
+    return space.representation == Representation::posterior_mean
                ? 1
                : std::sqrt(static_cast<float>(settings.topics));
   }
@@ -106,5 +111,4 @@ struct TopicEncoder {
   }
 };
 
-}  // namespace detail
-}  // namespace topiccomment
+}  // namespace topiccomment::detail

@@ -57,6 +57,15 @@ class TopicNetwork {
     return losses(tape, posterior(tape, encode(tape, inputs)), targets);
   }
 
+  /// For SampledObjective.
+  LossTerms<T> losses(Tape<D>& tape, const SparseBatchView<T>& inputs,
+                      const detail::WordSample<T>& sample) const {
+    const Gaussian<T> found = posterior(tape, encode(tape, inputs));
+    const Variable<T> theta = dropout(tape, reparameterize(tape, found), settings_.dropout);
+    return {std::get<SoftmaxDecoder<D>>(decoder_).loss(tape, theta, sample),
+            prior_.kl(tape, found)};
+  }
+
   LossTerms<T> losses(Tape<D>& tape, const Gaussian<T>& posterior,
                       const SparseBatchView<T>& targets) const {
     const Variable<T> sample = settings_.kind == ModelKind::prodlda
@@ -79,8 +88,9 @@ class TopicNetwork {
   Parameters<D>& parameters() { return parameters_; }
   const Parameters<D>& parameters() const { return parameters_; }
 
-  /// The first for nvtm, the second for prodlda.
+  /// Internal: the first for nvtm, the second for prodlda.
   using Decoder = std::variant<SoftmaxDecoder<D>, NormalizedSoftmaxDecoder<D>>;
+  /// Internal.
   const Decoder& decoder() const { return decoder_; }
 
  private:
@@ -88,7 +98,8 @@ class TopicNetwork {
     const Shape shape{settings_.topics, settings_.words};
     if (settings_.kind != ModelKind::prodlda) {
       return SoftmaxDecoder<D>(parameters_, "decoder", shape,
-                               settings_.word_bias ? Learning::dense : Learning::none);
+                               settings_.word_bias ? Learning::dense : Learning::none,
+                               settings_.sampled_softmax ? Learning::row_sparse : Learning::dense);
     }
     return NormalizedSoftmaxDecoder<D>(parameters_, "decoder", shape);
   }

@@ -15,13 +15,16 @@ class TopicObjective {
  public:
   using T = Scalar<D>;
 
-  /// Throws ArgumentError if `inputs` and `targets` differ in shape, or have too few rows.
+  /// With a `spread`, they are this rank's rows, and `batch_size` is the whole team's. Throws
+  /// ArgumentError if `inputs` and `targets` differ in shape, or have too few rows.
   TopicObjective(Network<D>& network, const SparseMatrix<T>& inputs, const SparseMatrix<T>& targets,
-                 std::size_t batch_size)
+                 std::size_t batch_size, const detail::Spread& spread = {})
       : network_(&network),
-        examples_(inputs.rows()),
-        inputs_(network.parameters().device(), inputs, batch_size),
-        targets_(network.parameters().device(), targets, batch_size) {
+        examples_(detail::total_rows(inputs, spread)),
+        split_(spread.team(), batch_size),
+        share_(split_.share(batch_size)),
+        inputs_(network.parameters().device(), inputs, share_.count, Rows::distinct, spread),
+        targets_(network.parameters().device(), targets, share_.count, Rows::distinct, spread) {
     const Shape given{inputs.rows(), inputs.cols()};
     const Shape wanted{targets.rows(), targets.cols()};
     detail::require_fit(given == wanted, "TopicObjective", given, wanted);
@@ -29,11 +32,12 @@ class TopicObjective {
 
   Parameters<D>& parameters() { return network_->parameters(); }
   std::size_t examples() const { return examples_; }
-  std::size_t batch_size() const { return inputs_.view().documents; }
+  std::size_t batch_size() const { return share_.total; }
+  const detail::BatchSplit& split() const { return split_; }
 
   void load(std::span<const std::size_t> examples, Random /*unused*/ = {}) {
-    inputs_.load(examples);
-    targets_.load(examples);
+    inputs_.load(split_.mine(examples));
+    targets_.load(split_.mine(examples));
   }
   LossTerms<T> loss(Tape<D>& tape) const {
     const LossTerms<T> each = network_->losses(tape, inputs_.view(), targets_.view());
@@ -43,6 +47,8 @@ class TopicObjective {
  private:
   Network<D>* network_;
   std::size_t examples_;
+  detail::BatchSplit split_;
+  detail::Share share_;
   SparseBatch<D> inputs_;
   SparseBatch<D> targets_;
 };

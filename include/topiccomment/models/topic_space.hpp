@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "topiccomment/core/matrix.hpp"
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/cpu/block_product.hpp"
 #include "topiccomment/models/settings.hpp"
@@ -35,13 +36,13 @@ inline Matrix<float> rotate(const Matrix<float>& vectors, const Matrix<float>& r
 
 /// What is fitted after the network, to turn its raw vectors into readable, comparable ones.
 struct TopicSpace {
-  Representation representation = Representation::unit_mean;
+  Representation representation = Representation::posterior_mean;
   Matrix<float> centre{};    ///< 1 x topics
   Matrix<float> rotation{};  ///< topics x topics; it changes no score, and makes the axes topics.
   Matrix<std::uint32_t> topic_words{};  ///< Term ids for each topic, best first.
 
   Matrix<float> project(Matrix<float> raw) const {
-    if (representation == Representation::unit_mean) centre_and_normalise(raw.view(), centre);
+    if (representation == Representation::posterior_mean) centre_and_normalise(raw.view(), centre);
     return rotate(raw, rotation);
   }
 };

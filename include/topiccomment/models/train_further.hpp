@@ -3,6 +3,7 @@
 // Going on from a trained model, on new text.
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "topiccomment/models/train_model.hpp"
@@ -13,10 +14,13 @@ namespace detail {
 
 inline void require_same_network(const TrainOptions& options) {
   const ReplyTrainOptions& reply = options.reply;
+  const ReplyTrainOptions usual;
   require(!options.topics && !options.hidden && !options.encoder && options.alpha.empty() &&
               !options.dropout && !options.stemmer && !options.stop_words && !options.max_terms &&
               !options.min_documents && !options.max_document_share && !reply.layers &&
-              !reply.latent && !reply.topic_scale && !reply.stop_count && !reply.number_placeholder,
+              !reply.latent && !reply.topic_scale && !reply.stop_count &&
+              !reply.number_placeholder && reply.prior == usual.prior &&
+              reply.max_length == usual.max_length,
           "a model that is trained further keeps its network and its words, so their settings "
           "cannot be given");
 }
@@ -31,22 +35,34 @@ std::uint64_t weights_key(const Parameters<D>& parameters) {
 
 /// The old model's words, with the new texts counted into its lexicon.
 template <FloatDevice D>
-ModelParts<D> update_words(const ModelParts<D>& old, std::span<const Passage> texts,
+ModelParts<D> update_words(const ModelParts<D>& old, const SpreadTexts& texts,
                            const Callbacks& callbacks) {
   std::unordered_map<std::uint64_t, std::uint64_t> holders;
-  for (std::size_t i = 0; i < old.lexicon.keys.size(); ++i)
-    holders[old.lexicon.keys[i]] = old.lexicon.holders[i];
   std::size_t words = 0;
   std::size_t unknown = 0;
-  in_chunks("counting words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
-    for (TokenizedText& text : old.tokenize(texts.subspan(first, count))) {
-      std::ranges::sort(text.tokens, {}, &Token::key);
-      for (std::size_t i = 0; i < text.tokens.size(); ++i, ++words) {
-        holders[text.tokens[i].key] += i == 0 || text.tokens[i].key != text.tokens[i - 1].key;
-        unknown += !text.tokens[i].in_vocabulary();
-      }
+  in_chunks(
+      "counting words", texts.mine().size(), callbacks, [&](std::size_t first, std::size_t count) {
+        for (TokenizedText& text : old.tokenize(texts.mine().subspan(first, count))) {
+          std::ranges::sort(text.tokens, {}, &Token::key);
+          for (std::size_t i = 0; i < text.tokens.size(); ++i, ++words) {
+            holders[text.tokens[i].key] += i == 0 || text.tokens[i].key != text.tokens[i - 1].key;
+            unknown += !text.tokens[i].in_vocabulary();
+          }
+        }
+      });
+  MessageWriter mine;
+  for (const auto& [key, count] : holders) mine.value(std::array{key, count});
+  hear_others(texts.team(), mine.bytes, [&](MessageReader& theirs) {
+    while (!theirs.done()) {
+      const auto [key, count] = theirs.value<std::array<std::uint64_t, 2>>();
+      holders[key] += count;
     }
   });
+  for (std::size_t i = 0; i < old.lexicon.keys.size(); ++i)
+    holders[old.lexicon.keys[i]] += old.lexicon.holders[i];
+  words = total_over(texts.team(), words);
+  unknown = total_over(texts.team(), unknown);
+
   require<InputError>(words > 0, "there is no word to learn from in the ", texts.size(),
                       " documents");
   if (old.topics && 4 * unknown > words) {
@@ -76,7 +92,7 @@ Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
   detail::require_same_network(options);
   options.model = old.kind;
   detail::check(options);
-  const std::vector<detail::Passage> texts = detail::passages_of(articles, comments);
+  const detail::SpreadTexts texts(options.team, articles, comments);
   detail::ModelParts<D> parts = detail::update_words(old, texts, callbacks);
   if (!old.topics) return Model<D>(std::move(parts));
 
@@ -99,7 +115,8 @@ Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
   return Model<D>(std::move(parts));
 }
 
-/// The same for a model that replies, to which new words are unknown.
+/// The same for a model that replies, to which new words are unknown. Here `options.preset` does
+/// choose the schedule and the loss's weights.
 template <FloatDevice D>
 ReplyModel<D> train_further(const ReplyModel<D>& model, std::span<const Article> articles,
                             std::span<const Comment> comments, TrainOptions options = {},
@@ -110,9 +127,10 @@ ReplyModel<D> train_further(const ReplyModel<D>& model, std::span<const Article>
   detail::check(options);
   const Callbacks marked = detail::for_run(callbacks, articles, comments, options,
                                            detail::weights_key(model.network().parameters()));
-  return detail::train_replies(
-      model.device(), model.reader(), detail::choose_pairs(articles, comments, options, callbacks),
-      detail::passages_of(articles, comments), options, marked, &model.network());
+  const detail::PairedTexts paired = detail::choose_pairs(articles, comments, options, callbacks);
+  return detail::train_replies(model.device(), model.reader(), paired,
+                               {options.team, articles, comments}, options, marked,
+                               &model.network());
 }
 
 }  // namespace topiccomment

@@ -16,7 +16,7 @@ namespace detail {
 struct PairSplit {
   std::vector<Pair> training;  ///< Positions in the articles followed by the comments.
   HeldOut held_out;
-  std::vector<Passage> other_articles;  ///< Those not held out, paired or not.
+  FetchedTexts other_articles;  ///< A sample of those not held out, paired or not.
 };
 
 /// Keeps `options.pair_share` of the pairs. With `hold_out`, a tenth of their articles are set
@@ -27,38 +27,47 @@ inline PairSplit split_pairs(std::span<const Article> articles, std::span<const 
   constexpr std::size_t fewest_articles = 20;
   constexpr std::size_t most_articles = 400;
   constexpr std::size_t most_comments_each = 40;
+  const SpreadTexts texts(options.team, articles, comments);
   const std::vector<Discussion> discussions =
-      share_of(find_discussions(articles, comments, callbacks), options.pair_share, options.seed);
+      share_of(find_discussions(articles, comments, callbacks, options.team), options.pair_share,
+               options.seed);
 
   const std::size_t stride = std::max<std::size_t>(10, ceil_div(discussions.size(), most_articles));
   hold_out = hold_out && discussions.size() >= stride * fewest_articles;
   PairSplit split;
-  std::vector<bool> is_held(articles.size());
+  std::vector<std::size_t> held_articles;
+  std::vector<std::size_t> held_comments;
   for (std::size_t d = 0; d < discussions.size(); ++d) {
     const auto& [article, own] = discussions[d];
-    is_held[article] = hold_out && d % stride == 0;
-    if (!is_held[article]) {
-      for (const std::size_t c : own) split.training.push_back({article, articles.size() + c});
+    if (!hold_out || d % stride != 0) {
+      for (const std::size_t c : own) split.training.push_back({article, texts.articles() + c});
       continue;
     }
     for (const std::size_t c : evenly_spaced<std::size_t>(own, most_comments_each)) {
-      split.held_out.comments.push_back(passage_of(comments[c]));
-      split.held_out.owners.push_back(split.held_out.articles.size());
+      held_comments.push_back(texts.articles() + c);
+      split.held_out.owners.push_back(held_articles.size());
     }
-    split.held_out.articles.push_back(passage_of(articles[article]));
+    held_articles.push_back(article);
   }
-  for (std::size_t a = 0; a < articles.size(); ++a) {
-    if (!is_held[a]) split.other_articles.push_back(passage_of(articles[a]));
+  split.held_out.articles = texts.fetch(held_articles);
+  split.held_out.comments = texts.fetch(held_comments);
+
+  std::vector<std::size_t> others;
+  for (std::size_t a = 0; a < texts.articles(); ++a) {
+    if (!std::ranges::binary_search(held_articles, a)) others.push_back(a);
   }
+  split.other_articles =
+      texts.fetch(evenly_spaced<std::size_t>(others, ArticleSample::most_articles));
   return split;
 }
 
-/// A model that has its words, and no topics yet. The comments are the last of `texts`.
+/// A model that has its words, and no topics yet.
 template <FloatDevice D>
-ModelParts<D> learn_words(const D& device, std::span<const Passage> texts, std::size_t comments,
-                          const TrainOptions& options, const Callbacks& callbacks) {
+ModelParts<D> learn_words(const D& device, const SpreadTexts& texts, const TrainOptions& options,
+                          const Callbacks& callbacks) {
   const VocabularyOptions chosen = vocabulary_options(options, texts.size());
-  CountedTerms counted = count_terms(device.host_threads(), texts, chosen, callbacks);
+  CountedTerms counted =
+      count_terms(device.host_threads(), texts.mine(), chosen, callbacks, texts.team());
   require<InputError>(has_topics(options.model) || !counted.terms.empty(),
                       "there is no word to learn from: the ", texts.size(),
                       " documents given are empty or hold only stop words");
@@ -68,8 +77,8 @@ ModelParts<D> learn_words(const D& device, std::span<const Passage> texts, std::
                       choose_vocabulary(std::move(counted), chosen, texts.size()),
                       std::move(lexicon)};
 
-  const auto sample =
-      model.tokenize(evenly_spaced(comments > 0 ? texts.last(comments) : texts, 4096));
+  const bool has_comments = texts.articles() < texts.size();
+  const auto sample = model.tokenize(texts.sample(4096, has_comments ? texts.articles() : 0));
   std::size_t tokens = 1;
   for (const TokenizedText& text : sample) tokens += text.tokens.size();
   model.lexicon.mean_comment_length =
@@ -80,8 +89,7 @@ ModelParts<D> learn_words(const D& device, std::span<const Passage> texts, std::
 template <FloatDevice D>
 ArticleSample sample_articles(const ModelParts<D>& model, const TopicEncoder<D>& topics,
                               std::span<const Passage> articles) {
-  std::vector<TokenizedText> texts =
-      model.tokenize(evenly_spaced(articles, ArticleSample::most_articles));
+  std::vector<TokenizedText> texts = model.tokenize(articles);
   std::erase_if(texts, [](const TokenizedText& text) { return !text.has_known_word(); });
   ArticleSample sample{topics.embed(texts, model.vocabulary), {}};
   for (const TokenizedText& text : texts) sample.terms.add(model.lexicon.article_gist(text));
@@ -106,9 +114,8 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
   detail::require(!writes_replies(options.model),
                   "a model that writes replies is trained by train_reply_model");
   const Callbacks marked = detail::for_run(callbacks, articles, comments, options);
-  const std::vector<detail::Passage> texts = detail::passages_of(articles, comments);
-  detail::ModelParts<D> model =
-      detail::learn_words(device, texts, comments.size(), options, callbacks);
+  const detail::SpreadTexts texts(options.team, articles, comments);
+  detail::ModelParts<D> model = detail::learn_words(device, texts, options, callbacks);
   if (!detail::has_topics(options.model)) return Model<D>(std::move(model));
 
   const std::vector<Mix> mixes = detail::candidate_mixes(options.topic_weight, options.hub_penalty);

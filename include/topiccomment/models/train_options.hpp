@@ -53,6 +53,8 @@ struct TrainOptions {
   std::optional<double> topic_weight{};  ///< In the hybrid scorer.
   std::vector<double> alpha{};           ///< One value for all topics, or one each.
   std::optional<EncoderKind> encoder{};
+  /// For nvtm: only the words of each batch compete in the softmax, which makes a step quicker.
+  bool sampled_softmax = false;
   std::optional<double> lambda{};  ///< The weight of the pairs' loss in joint training.
   double pair_share = 1;           ///< This share of the pairs is used; the rest count as unpaired.
 
@@ -66,6 +68,9 @@ struct TrainOptions {
   std::uint64_t seed = 0;
   ReplyTrainOptions reply{};
   Checkpointing checkpoints{};
+  /// Each rank passes its own share of the articles and comments, and the same options. All get the
+  /// model that one process would from the shares in the order of the ranks, to rounding.
+  Team team{};
 };
 
 namespace detail {
@@ -147,6 +152,10 @@ inline void check(const TrainOptions& options) {
   require_within("seconds between checkpoints", std::optional(options.checkpoints.every_seconds), 0,
                  1e9);
   if (options.encoder) check_encoder(options.model, *options.encoder);
+  require(!options.sampled_softmax || options.model == ModelKind::nvtm,
+          "only the nvtm model has a sampled softmax");
+  require(options.team.alone() || options.model != ModelKind::lda,
+          "lda trains in one process, not on several ranks");
   check(options.reply);
   for (const double alpha : options.alpha) require_within("alpha", std::optional(alpha), 1e-6, 1e6);
   require(options.alpha.size() <= 1 || options.alpha.size() == options.topics,

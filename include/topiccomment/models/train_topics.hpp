@@ -8,44 +8,39 @@
 #include "topiccomment/models/fit_topic_space.hpp"
 #include "topiccomment/models/pair_objectives.hpp"
 #include "topiccomment/models/recipe.hpp"
+#include "topiccomment/models/sampled_objective.hpp"
 #include "topiccomment/models/topic_objective.hpp"
 
 namespace topiccomment::detail {
 
 /// The texts that hold a known word, as a learner reads them.
 struct TopicCorpus {
-  std::vector<Passage> texts;
-  SparseMatrix<float> inputs;
+  SpreadTexts texts;
+  SparseMatrix<float> inputs;  ///< This rank's rows, like the next.
   SparseMatrix<float> targets;
   std::vector<Pair> pairs;
 };
 
 template <FloatDevice D>
 TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
-                              std::span<const Passage> texts, std::span<const Pair> pairs,
+                              const SpreadTexts& texts, std::span<const Pair> pairs,
                               const TrainOptions& options, const Callbacks& callbacks) {
-  constexpr std::size_t skipped = std::numeric_limits<std::size_t>::max();
   const Recipe recipe = base_recipe(options);
-  TopicCorpus corpus{
-      {}, SparseMatrix<float>(vocabulary.size()), SparseMatrix<float>(vocabulary.size()), {}};
-  std::vector<std::size_t> rows(texts.size(), skipped);
-  in_chunks("counting words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
-    std::vector<TokenizedText> part =
-        vocabulary.tokenize(device.host_threads(), texts.subspan(first, count));
-    for (std::size_t i = 0; i < count; ++i) {
-      if (!part[i].has_known_word()) continue;
-      rows[first + i] = corpus.texts.size();
-      corpus.texts.push_back(texts[first + i]);
-    }
-    std::erase_if(part, [](const TokenizedText& text) { return !text.has_known_word(); });
-    corpus.inputs.add_rows(learner_inputs<D>(part, recipe.network, recipe.inputs, vocabulary));
-    corpus.targets.add_rows(
-        weigh(count_words(part, vocabulary.size()), recipe.targets, vocabulary));
-  });
-  for (const Pair pair : pairs) {
-    if (rows[pair.article] != skipped && rows[pair.comment] != skipped)
-      corpus.pairs.push_back({rows[pair.article], rows[pair.comment]});
-  }
+  SparseMatrix<float> inputs(vocabulary.size());
+  SparseMatrix<float> targets(vocabulary.size());
+  std::vector<std::uint8_t> usable;
+  in_chunks(
+      "counting words", texts.mine().size(), callbacks, [&](std::size_t first, std::size_t count) {
+        std::vector<TokenizedText> part =
+            vocabulary.tokenize(device.host_threads(), texts.mine().subspan(first, count));
+        for (const TokenizedText& text : part) usable.push_back(text.has_known_word());
+        std::erase_if(part, [](const TokenizedText& text) { return !text.has_known_word(); });
+        inputs.add_rows(learner_inputs<D>(part, recipe.network, recipe.inputs, vocabulary));
+        targets.add_rows(weigh(count_words(part, vocabulary.size()), recipe.targets, vocabulary));
+      });
+  usable = texts.spread().everyones(usable);
+  TopicCorpus corpus{texts.only(usable), std::move(inputs), std::move(targets),
+                     kept_pairs(pairs, usable)};
 
   const std::size_t kept = corpus.texts.size();
   require<InputError>(kept >= 2 && vocabulary.size() >= 2,
@@ -89,20 +84,24 @@ Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recip
   PairOptions pairing = recipe.pairs;
   pairing.rows_a_document = rows_a_document<D>(settings);
 
+  const Spread& spread = corpus.texts.spread();
+  const SparseMatrix<float> frequencies = summed_rows(corpus.targets, spread.team());
   Learner<D> learner = make_network(device, settings, recipe.trainer.seed);
   if (auto* retriever = std::get_if<Retriever<D>>(&learner)) {
-    train(RetrieverObjective<D>(*retriever, corpus.inputs, corpus.pairs, pairing));
+    train(RetrieverObjective<D>(*retriever, corpus.inputs, corpus.pairs, pairing, spread));
   } else if (auto* nvdm = std::get_if<Nvdm<D>>(&learner)) {
-    nvdm->start_from_frequencies(corpus.targets);
-    train(TopicObjective(*nvdm, corpus.inputs, corpus.targets, recipe.batch_size));
+    nvdm->start_from_frequencies(frequencies);
+    train(TopicObjective(*nvdm, corpus.inputs, corpus.targets, recipe.batch_size, spread));
   } else {
     auto& network = std::get<TopicNetwork<D>>(learner);
-    network.start_from_frequencies(corpus.targets);
+    network.start_from_frequencies(frequencies);
     if (settings.kind == ModelKind::nvtm_ir) {
       train(JointObjective<D>(network, corpus.inputs, corpus.targets, recipe.batch_size,
-                              corpus.pairs, pairing));
+                              corpus.pairs, pairing, spread));
+    } else if (settings.sampled_softmax) {
+      train(SampledObjective(network, corpus.inputs, corpus.targets, recipe.batch_size, spread));
     } else {
-      train(TopicObjective(network, corpus.inputs, corpus.targets, recipe.batch_size));
+      train(TopicObjective(network, corpus.inputs, corpus.targets, recipe.batch_size, spread));
     }
   }
   return learner;
@@ -123,7 +122,7 @@ inline void warn_of_repeated_topics(const Matrix<std::uint32_t>& topic_words, st
 /// `pairs` are positions in `texts`, in the order of their articles.
 template <FloatDevice D>
 TopicEncoder<D> train_topics(const D& device, const Vocabulary& vocabulary,
-                             std::span<const Passage> texts, std::span<const Pair> pairs,
+                             const SpreadTexts& texts, std::span<const Pair> pairs,
                              const TrainOptions& options, const Callbacks& callbacks) {
   const TopicCorpus corpus =
       read_topic_corpus(device, vocabulary, texts, pairs, options, callbacks);
@@ -142,21 +141,21 @@ TopicEncoder<D> train_topics(const D& device, const Vocabulary& vocabulary,
 /// The space is kept, so that each topic keeps its number and its name.
 template <FloatDevice D>
 TopicEncoder<D> train_topics_further(const TopicEncoder<D>& start, const Vocabulary& vocabulary,
-                                     std::span<const Passage> texts, std::span<const Pair> pairs,
+                                     const SpreadTexts& texts, std::span<const Pair> pairs,
                                      const TrainOptions& options, const Callbacks& callbacks) {
   const TopicCorpus corpus =
       read_topic_corpus(start.device, vocabulary, texts, pairs, options, callbacks);
   Recipe recipe =
       choose_recipe(options, {corpus.texts.size(), vocabulary.size()}, corpus.pairs.size());
   recipe.network = start.settings;
+  recipe.network.sampled_softmax = options.sampled_softmax;
   soften_schedule(options, recipe.trainer);
   TopicEncoder<D> encoder{start.device, start.settings, start.weighting,
                           train_learner(start.device, corpus, recipe, callbacks, &start),
                           start.space};
-  sample_vectors(
-      encoder,
-      vocabulary.tokenize(start.device.host_threads(), evenly_spaced<Passage>(corpus.texts, 256)),
-      vocabulary);
+  sample_vectors(encoder,
+                 vocabulary.tokenize(start.device.host_threads(), corpus.texts.sample(256)),
+                 vocabulary);
   return encoder;
 }
 

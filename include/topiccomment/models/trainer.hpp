@@ -9,11 +9,13 @@
 #include <vector>
 
 #include "topiccomment/core/progress.hpp"
+#include "topiccomment/models/batch_split.hpp"
 #include "topiccomment/models/best_epoch.hpp"
 #include "topiccomment/models/checkpointing.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
 #include "topiccomment/ops/at_least.hpp"
 #include "topiccomment/optim/adam.hpp"
+#include "topiccomment/optim/gradient_sum.hpp"
 #include "topiccomment/optim/schedule.hpp"
 
 namespace topiccomment {
@@ -55,8 +57,8 @@ struct TrainerOptions {
   std::size_t epochs = 1;
   Ramp learning_rate = Ramp::constant(1e-3);
   Ramp kl_weight = Ramp::constant(1);
-  double kl_floor =
-      0;  ///< A batch's KL costs nothing up to this, so the latent vector stays in use.
+  /// A batch's KL costs nothing up to this, so the latent vector stays in use.
+  double kl_floor = 0;
   std::size_t patience = 2;  ///< Epochs with no gain in validation before training stops.
   AdamOptions adam{};
   std::uint64_t seed = 0;
@@ -64,6 +66,13 @@ struct TrainerOptions {
 };
 
 namespace detail {
+
+/// The library's own objectives can divide each batch among a team's ranks.
+template <std::destructible O>
+BatchSplit split_of(const O& objective) {
+  if constexpr (requires { objective.split(); }) return objective.split();
+  return {};
+}
 
 struct LossTotals {
   double reconstruction = 0;
@@ -89,24 +98,26 @@ class Trainer {
  public:
   using T = Scalar<D>;
 
-  /// The objective must outlive the trainer.
+  /// The objective must outlive the trainer. Throws ArgumentError unless its batch size is from 1
+  /// to its number of examples.
   Trainer(const D& device, O& objective, const TrainerOptions& options)
       : objective_(objective),
         options_(options),
-        tape_(device),
+        team_(detail::split_of(objective).everyone),
+        tape_(device, Mode::training, detail::split_of(objective).sharing),
         adam_(objective.parameters(), options.adam),
         kl_weight_(device),
         totals_(device),
         replay_(device),
         order_(objective.examples()),
-        steps_an_epoch_(detail::ceil_div(order_.size(), objective.batch_size())) {}
+        steps_an_epoch_(batches_in(objective)) {}
 
   /// Trains for all epochs, and returns the last one's report. With validation it may stop early,
   /// and leaves the best epoch's weights and returns its report. Throws TrainingError if the loss
   /// stops being finite, Cancelled if asked to stop, and InputError for a checkpoint that does not
   /// fit.
   EpochReport run(const Callbacks& callbacks = {}) {
-    detail::Pauses pauses(options_.checkpoints, callbacks, total_steps());
+    detail::Pauses pauses(options_.checkpoints, callbacks, total_steps(), team_);
     if (options_.checkpoints.resume != nullptr) resume(*options_.checkpoints.resume);
     while (steps_ < total_steps()) {
       take_some_steps();
@@ -128,7 +139,7 @@ class Trainer {
     tape_.set_step(options_.seed, steps_);
     kl_weight_.set(static_cast<T>(options_.kl_weight.at(time(steps_))));
     adam_.prepare(options_.learning_rate.at(time(steps_)));
-    if constexpr (Bucketed<O>) {
+    if (Bucketed<O> || !team_.alone()) {
       tape_.reset();
       learn();
     } else {
@@ -149,16 +160,27 @@ class Trainer {
   }
 
  private:
-  /// Several at a time, since reading the loss makes a GPU wait; but few if they are slow.
+  static std::size_t batches_in(O& objective) {
+    const std::size_t size = objective.batch_size();
+    detail::require(size >= 1 && size <= objective.examples(), "cannot take a batch of ", size,
+                    " from ", objective.examples(), " examples");
+    return detail::ceil_div(objective.examples(), size);
+  }
+
+  /// Several at a time, since reading the loss makes a GPU wait; but few if they are slow. Ranks
+  /// take one, since their clocks differ.
   void take_some_steps() {
     const detail::Stopwatch watch;
     do {
       step();
-    } while (steps_ % steps_an_epoch_ != 0 && steps_ % 16 != 0 && watch.seconds() < 0.5);
+    } while (team_.alone() && steps_ % steps_an_epoch_ != 0 && steps_ % 16 != 0 &&
+             watch.seconds() < 0.5);
   }
 
   bool ends_early(EpochReport& report, const Callbacks& callbacks) {
     if constexpr (Validated<O>) report.validation_loss = objective_.validation_loss();
+    if (auto& loss = report.validation_loss)  // unlike processors might round it apart
+      loss = detail::gather<double>(team_, {&*loss, 1}).front();
     detail::require<TrainingError>(
         std::isfinite(report.validation_loss.value_or(0)),
         "the validation loss stopped being finite; lower the learning rate");
@@ -214,6 +236,7 @@ class Trainer {
     const Variable<T> kl =
         options_.kl_floor > 0 ? at_least(tape_, terms.kl, options_.kl_floor) : terms.kl;
     tape_.backward(add_scaled(tape_, terms.reconstruction, kl, kl_weight_));
+    detail::sum_gradients(tape_, objective_.parameters());
     adam_.apply();
     tape_.device().for_each(1, detail::AddToTotals<T>{terms.reconstruction.value.data,
                                                       terms.kl.value.data, totals_.pointer()});
@@ -238,6 +261,7 @@ class Trainer {
 
   O& objective_;
   TrainerOptions options_;
+  Team team_;
   Tape<D> tape_;
   Adam<D> adam_;
   DeviceValue<T, D> kl_weight_;

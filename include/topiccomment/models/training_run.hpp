@@ -71,14 +71,21 @@ inline std::string describe_run(std::span<const Article> articles,
   const auto mix = [&](const std::string& text) {
     sum = (sum ^ term_key(text)) * 0x100000001b3ULL;
   };
-  for (const Article& article : articles) {
-    for (const std::string* part : {&article.id, &article.title, &article.body}) mix(*part);
+  const Team& team = options.team;
+  for (std::size_t rank = 0; rank < team.size(); ++rank) {
+    for (const Article& article : articles.first(rank == team.rank() ? articles.size() : 0)) {
+      for (const std::string* part : {&article.id, &article.title, &article.body}) mix(*part);
+    }
+    sum = gather<std::uint64_t>(team, {&sum, 1})[rank];
   }
-  for (const Comment& comment : comments) {
-    for (const std::string* part : {&comment.article_id, &comment.text}) mix(*part);
+  for (std::size_t rank = 0; rank < team.size(); ++rank) {
+    for (const Comment& comment : comments.first(rank == team.rank() ? comments.size() : 0)) {
+      for (const std::string* part : {&comment.article_id, &comment.text}) mix(*part);
+    }
+    sum = gather<std::uint64_t>(team, {&sum, 1})[rank];
   }
-  RunDescription run{
-      join("articles=", articles.size(), " comments=", comments.size(), " text=#", sum)};
+  RunDescription run{join("articles=", total_over(team, articles.size()),
+                          " comments=", total_over(team, comments.size()), " text=#", sum)};
   const TrainOptions usual;
   run.add("start", start);
   run.add("model", options.model, usual.model);
@@ -94,6 +101,7 @@ inline std::string describe_run(std::span<const Article> articles,
   run.add("topic_weight", options.topic_weight);
   run.add("alpha", options.alpha);
   run.add("encoder", options.encoder);
+  run.add("sampled_softmax", options.sampled_softmax);
   run.add("lambda", options.lambda);
   run.add("pair_share", options.pair_share, usual.pair_share);
   run.add("tokenizer", options.tokenizer, usual.tokenizer);
@@ -108,13 +116,19 @@ inline std::string describe_run(std::span<const Article> articles,
 }
 
 /// `callbacks`, with each checkpoint marked as this run's. Throws InputError if the one to resume
-/// is another's.
+/// is another's, and ArgumentError if a team's ranks differ in what they were asked.
 inline Callbacks for_run(Callbacks callbacks, std::span<const Article> articles,
                          std::span<const Comment> comments, const TrainOptions& options,
                          std::uint64_t start = 0) {
   const Checkpoint* resume = options.checkpoints.resume;
-  if (resume == nullptr && !callbacks.on_checkpoint) return callbacks;
+  if (resume == nullptr && !callbacks.on_checkpoint && options.team.alone()) return callbacks;
   const std::string run = describe_run(articles, comments, options, start);
+  const std::vector<std::string> asked =
+      gather_messages(options.team, join(run, " from step ", resume != nullptr ? resume->step : 0));
+  for (std::size_t rank = 1; rank < asked.size(); ++rank) {
+    require(asked[rank] == asked[0], "rank ", rank, " would train '", asked[rank],
+            "', but rank 0 '", asked[0], "'");
+  }
   if (resume != nullptr) {
     require<InputError>(resume->run == run, "the checkpoint is of other text or options: it has '",
                         resume->run, "', and this call '", run, "'");

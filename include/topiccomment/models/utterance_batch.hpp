@@ -5,6 +5,7 @@
 #include <span>
 
 #include "topiccomment/ops/sequences.hpp"
+#include "topiccomment/ops/sparse_rows.hpp"
 #include "topiccomment/text/reply_vocabulary.hpp"
 
 namespace topiccomment::detail {

@@ -14,11 +14,14 @@ inline bool draws_differ(const ReplySettings& network, const ReplyOptions& optio
   return network.has_latent() || options.decoding == Decoding::sample;
 }
 
+inline Decoding decoding_for(const ReplySettings& network, const ReplyOptions& options) {
+  return options.decoding.value_or(network.has_latent() ? Decoding::greedy : Decoding::beam);
+}
+
 /// Where draws differ, each gives one reply. Otherwise a single beam gives them all.
 inline SearchPlan plan_search(const ReplySettings& network, ReplyOptions options,
                               std::size_t longest) {
-  options.decoding =
-      options.decoding.value_or(network.has_latent() ? Decoding::greedy : Decoding::beam);
+  options.decoding = decoding_for(network, options);
   if (options.decoding != Decoding::beam) return {options, 1, 1, longest};
   const std::size_t results = draws_differ(network, options) ? 1 : options.count;
   return {options, std::max(options.beam_width, results), results, longest};

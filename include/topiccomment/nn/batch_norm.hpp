@@ -4,7 +4,7 @@
 #include <string>
 
 #include "topiccomment/autograd/parameter.hpp"
-#include "topiccomment/ops/batch_norm.hpp"
+#include "topiccomment/ops/team_batch_norm.hpp"
 
 namespace topiccomment {
 
@@ -26,6 +26,8 @@ class BatchNorm {
                     .value()} {}
 
   Variable<Scalar<D>> operator()(Tape<D>& tape, Variable<Scalar<D>> input) const {
+    if (tape.training() && !tape.team().alone())
+      return detail::team_batch_norm(tape, input, weights_);
     return batch_norm(tape, input, weights_);
   }
 

@@ -54,10 +54,11 @@ class GaussianSoftmax {
     return mixture_loss(tape, proportions(tape, latent), topics, words);
   }
 
-  /// Added to a loss, it keeps the topics small and apart. 1 x 1.
+  /// Added to a loss, it keeps the topics small and apart. 1 x 1. Every rank of a team finds the
+  /// same, and the means make it count once.
   Variable<T> penalty(Tape<D>& tape, double l2_weight, double angular_weight) const {
-    return add(tape, scale(tape, l2_penalty(tape, beta_), l2_weight), mutual_angular(tape, beta_),
-               -angular_weight);
+    return add(tape, scale(tape, l2_penalty(tape, beta_), l2_weight),
+               mean(tape, mutual_angular(tape, beta_)), -angular_weight);
   }
 
   /// topics x words, on the device.

@@ -11,6 +11,7 @@
 
 namespace topiccomment {
 
+/// Which way an Lstm reads each sequence.
 enum class Direction { forward, backward };
 
 namespace detail {

@@ -12,11 +12,13 @@
 
 namespace topiccomment {
 
+namespace detail {
 inline constexpr std::size_t most_lstm_layers = 8;
+}  // namespace detail
 
 /// The state of each layer of a stack. Those past its depth are empty.
 template <std::floating_point T>
-using StackState = std::array<LstmState<T>, most_lstm_layers>;
+using StackState = std::array<LstmState<T>, detail::most_lstm_layers>;
 
 /// LSTM layers in the style of GNMT (Wu et al., 2016): dropout before each, and a residual
 /// connection round each but the first. A bidirectional first layer gives half of its units to each
@@ -39,11 +41,12 @@ class LstmStack {
     StackState<T> last;   ///< A row for each sequence.
   };
 
-  /// Throws ArgumentError unless there are from 1 to `most_lstm_layers` layers.
+  /// Throws ArgumentError unless there are from 1 to 8 layers.
   LstmStack(Parameters<D>& parameters, const std::string& name, const Settings& settings)
       : dropout_(settings.dropout) {
-    detail::require(settings.layers >= 1 && settings.layers <= most_lstm_layers,
-                    "layers must be from 1 to ", most_lstm_layers, ", not ", settings.layers);
+    detail::require(settings.layers >= 1 && settings.layers <= detail::most_lstm_layers,
+                    "layers must be from 1 to ", detail::most_lstm_layers, ", not ",
+                    settings.layers);
     const std::size_t backward_units = settings.bidirectional ? settings.units / 2 : 0;
     layers_.emplace_back(parameters, name + ".0",
                          Shape{settings.inputs, settings.units - backward_units});

@@ -7,10 +7,24 @@
 
 #include "topiccomment/nn/batch_norm.hpp"
 #include "topiccomment/nn/linear.hpp"
+#include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/decoder_loss.hpp"
+#include "topiccomment/ops/embedding.hpp"
+#include "topiccomment/ops/gather_rows.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 
 namespace topiccomment {
+namespace detail {
+
+/// Some words of the vocabulary, for a sampled softmax.
+template <std::floating_point T>
+struct WordSample {
+  Ids words;
+  std::span<const T> raises;   ///< Added to their logits, but for a document's own words.
+  SparseBatchView<T> targets;  ///< Its columns are places in `words`.
+};
+
+}  // namespace detail
 
 /// Eq. 4 and 5: each word of a document is drawn from softmax(M theta + b).
 template <Device D>
@@ -18,10 +32,12 @@ class SoftmaxDecoder {
  public:
   using T = Scalar<D>;
 
-  /// `shape` is topics x words. With `bias` = Learning::none, b stays at 0.
+  /// `shape` is topics x words. With `bias` = Learning::none, b stays at 0. A `weight` that is
+  /// Learning::row_sparse learns only from a sampled softmax.
   SoftmaxDecoder(Parameters<D>& parameters, const std::string& name, Shape shape,
-                 Learning bias = Learning::dense)
-      : weight_(&parameters.add(name + ".weight", {shape.cols, shape.rows}, detail::glorot(shape))),
+                 Learning bias = Learning::dense, Learning weight = Learning::dense)
+      : weight_(&parameters.add(name + ".weight", {shape.cols, shape.rows}, detail::glorot(shape),
+                                weight)),
         bias_(&parameters.add(name + ".bias", {1, shape.cols}, {}, bias)) {}
 
   /// Starts the bias at the words' log frequencies, so that no topic is spent on learning them.
@@ -39,7 +55,24 @@ class SoftmaxDecoder {
 
   /// Minus the log-likelihood of each document's words, documents x 1.
   Variable<T> loss(Tape<D>& tape, Variable<T> theta, const SparseBatchView<T>& words) const {
+    detail::require(!tape.training() || weight_->learning() == Learning::dense,
+                    "this decoder was made for a sampled softmax");
     return decoder_loss(tape, theta, weight_->variable(), bias_->variable(), words);
+  }
+
+  /// The same, as if the vocabulary were the sample.
+  Variable<T> loss(Tape<D>& tape, Variable<T> theta, const detail::WordSample<T>& sample) const {
+    const auto transposed = [](Variable<T> vector) {
+      std::swap(vector.value.rows, vector.value.cols);
+      std::swap(vector.gradient.rows, vector.gradient.cols);
+      return vector;
+    };
+    const Variable<T> raises = tape.input({sample.raises.data(), sample.raises.size(), 1});
+    Variable<T> bias = raises;
+    if (bias_->learning() == Learning::dense)
+      bias = add(tape, bias, gather_rows(tape, transposed(bias_->variable()), sample.words));
+    return detail::decoder_loss_with_drops(tape, theta, embedding(tape, sample.words, *weight_),
+                                           transposed(bias), sample.targets, raises.value.data);
   }
 
  private:

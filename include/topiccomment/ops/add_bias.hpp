@@ -1,7 +1,7 @@
 #pragma once
 
-#include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/column_sums.hpp"
+#include "topiccomment/ops/scale.hpp"
 
 namespace topiccomment {
 namespace detail {

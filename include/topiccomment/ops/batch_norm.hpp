@@ -20,18 +20,28 @@ struct BatchNormWeights {
 
 namespace detail {
 
+/// Once for each column, so that no row takes a square root.
+template <std::floating_point T>
+struct BatchNormGain {
+  BatchNormWeights<T> weights;
+  T* gain;
+  TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t c) const {
+    gain[c] = weights.scale.value[c] / std::sqrt(weights.running_variance[c] + weights.epsilon);
+  }
+};
+
 template <std::floating_point T>
 struct BatchNormInference {
   MatrixView<const T> input;
   MatrixView<T> output;
-  BatchNormWeights<T> weights;
-
+  const T* mean;
+  const T* gain;
+  const T* shift;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
-    for (std::size_t c = lanes.index; c < input.cols; c += lanes.count) {
-      const T normalised = (input(row, c) - weights.running_mean[c]) /
-                           std::sqrt(weights.running_variance[c] + weights.epsilon);
-      output(row, c) = normalised * weights.scale.value[c] + weights.shift.value[c];
-    }
+    each_column(lanes, input.cols,
+                [*this, from = input.row(row), to = output.row(row)](std::size_t c) {
+                  to[c] = (from[c] - mean[c]) * gain[c] + shift[c];
+                });
   }
 };
 
@@ -50,8 +60,12 @@ Variable<T> batch_norm(Tape<D>& tape, Variable<T> input, const BatchNormWeights<
   }
   const Variable<T> output = tape.variable(input.shape());
   if (!tape.training()) {
-    tape.device().for_each_row(input.shape(),
-                               detail::BatchNormInference<T>{input.value, output.value, weights});
+    T* gain = tape.matrix(row).data;
+    tape.device().for_each(row.cols, detail::BatchNormGain<T>{weights, gain});
+    tape.device().for_each_row(
+        input.shape(),
+        detail::BatchNormInference<T>{input.value, output.value, weights.running_mean.data, gain,
+                                      weights.shift.value.data});
     return output;
   }
   detail::require(input.rows() > 0, "batch_norm: an empty batch has no statistics");

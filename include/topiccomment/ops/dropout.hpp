@@ -28,7 +28,7 @@ Variable<T> dropout(Tape<D>& tape, Variable<T> x, double rate) {
   detail::require(rate >= 0 && rate < 1, "dropout must be at least 0 and below 1, not ", rate);
   if (!tape.training() || rate == 0) return x;
   const Variable<T> y = tape.variable(x.shape());
-  const Noise noise = tape.noise();
+  const Noise noise = tape.noise(x.rows());
   const auto dropped = static_cast<T>(rate);
   tape.device().zero(y.value.elements());
   tape.device().for_each_row(x.shape(), detail::AddKept<T>{x.value, y.value, noise, dropped});

@@ -49,7 +49,7 @@ Variable<T> reparameterize(Tape<D>& tape, const Gaussian<T>& gaussian) {
                       gaussian.log_variance.shape());
   const Variable<T> sample = tape.variable(shape);
   tape.device().for_each(sample.value.size(),
-                         detail::SampleForward<T>{gaussian, sample, tape.noise()});
+                         detail::SampleForward<T>{gaussian, sample, tape.noise(shape.rows)});
   tape.record([=](const D& device) {
     device.for_each(sample.value.size(), detail::SampleBackward<T>{gaussian, sample});
   });

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <numeric>
 
-#include "topiccomment/ops/sparse_rows.hpp"
+#include "topiccomment/autograd/tape.hpp"
+#include "topiccomment/ops/ids.hpp"
 
 namespace topiccomment {
 
@@ -32,6 +33,7 @@ struct Sequences {
   }
 };
 
+/// Sequences of these lengths, in order.
 template <Device D>
 Sequences sequences(Tape<D>& tape, Ids lengths) {
   const auto starts = tape.template host_array<std::uint32_t>(lengths.size() + 1);

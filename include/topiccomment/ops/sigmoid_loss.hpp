@@ -1,7 +1,8 @@
 #pragma once
 
+#include "topiccomment/autograd/tape.hpp"
 #include "topiccomment/core/quick_math.hpp"
-#include "topiccomment/ops/sparse_rows.hpp"
+#include "topiccomment/ops/ids.hpp"
 
 namespace topiccomment {
 namespace detail {

@@ -7,13 +7,9 @@
 
 #include "topiccomment/autograd/tape.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
+#include "topiccomment/ops/ids.hpp"
 
-namespace topiccomment {
-
-/// Numbers on the host: word ids, or rows of a matrix.
-using Ids = std::span<const std::uint32_t>;
-
-namespace detail {
+namespace topiccomment::detail {
 
 /// Fills in the batch's word-by-word layout, which only a backward pass reads.
 template <Device D, std::same_as<Scalar<D>> T>
@@ -78,5 +74,4 @@ SparseBatchView<Scalar<D>> one_hot(Tape<D>& tape, std::size_t words, Ids ids) {
   return sparse_rows(tape, words, offsets, ids);
 }
 
-}  // namespace detail
-}  // namespace topiccomment
+}  // namespace topiccomment::detail

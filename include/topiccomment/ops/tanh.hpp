@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cmath>
-
 #include "topiccomment/autograd/tape.hpp"
+#include "topiccomment/core/quick_math.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -11,8 +10,7 @@ template <std::floating_point T>
 struct TanhForward {
   Variable<T> x, y;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t i) const {
-    // Several times quicker than std::tanh, and off by one rounding of 1 at most.
-    y.value[i] = 1 - 2 / (std::exp(2 * x.value[i]) + 1);
+    y.value[i] = quick_tanh(x.value[i]);
   }
 };
 

@@ -51,7 +51,7 @@ class Adam {
     apply();
   }
 
-  /// The host's half of `step`, which cannot be part of a replay.
+  /// Internal: the host's half of `step`, which cannot be part of a replay.
   void prepare(double learning_rate) {
     const auto step = static_cast<double>(++steps_);
     const double first_correction = 1 - std::pow(options_.beta1, step);
@@ -61,7 +61,7 @@ class Adam {
                        static_cast<T>(options_.epsilon * second_correction)});
   }
 
-  /// The device's half of `step`.
+  /// Internal: the device's half of `step`.
   void apply() {
     if (clip_) clip_->write_factor(&coefficients_.pointer()->gradient_factor);
     for (const Slot& slot : slots_) {
@@ -77,7 +77,7 @@ class Adam {
     }
   }
 
-  /// Calls `visit` with a name and a view of each moment, to save or restore it.
+  /// Internal: calls `visit` with a name and a view of each moment, to save or restore it.
   template <std::invocable<std::string, MatrixView<T>> Visit>
   void for_each_moment(const Visit& visit) const {
     for (const Slot& slot : slots_) {
@@ -89,7 +89,7 @@ class Adam {
     }
   }
 
-  /// For restored moments: how many steps made them.
+  /// Internal: for restored moments, how many steps made them.
   void set_steps(std::size_t steps) { steps_ = steps; }
 
  private:

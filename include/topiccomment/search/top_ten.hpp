@@ -1,7 +1,8 @@
 #pragma once
 
 // How well scores rank one article's comments. A tie always counts against the correct comment,
-// so the order of the candidates earns nothing.
+// so the order of the candidates earns nothing. It lies below eval/ since training also uses it,
+// to fit the hybrid scorer's mix.
 
 #include <algorithm>
 #include <array>

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <tuple>
 #include <utility>
 
+#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/progress.hpp"
 #include "topiccomment/text/reply_vocabulary.hpp"
 
@@ -29,6 +31,34 @@ class UsageCounter {
       if (previous != nullptr && usage.is_word) previous->glue_after += piece.after_space ? -1 : 1;
       previous = &usage;
       opening = usage.ends_sentence || (opening && !usage.is_word);
+    });
+  }
+
+  /// Adds the counts of the team's other ranks.
+  void add_others(const Team& team) {
+    if (team.alone()) return;
+    using Counts = std::array<std::size_t, 3>;
+    using Votes = std::array<std::ptrdiff_t, 2>;
+    MessageWriter mine;
+    for (const auto& [text, spelling] : spellings_) {
+      // What a token's spellings share goes with the first of them.
+      const bool first = &spelling == &spelling.usage->spellings.front()->second;
+      const Usage none;
+      const Usage& usage = first ? *spelling.usage : none;
+      mine.entry(text, Counts{spelling.openings, spelling.others, usage.texts});
+      mine.value(Votes{usage.glue_before, usage.glue_after});
+    }
+    hear_others(team, mine.bytes, [&](MessageReader& theirs) {
+      while (!theirs.done()) {
+        Spelling& spelling = find(theirs.text());
+        const auto [openings, others, texts] = theirs.value<Counts>();
+        const auto [before, after] = theirs.value<Votes>();
+        spelling.openings += openings;
+        spelling.others += others;
+        spelling.usage->texts += texts;
+        spelling.usage->glue_before += before;
+        spelling.usage->glue_after += after;
+      }
     });
   }
 
@@ -80,12 +110,15 @@ class UsageCounter {
     return entry.second;
   }
 
+  /// Ties go by the letters, so that the order of the texts does not matter: to lower case inside a
+  /// sentence, and to capitals at its start.
   static ReplyWord describe(std::string_view folded, const Usage& usage) {
     const auto& inside = *std::ranges::max(usage.spellings, {}, [](const auto* spelling) {
-      return std::pair(spelling->second.others, spelling->second.openings);
+      return std::tie(spelling->second.others, spelling->second.openings, spelling->first);
     });
-    const auto& first = *std::ranges::max(
-        usage.spellings, {}, [](const auto* spelling) { return spelling->second.openings; });
+    const auto& first = *std::ranges::max(usage.spellings, [](const auto* a, const auto* b) {
+      return std::tie(a->second.openings, b->first) < std::tie(b->second.openings, a->first);
+    });
     ReplyWord word{std::string(folded), inside.first};
     if (first.second.openings > 0) word.opening = first.first;
     if (usage.glue_before > 0) word.glue |= ReplyWord::to_previous;
@@ -101,11 +134,12 @@ class UsageCounter {
 
 inline ReplyVocabulary build_reply_vocabulary(std::span<const Passage> texts,
                                               const PieceSettings& settings, std::size_t most,
-                                              const Callbacks& callbacks) {
+                                              const Callbacks& callbacks, const Team& team = {}) {
   UsageCounter counter(settings);
   in_chunks("choosing words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
     for (const Passage& text : texts.subspan(first, count)) counter.add(joined(text));
   });
+  counter.add_others(team);
   return {settings, counter.choose(most)};
 }
 

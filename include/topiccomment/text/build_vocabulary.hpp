@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/progress.hpp"
 #include "topiccomment/text/vocabulary.hpp"
@@ -47,6 +48,25 @@ class TermCounter {
   void add(const TermCounter& other) {
     for (const auto& [word, spelling] : other.spellings_) find(word).uses += spelling.uses;
     for (const auto& [name, stem] : other.stems_) stems_[name].documents += stem.documents;
+  }
+
+  /// Adds the counts of the team's other ranks.
+  void add_others(const Team& team) {
+    if (team.alone()) return;
+    MessageWriter mine;
+    mine.value(spellings_.size());
+    for (const auto& [word, spelling] : spellings_) mine.entry(word, spelling.uses);
+    for (const auto& [name, stem] : stems_) mine.entry(name, stem.documents);
+    hear_others(team, mine.bytes, [&](MessageReader& theirs) {
+      for (auto left = theirs.value<std::size_t>(); left > 0; --left) {
+        Spelling& spelling = find(theirs.text());
+        spelling.uses += theirs.value<std::size_t>();
+      }
+      while (!theirs.done()) {
+        Stem& stem = stems_[std::string(theirs.text())];
+        stem.documents += theirs.value<std::size_t>();
+      }
+    });
   }
 
   /// Every stem, in no order.
@@ -96,7 +116,8 @@ struct CountedTerms {
 };
 
 inline CountedTerms count_terms(ThreadPool& threads, std::span<const Passage> texts,
-                                const VocabularyOptions& options, const Callbacks& callbacks) {
+                                const VocabularyOptions& options, const Callbacks& callbacks,
+                                const Team& team = {}) {
   std::vector<std::string> stop_words;
   Tokenizer tokenizer(options.tokenizer);
   for (const std::string& entry : options.stop_words) {
@@ -115,6 +136,7 @@ inline CountedTerms count_terms(ThreadPool& threads, std::span<const Passage> te
     });
   });
   for (std::size_t i = 1; i < counters.size(); ++i) counters[0].add(counters[i]);
+  counters[0].add_others(team);
   return {std::move(stop_words), counters[0].terms()};
 }
 

@@ -28,8 +28,8 @@ struct Emphasis {
 struct Lexicon {
   TermScheme scheme = TermScheme::tuned;
   std::size_t documents = 0;
-  std::vector<std::uint64_t>
-      keys{};  ///< Rising. A term that is not here was in one document at most.
+  /// Rising. A term that is not here was in one document at most.
+  std::vector<std::uint64_t> keys{};
   std::vector<std::uint64_t> holders{};  ///< How many documents hold each.
   float mean_comment_length = 1;
 

@@ -41,11 +41,10 @@ class PieceSplitter {
 #endif
   }
 
-  /// Calls `take` with each piece, and returns whether the text was cut. Throws InputError past
-  /// Tokenizer::most_bytes.
+  /// Calls `take` with each piece, and returns whether the text was cut. Throws as Tokenizer does.
   template <std::invocable<Piece> Take>
   bool split(std::string_view text, const Take& take) {
-    Tokenizer::require_short(text);
+    require_short(text);
     std::size_t count = 0;
     bool after_space = true;
     const auto emit = [&](std::string_view piece) {

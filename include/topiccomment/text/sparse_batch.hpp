@@ -11,6 +11,7 @@
 
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
+#include "topiccomment/text/spread_rows.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -56,13 +57,15 @@ class SparseBatch {
  public:
   using T = Scalar<D>;
 
+  /// With a `spread`, the corpus is this rank's part of one, and any rank's rows can be loaded.
   /// Throws ArgumentError if `size` is 0, or the corpus has too few rows.
   SparseBatch(const D& device, const SparseMatrix<T>& corpus, std::size_t size,
-              Rows rows = Rows::distinct)
+              Rows rows = Rows::distinct, detail::Spread spread = {})
       : device_(device),
         corpus_(&corpus),
+        spread_(std::move(spread)),
         size_(size),
-        most_entries_(longest_batch(corpus, size, rows)),
+        most_entries_(longest_batch(rows)),
         most_touched_(std::min(most_entries_, corpus.cols())),
         by_document_(size, most_entries_),
         by_word_(most_touched_, most_entries_),
@@ -79,13 +82,24 @@ class SparseBatch {
   template <std::invocable<std::size_t, std::uint32_t> Factor>
   void load(std::span<const std::size_t> rows, const Factor& factor) {
     detail::require(rows.size() == size_, "SparseBatch: ", rows.size(), " rows given, not ", size_);
-    gather(rows, factor);
+    if (spread_.team().alone()) {
+      gather(*corpus_, rows, factor);
+    } else {
+      const SparseMatrix<T> fetched = detail::fetch_rows(*corpus_, spread_, rows);
+      gather(fetched, detail::all_rows(fetched), factor);
+    }
     transpose();
     by_document_.upload(device_);
     by_word_.upload(device_);
     touched_.upload(device_);
     touched_count_.set(static_cast<std::uint32_t>(touched_.host.size()));
   }
+
+  /// Those in the batch, rising, on the host.
+  std::span<const std::uint32_t> words() const { return touched_.host; }
+
+  /// The word of each entry, document by document, on the host.
+  std::span<const std::uint32_t> entry_words() const { return by_document_.indices.host; }
 
   SparseBatchView<T> view() const {
     return {size_,
@@ -96,32 +110,34 @@ class SparseBatch {
   }
 
  private:
-  static std::size_t longest_batch(const SparseMatrix<T>& corpus, std::size_t size, Rows rows) {
-    const std::size_t different = rows == Rows::distinct ? size : 1;
-    detail::require(size >= 1 && different <= corpus.rows(), "SparseBatch: cannot take ", size,
-                    " of ", corpus.rows(), " rows");
-    std::vector<std::size_t> lengths(corpus.rows());
-    for (std::size_t r = 0; r < corpus.rows(); ++r) lengths[r] = corpus.row(r).size();
+  std::size_t longest_batch(Rows rows) const {
+    std::vector<std::uint32_t> lengths;
+    for (std::size_t r = 0; r < corpus_->rows(); ++r)
+      lengths.push_back(static_cast<std::uint32_t>(corpus_->row(r).size()));
+    lengths = detail::gather<std::uint32_t>(spread_.team(), lengths);
+    const std::size_t different = rows == Rows::distinct ? size_ : 1;
+    detail::require(size_ >= 1 && different <= lengths.size(), "SparseBatch: cannot take ", size_,
+                    " of ", lengths.size(), " rows");
     const auto end = lengths.begin() + static_cast<std::ptrdiff_t>(different);
     std::nth_element(lengths.begin(), end - 1, lengths.end(), std::greater{});
     const std::size_t entries =
-        std::accumulate(lengths.begin(), end, std::size_t{0}) * (size / different);
+        std::accumulate(lengths.begin(), end, std::size_t{0}) * (size_ / different);
     detail::require(entries < std::numeric_limits<std::int32_t>::max(),
                     "SparseBatch: a batch could hold 2^31 words or more; use a smaller one");
     return std::max<std::size_t>(entries, 1);
   }
 
   template <std::invocable<std::size_t, std::uint32_t> Factor>
-  void gather(std::span<const std::size_t> rows, const Factor& factor) {
+  void gather(const SparseMatrix<T>& from, std::span<const std::size_t> rows,
+              const Factor& factor) {
     auto& words = by_document_.indices.host;
     words.clear();
     by_document_.values.host.clear();
     by_document_.offsets.host.assign(1, 0);
     for (const std::size_t row : rows) {
-      detail::require(
-          row < corpus_->rows() && words.size() + corpus_->row(row).size() <= most_entries_,
-          "SparseBatch: row ", row, " is outside the corpus or repeated");
-      for (const auto& entry : corpus_->row(row)) {
+      detail::require(row < from.rows() && words.size() + from.row(row).size() <= most_entries_,
+                      "SparseBatch: row ", row, " is outside the corpus or repeated");
+      for (const auto& entry : from.row(row)) {
         const T scale = factor(by_document_.offsets.host.size() - 1, entry.column);
         if (scale == 0) continue;
         words.push_back(entry.column);
@@ -162,6 +178,7 @@ class SparseBatch {
 
   D device_;
   const SparseMatrix<T>* corpus_;
+  detail::Spread spread_;
   std::size_t size_;
   std::size_t most_entries_;
   std::size_t most_touched_;

@@ -38,6 +38,13 @@ void split_at_spaces(std::string_view text, const Take& take) {
   }
 }
 
+inline constexpr std::size_t longest_text = std::size_t{64} << 20;
+
+inline void require_short(std::string_view text) {
+  require<InputError>(text.size() <= longest_text, "a text of ", text.size(),
+                      " bytes is over the limit of 64 MiB");
+}
+
 /// Throws ArgumentError for what this build leaves out.
 inline void require_available([[maybe_unused]] const TokenizerSettings& settings) {
 #ifndef TOPICCOMMENT_HAS_UNICODE
@@ -52,7 +59,7 @@ inline void require_available([[maybe_unused]] const TokenizerSettings& settings
 /// Splits UTF-8 text into words, and words into stems. One thread at a time.
 class Tokenizer {
  public:
-  static constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  static constexpr std::size_t max_bytes = detail::longest_text;  ///< 64 MiB
 
   /// Throws ArgumentError for an unknown stemmer, or for what this build leaves out.
   explicit Tokenizer(const TokenizerSettings& settings) {
@@ -63,16 +70,10 @@ class Tokenizer {
 #endif
   }
 
-  /// Throws InputError past `most_bytes`.
-  static void require_short(std::string_view text) {
-    detail::require<InputError>(text.size() <= most_bytes, "a text of ", text.size(),
-                                " bytes is over the limit of 64 MiB");
-  }
-
-  /// Calls `take` with each word, valid during that call. Throws InputError past `most_bytes`.
+  /// Calls `take` with each word, valid during that call. Throws InputError past `max_bytes`.
   template <std::invocable<std::string_view> Take>
   void for_each_word(std::string_view text, const Take& take) {
-    require_short(text);
+    detail::require_short(text);
     if (text.empty()) return;
 #ifdef TOPICCOMMENT_HAS_UNICODE
     if (unicode_) return unicode_->for_each(text, take);

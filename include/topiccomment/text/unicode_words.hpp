@@ -18,6 +18,7 @@
 #include <string_view>
 
 #include "topiccomment/core/error.hpp"
+#include "topiccomment/text/plain_words.hpp"
 
 namespace topiccomment::detail {
 
@@ -57,6 +58,14 @@ class UnicodeWords {
 
   template <std::invocable<std::string_view> Take>
   void for_each(std::string_view utf8, const Take& take) {
+    split_by_difficulty(
+        utf8, [&](std::string_view plain) { split_plain_words(plain, word_, take); },
+        [&](std::string_view hard) { for_each_by_icu(hard, take); });
+  }
+
+  /// The same words with no short cut, which a test holds the short cut to.
+  template <std::invocable<std::string_view> Take>
+  void for_each_by_icu(std::string_view utf8, const Take& take) {
     normalize(*folder_, utf8, folded_);
     breaks_->setText(folded_);
     for (std::int32_t start = breaks_->first(), end = breaks_->next();

@@ -15,6 +15,7 @@
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
 #include "topiccomment/text/document.hpp"
+#include "topiccomment/text/token_table.hpp"
 #include "topiccomment/text/tokenizer.hpp"
 
 namespace topiccomment {
@@ -51,12 +52,14 @@ class Vocabulary {
       : tokenizer_(std::move(tokenizer)),
         stop_words_(std::move(stop_words)),
         terms_(std::move(terms)),
-        documents_(documents) {
-    for (const std::string& word : stop_words_) by_word_.emplace(word, std::nullopt);
+        documents_(documents),
+        by_word_(stop_words_.size() + terms_.size()),
+        by_stem_(terms_.size()) {
+    for (const std::string& word : stop_words_) by_word_.add(detail::term_key(word), {}, true);
     for (std::uint32_t id = 0; id < terms_.size(); ++id) {
       const detail::Token token{detail::term_key(terms_[id].stem), id};
-      by_word_.emplace(terms_[id].word, token);
-      by_key_.emplace(token.key, id);
+      by_word_.add(detail::term_key(terms_[id].word), token);
+      by_stem_.add(token.key, token);
     }
   }
 
@@ -65,6 +68,19 @@ class Vocabulary {
   const std::vector<Term>& terms() const { return terms_; }
   std::size_t size() const { return terms_.size(); }
   std::size_t documents() const { return documents_; }
+
+  /// A word's position in `terms`, which is its column in `count`. It is read as any text is, so
+  /// "Dogs" may find "dog". Nothing for a stop word, an unknown one, or several words.
+  std::optional<std::uint32_t> term_id(std::string_view word) const {
+    // Making a tokeniser is slow, and a term's commonest spelling needs none.
+    if (const auto& known = by_word_.find(detail::term_key(word)); known.used && !known.stop_word)
+      return known.column;
+    Tokenizer tokenizer(tokenizer_);
+    const std::vector<std::string> words = tokenizer.words(word);
+    const auto token = words.size() == 1 ? find(words.front(), tokenizer) : std::nullopt;
+    if (!token || !token->in_vocabulary()) return std::nullopt;
+    return token->column;
+  }
 
   /// texts x terms. A text with no known word gets an empty row.
   template <Device D>
@@ -76,15 +92,20 @@ class Vocabulary {
   std::vector<detail::TokenizedText> tokenize(detail::ThreadPool& threads,
                                               std::span<const detail::Passage> texts) const {
     std::vector<detail::TokenizedText> result(texts.size());
+    std::vector<std::optional<Tokenizer>> tokenizers(threads.threads());
     threads.for_tiles(texts.size(), detail::texts_a_tile, [&](detail::Tile tile) {
-      Tokenizer tokenizer(tokenizer_);
+      std::optional<Tokenizer>& own = tokenizers[tile.worker];
+      Tokenizer& tokenizer = own ? *own : own.emplace(tokenizer_);
+      std::vector<detail::Token> tokens;
+      const auto add = [&](std::string_view word) {
+        if (const auto token = find(word, tokenizer)) tokens.push_back(*token);
+      };
       for (std::size_t i = tile.begin; i < tile.end; ++i) {
-        const auto add = [&](std::string_view word) {
-          if (const auto token = find(word, tokenizer)) result[i].tokens.push_back(*token);
-        };
+        tokens.clear();
         tokenizer.for_each_word(texts[i].title, add);
-        result[i].title_tokens = result[i].tokens.size();
+        result[i].title_tokens = tokens.size();
         tokenizer.for_each_word(texts[i].body, add);
+        result[i].tokens = tokens;
       }
     });
     return result;
@@ -92,10 +113,13 @@ class Vocabulary {
 
   /// Nothing for a stop word. `tokenizer` must have this vocabulary's settings.
   std::optional<detail::Token> find(std::string_view word, Tokenizer& tokenizer) const {
-    if (const auto known = by_word_.find(word); known != by_word_.end()) return known->second;
+    if (const auto& known = by_word_.find(detail::term_key(word)); known.used) {
+      if (known.stop_word) return std::nullopt;
+      return detail::Token{known.token_key, known.column};
+    }
     const std::uint64_t key = detail::term_key(tokenizer.stem(word));
-    const auto known = by_key_.find(key);
-    return detail::Token{key, known == by_key_.end() ? detail::Token::no_column : known->second};
+    const auto& known = by_stem_.find(key);
+    return detail::Token{key, known.used ? known.column : detail::Token::no_column};
   }
 
  private:
@@ -104,8 +128,8 @@ class Vocabulary {
   std::vector<Term> terms_;
   std::size_t documents_;
   /// Stop words and commonest spellings: most words are settled here, without stemming.
-  detail::StringMap<std::optional<detail::Token>> by_word_;
-  std::unordered_map<std::uint64_t, std::uint32_t> by_key_;
+  detail::TokenTable by_word_;
+  detail::TokenTable by_stem_;
 };
 
 }  // namespace topiccomment

@@ -1,6 +1,6 @@
 #pragma once
 
-// The int8 stand-ins that search reads in place of float vectors.
+// The int8 stand-ins that a GPU's search reads in place of float vectors.
 //
 // A vector is x = scale (code + residual). For a row x and a query q, in units of both scales,
 //     q . x  <=  code(q) . code(x) + |q| |residual(x)| + |residual(q)| |code(x)|
@@ -17,20 +17,17 @@
 
 #include "topiccomment/core/buffer.hpp"
 #include "topiccomment/core/error.hpp"
-#include "topiccomment/core/matrix.hpp"
+#include "topiccomment/core/pool.hpp"
 #include "topiccomment/core/thread_pool.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment::detail::cuda {
 
 /// Codes lie in blocks of 16 rows. A block holds the first four dimensions of each row in one
 /// cache line, then the next four, and so on: one row a 32-bit SIMD lane.
-inline constexpr std::size_t block_rows = 16;
 inline constexpr std::size_t group_dimensions = 4;
 inline constexpr std::size_t group_bytes = block_rows * group_dimensions;
 /// Row codes are stored plus this, as unsigned bytes.
 inline constexpr int code_offset = 128;
-/// So many groups are summed in 16 bits before the sum is widened.
-inline constexpr std::size_t slice_groups = 32;
 
 /// The longest residual and the longest code in a pool.
 struct CodeBounds {
@@ -43,8 +40,8 @@ struct CodeBounds {
   }
 };
 
-/// A searchable pool in host memory. Codes and scales are padded to whole blocks.
-struct PoolView {
+/// A pool with its codes. Codes and scales are padded to whole blocks.
+struct CodedPool {
   MatrixView<const float> vectors;
   const std::uint8_t* codes = nullptr;
   const float* scales = nullptr;
@@ -60,33 +57,19 @@ struct PoolView {
   TOPICCOMMENT_HOST_DEVICE std::size_t block_bytes() const { return groups() * group_bytes; }
 };
 
-enum class CodeRole { row, query };
-
-/// The largest code units that keep 8- and 16-bit arithmetic exact, as a scale; NaN if `vector`
-/// is not finite.
-///
-/// A 16-bit lane sums the first, or the second, pair of each group in a slice. If that part of
-/// both codes is no longer than 181, their product is within 181^2 < 2^15 and cannot overflow.
-/// A query also keeps each pair within 128, so that 255 times it fits as well.
-inline float code_scale(std::span<const float> vector, CodeRole role) {
-  constexpr std::size_t slice = slice_groups * group_dimensions;
-  constexpr double longest_lane = 181 - 4;  // rounding 64 elements lengthens it by at most 4
-  double scale = 0;
-  for (std::size_t first = 0; first < vector.size(); first += slice) {
-    std::array<double, 2> squares{};
-    double peak = 0;
-    for (std::size_t i = first; i < std::min(vector.size(), first + slice); i += 2) {
-      const double a = std::abs(vector[i]);
-      const double b = i + 1 < vector.size() ? std::abs(vector[i + 1]) : 0;
-      squares[i / 2 % 2] += a * a + b * b;
-      peak = std::max(peak, role == CodeRole::query ? a + b : std::max(a, b));
-    }
-    if (!std::isfinite(squares[0] + squares[1])) return NAN;
-    scale =
-        std::max({scale, peak / 127, std::sqrt(std::max(squares[0], squares[1])) / longest_lane});
+/// The scale at which the largest element is 127; NaN if `vector` is not finite.
+inline float code_scale(std::span<const float> vector) {
+  double peak = 0;
+  double squares = 0;
+  for (const double element : vector) {
+    peak = std::max(peak, std::abs(element));
+    squares += element * element;
   }
-  // The floor keeps the product of two scales from underflowing.
-  return static_cast<float>(std::max(scale, 0x1p-60));
+  if (!std::isfinite(squares)) return NAN;
+  // A code of at most this length keeps a product within 32 bits, and the floor keeps the product
+  // of two scales from underflowing.
+  constexpr double longest = 16'384;
+  return static_cast<float>(std::max({peak / 127, std::sqrt(squares) / longest, 0x1p-60}));
 }
 
 /// Rounds `vector` / `scale` into `code`, and returns the lengths of what it made.
@@ -108,36 +91,29 @@ inline CodeBounds round_to_code(std::span<const float> vector, float scale, std:
 /// How far a coded product can fall short of the true one, with a margin for float rounding.
 inline std::int32_t slack(CodeBounds query, CodeBounds pool) {
   const float error = (query.code + query.residual) * pool.residual + query.residual * pool.code;
-  return static_cast<std::int32_t>(error * 1.001F) + 2;
+  return static_cast<std::int32_t>(error * 1.001F + 0x1p-21F * query.code * pool.code) + 2;
 }
 
 /// Makes and owns the codes of a pool. The vectors stay the caller's.
 class PoolCodes {
  public:
-  /// Past this the 32-bit sum of a coded product could overflow.
-  static constexpr std::size_t most_dimensions = std::size_t{1} << 20;
-
   /// Throws InputError, naming the first such row, if a vector is not finite.
   PoolCodes(ThreadPool& threads, MatrixView<const float> vectors)
       : view_{.vectors = vectors, .bounds = {}} {
-    require<InputError>(vectors.cols >= 1 && vectors.cols <= most_dimensions,
-                        "vectors must have from 1 to ", most_dimensions, " dimensions, not ",
-                        vectors.cols);
+    require_dimensions(vectors.cols);
     codes_ = Buffer<std::uint8_t>(view_.blocks() * view_.block_bytes());
     scales_ = Buffer<float>(view_.blocks() * block_rows);
     std::vector<CodeBounds> bounds(threads.threads());
     threads.for_tiles(scales_.size(), 64 * block_rows,
                       [&](Tile tile) { bounds[tile.worker].include(encode(tile)); });
-    for (std::size_t row = 0; row < vectors.rows; ++row) {
-      require<InputError>(!std::isnan(scales_.data()[row]), "row ", row,
-                          " holds a NaN or an infinite value");
-    }
+    for (std::size_t row = 0; row < vectors.rows; ++row)
+      require_finite_row(!std::isnan(scales_.data()[row]), row);
     for (const CodeBounds& part : bounds) view_.bounds.include(part);
     view_.codes = codes_.data();
     view_.scales = scales_.data();
   }
 
-  const PoolView& view() const { return view_; }
+  const CodedPool& view() const { return view_; }
 
  private:
   CodeBounds encode(Tile rows) const {
@@ -146,7 +122,7 @@ class PoolCodes {
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
       std::span<const float> vector;  // empty for the rows that pad the last block
       if (row < view_.vectors.rows) vector = view_.vectors.slice(row, 1).elements();
-      const float scale = scales_.data()[row] = code_scale(vector, CodeRole::row);
+      const float scale = scales_.data()[row] = code_scale(vector);
       if (std::isnan(scale)) continue;
       std::fill(code.begin(), code.end(), std::int8_t{0});
       bounds.include(round_to_code(vector, scale, code.data()));
@@ -163,7 +139,7 @@ class PoolCodes {
 
   Buffer<std::uint8_t> codes_;
   Buffer<float> scales_;
-  PoolView view_;
+  CodedPool view_;
 };
 
-}  // namespace topiccomment::detail
+}  // namespace topiccomment::detail::cuda

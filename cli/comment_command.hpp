@@ -1,0 +1,120 @@
+#pragma once
+
+// The command `comment`. Rank 0 alone reads the articles, since no other gets standard input.
+
+#include <cstddef>
+#include <functional>
+#include <iostream>
+#include <span>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "input.hpp"
+#include "output.hpp"
+#include "topiccomment/commenter/commenter.hpp"
+#include "topiccomment/commenter/sharded_commenter.hpp"
+
+namespace cli {
+
+namespace tc = topiccomment;
+
+/// Readies the output for the scorer and the explanations that the call asks for.
+template <tc::FloatDevice D>
+tc::Scorer prepare_scoring(const tc::Model<D>& model, const Arguments& arguments, Output& output) {
+  std::vector<std::vector<std::string>> topics;
+  for (std::size_t t = 0; t < model.topics(); ++t) topics.push_back(model.topic_words(t, 3));
+  if (arguments.why) output.explain_with(std::move(topics));
+  return model.choose(arguments.scorer);
+}
+
+inline tc::SuggestOptions suggest_options(const Arguments& arguments, tc::Scorer scorer) {
+  tc::SuggestOptions options = arguments.suggest;
+  options.count = arguments.k;
+  options.scorer = scorer;
+  options.explain = arguments.why;
+  if (!arguments.block_list.empty()) {
+    for (const std::string& line : read_lines(arguments.block_list, arguments.team)) {
+      std::istringstream entries(line);
+      for (std::string entry; std::getline(entries >> std::ws, entry, ',');)
+        options.filter.blocked.push_back(entry);
+    }
+  }
+  tc::detail::check(options);
+  return options;
+}
+
+/// Rank 0's articles, on every rank.
+inline std::vector<tc::Article> share_articles(const tc::Team& team,
+                                               std::span<const tc::Article> articles = {}) {
+  tc::detail::MessageWriter sent;
+  for (const tc::Article& article : articles) {
+    for (const std::string* field : {&article.title, &article.body, &article.id}) sent.text(*field);
+  }
+  const std::string bytes = tc::detail::broadcast(team, 0, sent.bytes);
+  std::vector<tc::Article> shared;
+  for (tc::detail::MessageReader fields(bytes); !fields.done();) {
+    shared.push_back(
+        {std::string(fields.text()), std::string(fields.text()), std::string(fields.text())});
+  }
+  return shared;
+}
+
+inline void write_suggestions(
+    const Arguments& arguments, Terminal& terminal, const Output& output,
+    const std::function<std::vector<tc::Suggestions>(std::span<const tc::Article>)>& suggest) {
+  const tc::Filter& filter = arguments.suggest.filter;
+  std::size_t unnamed = 0;
+  std::size_t unanswered = 0;
+  in_batches(arguments, terminal, [&](auto records, auto articles) {
+    const std::vector<tc::Suggestions> found = suggest(articles);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      output.suggestions(records[i], found[i]);
+      if (filter.exclude_own && articles[i].id.empty() && unnamed++ == 0)
+        terminal.warning("--exclude-own does nothing for an article with no id");
+      if ((!filter.tags.empty() || filter.since || filter.before) && found[i].hits.empty() &&
+          !found[i].no_known_words && unanswered++ == 0)
+        terminal.warning(
+            R"(no comment passes for an article; --tag needs comments with "tags", and --since and --before with a "date")");
+    }
+    std::cout.flush();  // the next batch may take long
+  });
+}
+
+template <tc::FloatDevice D>
+void comment_on_ranks(tc::Model<D> model, const Arguments& arguments, Terminal& terminal) {
+  const tc::Team& team = arguments.team;
+  tc::ShardedCommenter<D> commenter(std::move(model), arguments.index, team);
+  Output output(arguments.format);
+  auto options = suggest_options(arguments, prepare_scoring(commenter.model(), arguments, output));
+  if (team.leads()) {
+    write_suggestions(arguments, terminal, output, [&](std::span<const tc::Article> articles) {
+      return commenter.suggest_each(share_articles(team, articles), options);
+    });
+    share_articles(team);  // none: the input has ended
+    return;
+  }
+  options.explain = false;  // it is only for printing
+  for (std::vector<tc::Article> articles; !(articles = share_articles(team)).empty();) {
+    try {
+      commenter.suggest_each(articles, options);
+    } catch (const tc::InputError&) {  // rank 0 has it too, and skips it or ends the job
+    }
+  }
+}
+
+template <tc::FloatDevice D>
+void comment(const D& device, const Arguments& arguments, Terminal& terminal) {
+  tc::Model<D> model = tc::load_model(device, arguments.model);
+  if (!arguments.team.alone()) return comment_on_ranks(std::move(model), arguments, terminal);
+  const auto commenter = tc::BasicCommenter<D>::open(std::move(model), arguments.index);
+  Output output(arguments.format);
+  const auto options =
+      suggest_options(arguments, prepare_scoring(commenter.model(), arguments, output));
+  write_suggestions(arguments, terminal, output, [&](std::span<const tc::Article> articles) {
+    return commenter.suggest_each(articles, options);
+  });
+}
+
+}  // namespace cli

@@ -1,0 +1,90 @@
+#pragma once
+
+// The commands `index` and `add`.
+
+#include <concepts>
+#include <cstddef>
+#include <exception>
+#include <filesystem>
+#include <utility>
+#include <vector>
+
+#include "input.hpp"
+#include "repeated_ids.hpp"
+#include "topiccomment/commenter/index_writer.hpp"
+#include "topiccomment/commenter/shard_writer.hpp"
+
+namespace cli {
+
+namespace tc = topiccomment;
+
+/// With --skip-bad, one bad comment does not cost a record its others.
+template <std::invocable<tc::Comment&> Add>
+void add_each(std::vector<tc::Comment>& comments, const Add& add) {
+  std::exception_ptr first_error;
+  for (tc::Comment& comment : comments) {
+    try {
+      add(comment);
+    } catch (const tc::InputError&) {
+      if (!first_error) first_error = std::current_exception();
+    }
+  }
+  if (first_error) std::rethrow_exception(first_error);
+}
+
+template <class W>
+concept CommentWriter = requires(W writer) {
+  writer.add(tc::Comment{});
+  { writer.finish() } -> std::same_as<tc::IndexSummary>;
+};
+
+/// Every rank checks every comment, so that all count the same ones as bad, and rank 0 can tell.
+template <CommentWriter Writer>
+tc::IndexSummary write_comments(Writer writer, const std::filesystem::path& folder,
+                                const Arguments& arguments, Terminal& terminal) {
+  BareArticles bare;
+  RepeatedIds repeated(arguments.team);
+  std::size_t comments = 0;
+  const auto take = [&](tc::Record record, bool is_mine) {
+    bare.notice(record);
+    const bool will_fail = repeated.any() && !arguments.skip_bad;
+    add_each(record.comments, [&](tc::Comment& comment) {
+      const bool is_repeat = repeated.is_repeat(comments++);
+      if (!arguments.team.alone()) tc::detail::require_storable(comment);
+      tc::detail::require_new_id(!is_repeat, comment);
+      if (is_mine && !will_fail) writer.add(std::move(comment));
+    });
+  };
+  read_share(arguments, terminal, "indexing", take, repeated.first_pass());
+  bare.warn(terminal);
+  // An export that failed must not wipe out a good index.
+  const bool replaces = arguments.command == Command::index &&
+                        std::filesystem::exists(folder / tc::detail::manifest_name);
+  tc::detail::require<tc::InputError>(comments > 0 || (!bare.any() && !replaces),
+                                      "the input holds no comment, so ", folder.string(),
+                                      " is left as it was");
+  return writer.finish();
+}
+
+template <tc::FloatDevice D>
+void index(const D& device, const Arguments& arguments, Terminal& terminal) {
+  const bool adds = arguments.command == Command::add;
+  const tc::IndexMode mode = adds ? tc::IndexMode::add : tc::IndexMode::create;
+  const std::filesystem::path folder = adds ? arguments.index : arguments.output;
+  const auto model = tc::load_model(device, arguments.model);
+  const tc::IndexSummary summary =
+      arguments.team.alone()
+          ? write_comments(tc::IndexWriter<D>(model, folder, mode), folder, arguments, terminal)
+          : write_comments(tc::ShardWriter<D>(model, folder, arguments.team), folder, arguments,
+                           terminal);
+  terminal.note(
+      adds ? tc::detail::join("added ", summary.comments - summary.replaced,
+                              " comments and replaced ", summary.replaced)
+           : tc::detail::join("wrote ", folder.string(), ": ", summary.comments, " comments"));
+  if (summary.comments == 0) terminal.warning("the input is empty");
+  if (summary.blanks > 0)
+    terminal.warning(
+        tc::detail::join(summary.blanks, " comments have no usable word, and are never suggested"));
+}
+
+}  // namespace cli

@@ -1,0 +1,80 @@
+#include "results.hpp"
+
+#include <iostream>
+
+#include "topiccomment/io/read_records.hpp"
+
+namespace cli {
+namespace {
+
+namespace tc = topiccomment;
+
+/// For each section, an example of a line. Its first field tells it from the others. A name that
+/// ends in "?" may be missing or null, "*" stands for every name, and null for a text or a number.
+constexpr const char* result_shapes = R"({
+  "training": {"epoch": 0, "model": "", "loss": 0, "kl?": 0, "validation_loss?": 0,
+               "kind?": "", "pair_share?": 0},
+  "evaluation": {"protocol": "", "model?": "", "scorer?": "", "items": 0,
+                 "metrics": {"*": {"value": 0, "low": 0, "high": 0}}},
+  "replies": {"replies": [{"text": "", "score": 0, "words?": [{"text": "", "gate": 0}]}],
+              "prompt": "", "no_known_words?": true, "prompt_cut?": true},
+  "articles": {"comments": [{"id": null, "score": 0, "text": "", "generated?": true,
+                             "why?": {"words": [""], "topics": [{"topic": 0, "words": [""]}]}}],
+               "id": null, "no_known_words?": true}
+})";
+
+constexpr const char* results_advice =
+    "; --results takes what train, evaluate, comment, rank or reply print with --format jsonl";
+
+/// The parts of `value` that `shape` has. `name` is the field that holds it.
+Json conformed(const Json& value, const Json& shape, const std::string& name,
+               const tc::detail::LineReader& lines) {
+  const std::string wanted =
+      shape.is_null() ? (value.is_number() ? "number" : "string") : shape.type_name();
+  if (wanted != value.type_name())
+    lines.fail('"', name, "\" must be of type ", wanted, ", not ", value.type_name());
+  if (shape.is_primitive()) return value;
+
+  Json kept(shape.type());
+  if (shape.is_array()) {
+    for (const Json& item : value) kept.push_back(conformed(item, shape.front(), name, lines));
+  } else if (shape.contains("*")) {
+    for (const auto& item : value.items())
+      kept[item.key()] = conformed(item.value(), shape.front(), item.key(), lines);
+  } else {
+    for (const auto& item : shape.items()) {
+      const std::string field = item.key().substr(0, item.key().find('?'));
+      const auto found = value.find(field);
+      if (found != value.end() && !found->is_null()) {
+        kept[field] = conformed(*found, item.value(), field, lines);
+      } else if (field == item.key()) {
+        lines.fail('"', field, "\" is missing", results_advice);
+      }
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::size_t read_results(const std::string& path,
+                         const std::function<void(const std::string&, const Json&)>& take) {
+  const Json shapes = Json::parse(result_shapes);
+  const auto file = path == "-" ? nullptr : tc::detail::open_text(path);
+  tc::detail::LineReader lines(file ? *file : std::cin, file ? path : "standard input");
+  std::size_t count = 0;
+  for (; const auto line = lines.next_unchecked(); ++count) {
+    if (line->find('\0') != std::string_view::npos)
+      lines.fail("this is not UTF-8; save it as UTF-8");
+    if (tc::detail::nests_too_deeply(*line)) lines.fail("the line nests too deeply");
+    const Json row = Json::parse(*line, nullptr, false);
+    if (!row.is_object()) lines.fail("the line is not one JSON object", results_advice);
+    auto shape = shapes.begin();
+    while (shape != shapes.end() && !row.contains(shape->begin().key())) ++shape;
+    if (shape == shapes.end()) lines.fail("the line is not a result", results_advice);
+    take(shape.key(), conformed(row, *shape, shape.key(), lines));
+  }
+  return count;
+}
+
+}  // namespace cli

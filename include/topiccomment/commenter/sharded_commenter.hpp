@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/commenter/explain.hpp"
+#include "topiccomment/commenter/index_share.hpp"
+#include "topiccomment/commenter/selection.hpp"
+#include "topiccomment/commenter/team_pool.hpp"
+#include "topiccomment/io/model_file.hpp"
+
+namespace topiccomment {
+
+/// Suggests comments from an index folder that a team's ranks share out, with the results that
+/// BasicCommenter::open gives. Any index will do, on any number of ranks: each maps one run of its
+/// segments, and each search sees the changes made to the folder before it.
+///
+/// Every rank must make each call, with the same arguments, from one thread at a time. All get the
+/// same result, or throw the same error.
+template <FloatDevice D>
+class ShardedCommenter {
+ public:
+  /// Throws FileError if the index is damaged, newer or another model's, or lacks a shard.
+  ShardedCommenter(Model<D> model, const std::filesystem::path& index, const Team& team)
+      : model_(std::move(model)),
+        team_(team),
+        share_(model_.device(), std::filesystem::absolute(index), detail::fingerprint(model_),
+               team) {
+    share_.now();
+  }
+
+  /// As BasicCommenter::suggest. A filter's predicate must answer alike on every rank.
+  Suggestions suggest(const Article& article, const SuggestOptions& options = {}) {
+    return std::move(suggest_each(std::span(&article, 1), options).front());
+  }
+
+  /// As BasicCommenter::suggest_each.
+  std::vector<Suggestions> suggest_each(std::span<const Article> articles,
+                                        const SuggestOptions& options = {}) {
+    detail::check(options);
+    const Scorer scorer = model_.choose(options.scorer);
+    const auto queries = encode(articles, scorer);
+    detail::TeamPool<D> pool(team_, share_.now());
+    auto results = detail::Selection(model_.parts(), pool, scorer, options).run(articles, queries);
+    for (std::size_t a = 0; options.explain && a < articles.size(); ++a)
+      detail::explain(model_.parts(), articles[a], queries[a], results[a].hits);
+    return results;
+  }
+
+  const Model<D>& model() const { return model_; }
+
+  /// How many comments the whole index holds.
+  std::size_t size() { return detail::total_over(team_, share_.now().contents().size()); }
+
+ private:
+  /// Each rank encodes some. That divides the work, and unlike processors still score one query.
+  std::vector<detail::HybridQuery> encode(std::span<const Article> articles, Scorer scorer) const {
+    const detail::Share mine = detail::even_share(team_, articles.size());
+    const auto messages = detail::gather_results(team_, [&](detail::MessageWriter& message) {
+      message.value(articles.size());
+      if (mine.count == 0) return;
+      const auto passages = detail::passages_of(articles.subspan(mine.first, mine.count));
+      for (const auto& query : detail::encode_articles(model_.parts(), passages, scorer)) {
+        message.values<detail::WeightedTerm>(query.terms);
+        message.values<float>(query.vector);
+      }
+    });
+    std::vector<detail::HybridQuery> queries;
+    for (const std::string& bytes : messages) {
+      detail::MessageReader message(bytes);
+      detail::require(message.value<std::size_t>() == articles.size(),
+                      "the ranks were given different articles");
+      while (!message.done())
+        queries.push_back({message.values<detail::WeightedTerm>(), message.values<float>()});
+    }
+    return queries;
+  }
+
+  Model<D> model_;
+  Team team_;
+  detail::IndexShare<D> share_;
+};
+
+}  // namespace topiccomment

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "topiccomment/commenter/comment_pool.hpp"
+#include "topiccomment/search/search_shards.hpp"
+
+namespace topiccomment::detail {
+
+inline void write_candidate(MessageWriter& message, const Candidate& candidate) {
+  const Comment& comment = candidate.comment;
+  message.text(comment.id);
+  message.text(comment.text);
+  message.value(comment.numeric_id);
+  message.text(comment.article_id);
+  message.value(comment.generated);
+  message.value(comment.tags.size());
+  for (const std::string& tag : comment.tags) message.text(tag);
+  message.value(comment.date.has_value());
+  if (comment.date) message.value(*comment.date);
+  message.values<float>(candidate.vector);
+}
+
+inline Candidate read_candidate(MessageReader& message) {
+  Comment comment{.id = std::string(message.text()),
+                  .text = std::string(message.text()),
+                  .numeric_id = message.value<bool>(),
+                  .article_id = std::string(message.text()),
+                  .generated = message.value<bool>()};
+  comment.tags.resize(message.value<std::size_t>());
+  for (std::string& tag : comment.tags) tag = message.text();
+  if (message.value<bool>()) comment.date = message.value<Date>();
+  return {std::move(comment), message.values<float>()};
+}
+
+/// The ranks' pools as one, for one Selection. Every rank runs that Selection, gets the same hits
+/// and comments, and so makes the same calls. Masks cover this rank's segments only.
+template <Device D>
+class TeamPool {
+ public:
+  using Masks = typename CommentPool<D>::Masks;
+
+  /// Both must outlive it.
+  TeamPool(const Team& team, const CommentPool<D>& mine)
+      : team_(team), mine_(mine), rows_(find_share(team, mine.rows())) {}
+
+  Masks live_rows() const { return mine_.live_rows(); }
+
+  template <std::predicate<const Segment&, std::size_t> Passes>
+  void narrow(Masks& masks, const Passes& passes) const {
+    together(team_, [&] { mine_.narrow(masks, passes); });
+  }
+
+  HitLists search(std::span<const HybridQuery> queries, Scorer scorer, std::size_t k,
+                  const Masks& masks) const {
+    return best_over(team_, mine_.rows(), queries.size(), k,
+                     [&] { return mine_.search(queries, scorer, k, masks); });
+  }
+
+  /// The first of `upcoming`. It fetches a page of them at a time, and holds no more than that.
+  Candidate read(std::span<const Hit> upcoming, bool with_vector) {
+    if (!page_.contains(upcoming.front().row))
+      fetch(upcoming.first(std::min(page_rows, upcoming.size())), with_vector);
+    return std::move(page_.extract(upcoming.front().row).mapped());
+  }
+
+ private:
+  static constexpr std::size_t page_rows = 256;
+
+  void fetch(std::span<const Hit> hits, bool with_vector) {
+    const auto messages = gather_results(team_, [&](MessageWriter& message) {
+      for (const Hit& hit : hits) {
+        if (!rows_.holds(hit.row)) continue;
+        const Hit own{hit.row - rows_.first};
+        message.value(hit.row);
+        write_candidate(message, mine_.read({&own, 1}, with_vector));
+      }
+    });
+    page_.clear();
+    for (const std::string& bytes : messages) {
+      for (MessageReader message(bytes); !message.done();) {
+        const auto row = message.value<std::size_t>();
+        page_[row] = read_candidate(message);
+      }
+    }
+  }
+
+  const Team& team_;
+  const CommentPool<D>& mine_;
+  Share rows_;
+  std::unordered_map<std::size_t, Candidate> page_;
+};
+
+}  // namespace topiccomment::detail

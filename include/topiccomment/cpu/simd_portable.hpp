@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "topiccomment/core/host_device.hpp"
+
+// A kernel is written once, on the compiler's vector types, and an instruction set supplies only
+// the few steps that those cannot express. Vectors go by reference: by value, functions built for
+// different sets would disagree on how to pass them.
+namespace topiccomment::detail::cpu {
+
+template <std::size_t Lanes>
+struct Vectors {
+  static constexpr std::size_t lanes = Lanes;
+  using Floats [[gnu::vector_size(4 * Lanes)]] = float;
+  using Ints [[gnu::vector_size(4 * Lanes)]] = std::int32_t;
+  using Words [[gnu::vector_size(4 * Lanes)]] = std::uint32_t;
+  using Shorts [[gnu::vector_size(4 * Lanes)]] = std::uint16_t;
+
+  TOPICCOMMENT_INLINE static void load(auto& to, const void* from) {
+    std::memcpy(&to, from, sizeof to);
+  }
+  TOPICCOMMENT_INLINE static void store(void* to, const auto& from) {
+    std::memcpy(to, &from, sizeof from);
+  }
+};
+
+inline std::int32_t four_bytes(const std::int8_t* bytes) {
+  std::int32_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// What every set offers, in its plainest form.
+struct Portable : Vectors<4> {
+  /// How many vectors wide a product's patch of six rows can be, and stay in registers.
+  static constexpr std::size_t patch_vectors = 2;
+
+  static void repeat(Ints& to, std::int32_t value) { to = Ints{} + value; }
+
+  static void multiply(Floats& to, float factor, const Floats& values) { to = factor * values; }
+
+  static void multiply_add(Floats& sums, float factor, const Floats& values) {
+    sums += factor * values;
+  }
+
+  /// The first `count` lanes, and zeros.
+  static void load_first(Floats& to, const float* from, std::size_t count) {
+    to = Floats{from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, count > 3 ? from[3] : 0};
+  }
+
+  static void store_first(float* to, const Floats& from, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) to[i] = from[i];
+  }
+
+  /// Bit i is set unless lane i is below `limit`, so a NaN sets it.
+  static unsigned reaching(const Floats& values, float limit) {
+    const Ints bits = ~(values < limit) & Ints{1, 2, 4, 8};
+    return static_cast<unsigned>(bits[0] | bits[1] | bits[2] | bits[3]);
+  }
+
+  /// Running sums of products of bytes. They may be only 16 bits wide, one for each half of a lane.
+  using Products = Shorts;
+
+  /// From the two signed halves of `halves`.
+  static void start_products(Products& sums, std::int32_t halves) {
+    sums = reinterpret_cast<Shorts>(Ints{} + halves);
+  }
+
+  /// Each lane's four bytes, all below 64, times the same `four` signed bytes.
+  static void add_products(Products& sums, const Words& bytes, const std::int8_t* four) {
+    using Signed [[gnu::vector_size(16)]] = std::int16_t;
+    const auto pairs = reinterpret_cast<Shorts>(bytes);
+    const auto factors = reinterpret_cast<Shorts>(Ints{} + four_bytes(four));
+    const auto even = reinterpret_cast<Shorts>(reinterpret_cast<Signed>(factors << 8) >> 8);
+    const auto odd = reinterpret_cast<Shorts>(reinterpret_cast<Signed>(factors) >> 8);
+    sums += (pairs & 0xff) * even + (pairs >> 8) * odd;
+  }
+
+  static void add_widened(Ints& totals, const Products& sums) {
+    const auto both = reinterpret_cast<Words>(sums);
+    totals += (reinterpret_cast<Ints>(both << 16) >> 16) + (reinterpret_cast<Ints>(both) >> 16);
+  }
+};
+
+}  // namespace topiccomment::detail::cpu

@@ -1,0 +1,91 @@
+// The search, dense and sparse kernels of the best instruction set, against plain loops. It is
+// built for processors that the tests' machine may not be, and prints the number of the set that it
+// ran.
+
+#ifdef EMULATE_X86
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+
+#include <bit>
+#include <cstring>
+// SIMDe 0.7.4 has the first wrong and lacks the others. Our masks are always of the first lanes.
+#undef _mm512_madd_epi16
+#undef _mm512_maskz_loadu_ps
+#undef _mm512_mask_storeu_ps
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+#define _mm512_maskz_loadu_ps load_first_lanes
+#define _mm512_mask_storeu_ps store_first_lanes
+inline __m512 load_first_lanes(unsigned mask, const float* from) {
+  __m512 lanes{};
+  std::memcpy(&lanes, from, 4 * std::countr_one(mask));
+  return lanes;
+}
+inline void store_first_lanes(float* to, unsigned mask, __m512 lanes) {
+  std::memcpy(to, &lanes, 4 * std::countr_one(mask));
+}
+
+#define TOPICCOMMENT_X86(features)
+#define TOPICCOMMENT_X86_HAS(feature) true
+#endif
+
+#include <cmath>
+#include <iostream>
+
+#include "topiccomment/cpu/matrix_product.hpp"
+#include "topiccomment/cpu/searcher.hpp"
+#include "topiccomment/cpu/sparse_product.hpp"
+#include "topiccomment/eval/search_cases.hpp"
+
+namespace {
+
+namespace td = topiccomment::detail;
+
+bool searches_exactly(const std::shared_ptr<td::cpu::Context>& context,
+                      const td::SearchCase& test) {
+  const td::SearchInputs in(test);
+  std::vector<std::vector<topiccomment::Hit>> hits(test.queries);
+  td::cpu::Searcher(context, {in.pool.view()}).search(in.queries.view(), in.options(), hits);
+  return hits == td::brute_force(in.pool.view(), in.queries.view(), in.options());
+}
+
+bool multiplies_rightly(td::cpu::Context& context, std::size_t rows, std::size_t cols) {
+  constexpr std::size_t depth = 7;
+  const auto left = td::make_vectors(td::Pattern::gaussian, {rows, depth}, 1);
+  const auto right = td::make_vectors(td::Pattern::gaussian, {depth, cols}, 2);
+  topiccomment::Matrix<float> dense(rows, cols);
+  td::cpu::compute(context, td::MatrixProduct<float>{left.view(), right.view(), dense.view()});
+  const std::uint32_t all[depth] = {0, 1, 2, 3, 4, 5, 6};
+  std::vector<float> sparse(cols);
+  bool close = true;
+  for (std::size_t r = 0; r < rows; ++r) {
+    td::cpu::sum_rows<float>(context.instructions,
+                             {all, &left(r, 0), depth, right.view(), sparse.data()});
+    for (std::size_t c = 0; c < cols; ++c) {
+      float sum = 0;
+      for (std::size_t k = 0; k < depth; ++k) sum += left(r, k) * right(k, c);
+      close = close && std::abs(dense(r, c) - sum) < 1e-4 && std::abs(sparse[c] - sum) < 1e-4;
+    }
+  }
+  return close;
+}
+
+}  // namespace
+
+int main() {
+  const auto context = std::make_shared<td::cpu::Context>(1, topiccomment::best_instruction_set());
+  std::vector<td::SearchCase> cases;
+  for (const std::size_t queries : {1U, 6U}) {
+    cases.push_back({td::Pattern::decaying, {32'800, 12}, queries});
+    for (std::size_t i = 0; i < td::pattern_count; ++i)
+      cases.push_back(
+          {static_cast<td::Pattern>(i), {300, i % 2 == 0 ? 270U : 100U}, queries, 5, i % 3 == 0});
+  }
+  for (const td::SearchCase& test : cases) {
+    if (!searches_exactly(context, test)) std::cout << "wrong hits: " << test.name() << '\n';
+  }
+  for (std::size_t cols = 1; cols < 170; cols += 3) {
+    if (!multiplies_rightly(*context, 1 + cols % 14, cols))
+      std::cout << "wrong product: " << cols << " columns\n";
+  }
+  std::cout << static_cast<int>(context->instructions) << '\n';
+}

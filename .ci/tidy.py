@@ -56,7 +56,7 @@ def main(build: Path, jobs: int) -> bool:
     programs = [s for s in sources if re.search(r"^int main\(|LLVMFuzzer", s.read_text(), re.M)]
     for_gpu = [s for s in programs if "cuda" in s.name + s.parent.name]
     for_cpu = [s for s in programs if s not in for_gpu]
-    command_line = [Path("precompiled/library.cpp"), *sorted(Path("cli").glob("on_*.cpp"))]
+    command_line = [Path("src/library.cpp"), *sorted(Path("cli").glob("on_*.cpp"))]
     command_line += [Path("cli/with_mpi.cpp")]
     command_line += [unity for unity in unities if unity.parents[1].name == "cli_common.dir"]
     device_tests = [Path("tests/cuda/device_test.cpp"), Path("tests/cuda/emulator_test.cpp")]

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "topiccomment/core/sparse_matrix.hpp"
-#include "topiccomment/io/tensor_file.hpp"
+#include "topiccomment/storage/tensor_file.hpp"
 
 inline constexpr topiccomment::detail::Format bags_format{"topiccomment benchmark corpus", 1};
 

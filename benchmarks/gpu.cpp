@@ -12,7 +12,7 @@
 #include "cusparse_peer.hpp"
 #include "support.hpp"
 #include "topiccomment/cuda/cuda.hpp"
-#include "topiccomment/eval/self_test.hpp"
+#include "topiccomment/eval/selftest/self_test.hpp"
 #include "topiccomment/text/vocabulary.hpp"
 
 namespace {

@@ -7,9 +7,9 @@
 #include "bags.hpp"
 #include "support.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/models/recipe.hpp"
-#include "topiccomment/models/sampled_objective.hpp"
-#include "topiccomment/models/topic_encoder.hpp"
+#include "topiccomment/models/topic/recipe.hpp"
+#include "topiccomment/models/topic/sampled_objective.hpp"
+#include "topiccomment/models/topic/topic_encoder.hpp"
 
 namespace {
 

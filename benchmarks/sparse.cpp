@@ -8,7 +8,7 @@
 #include "bags.hpp"
 #include "support.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/eval/numbers.hpp"
+#include "topiccomment/eval/selftest/numbers.hpp"
 #include "topiccomment/text/sparse_batch.hpp"
 
 namespace {

@@ -18,7 +18,7 @@
 #include "terminal.hpp"
 #include "topiccomment/all.hpp"
 #include "topiccomment/eval/evaluate.hpp"
-#include "topiccomment/eval/self_test.hpp"
+#include "topiccomment/eval/selftest/self_test.hpp"
 #include "train_command.hpp"
 
 namespace cli {

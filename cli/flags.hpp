@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "arguments.hpp"
-#include "topiccomment/io/dates.hpp"
 #include "topiccomment/io/names.hpp"
+#include "topiccomment/io/readers/dates.hpp"
 
 namespace cli {
 

@@ -5,9 +5,9 @@
 #include <system_error>
 #include <utility>
 
-#include "topiccomment/core/collectives.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
-#include "topiccomment/io/file.hpp"
+#include "topiccomment/storage/file.hpp"
 
 namespace cli {
 namespace {

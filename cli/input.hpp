@@ -8,7 +8,7 @@
 
 #include "arguments.hpp"
 #include "terminal.hpp"
-#include "topiccomment/io/record.hpp"
+#include "topiccomment/io/readers/record.hpp"
 
 namespace cli {
 

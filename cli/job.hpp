@@ -8,7 +8,7 @@
 #include <iostream>
 #include <string_view>
 
-#include "topiccomment/core/team.hpp"
+#include "topiccomment/distributed/team.hpp"
 
 namespace cli {
 

@@ -12,8 +12,8 @@
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/eval/results.hpp"
 #include "topiccomment/io/fact.hpp"
-#include "topiccomment/io/record.hpp"
-#include "topiccomment/models/reply_options.hpp"
+#include "topiccomment/io/readers/record.hpp"
+#include "topiccomment/models/reply/reply_options.hpp"
 
 namespace cli {
 

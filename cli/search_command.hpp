@@ -13,9 +13,9 @@
 
 #include "approximate.hpp"
 #include "output.hpp"
-#include "topiccomment/io/checksum.hpp"
 #include "topiccomment/io/npy.hpp"
 #include "topiccomment/search/search_shards.hpp"
+#include "topiccomment/storage/checksum.hpp"
 
 namespace cli {
 

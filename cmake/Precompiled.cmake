@@ -1,6 +1,6 @@
 # topiccomment::precompiled: topiccomment::topiccomment, with its costly templates compiled already.
 
-topiccomment_library(precompiled STATIC precompiled/library.cpp)
+topiccomment_library(precompiled STATIC src/library.cpp)
 set_target_properties(topiccomment_precompiled PROPERTIES OUTPUT_NAME topiccomment
                                                           POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(topiccomment_precompiled PUBLIC TOPICCOMMENT_PRECOMPILED)

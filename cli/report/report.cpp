@@ -6,8 +6,8 @@
 #include "page.hpp"
 #include "results.hpp"
 #include "topic_survey.hpp"
-#include "topiccomment/io/file.hpp"
 #include "topiccomment/io/names.hpp"
+#include "topiccomment/storage/file.hpp"
 
 namespace cli {
 namespace {

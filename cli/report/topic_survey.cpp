@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "topiccomment/core/top_k.hpp"
-#include "topiccomment/io/manifest.hpp"
+#include "topiccomment/index/manifest.hpp"
 
 namespace cli {
 namespace {

@@ -32,9 +32,9 @@ inline void store_first_lanes(float* to, unsigned mask, __m512 lanes) {
 #include <iostream>
 
 #include "topiccomment/cpu/matrix_product.hpp"
-#include "topiccomment/cpu/searcher.hpp"
+#include "topiccomment/cpu/search/searcher.hpp"
 #include "topiccomment/cpu/sparse_product.hpp"
-#include "topiccomment/eval/search_cases.hpp"
+#include "topiccomment/eval/selftest/search_cases.hpp"
 
 namespace {
 

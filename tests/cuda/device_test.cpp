@@ -5,7 +5,7 @@
 #include "cuda/schedules.hpp"
 #include "support/test.hpp"
 #include "topiccomment/cuda/cuda.hpp"
-#include "topiccomment/eval/self_test.hpp"
+#include "topiccomment/eval/selftest/self_test.hpp"
 
 using namespace tc::detail;
 using tc::SearchRung;

@@ -13,8 +13,8 @@
 #include "kernels/sparse_product.cuh"
 #include "support/test.hpp"
 #include "topiccomment/cuda/cuda.hpp"
-#include "topiccomment/eval/operation_cases.hpp"
-#include "topiccomment/eval/search_cases.hpp"
+#include "topiccomment/eval/selftest/operation_cases.hpp"
+#include "topiccomment/eval/selftest/search_cases.hpp"
 #include "topiccomment/models/topic_objective.hpp"
 #include "topiccomment/models/trainer.hpp"
 

@@ -1,7 +1,7 @@
 #include "support/scratch.hpp"
 #include "support/test.hpp"
 #include "topiccomment/io/npy.hpp"
-#include "topiccomment/io/tensor_file.hpp"
+#include "topiccomment/storage/tensor_file.hpp"
 
 using namespace tc::detail;
 

@@ -4,7 +4,7 @@
 #include "support/test.hpp"
 #include "topiccomment/commenter/rank.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/eval/operation_cases.hpp"
+#include "topiccomment/eval/selftest/operation_cases.hpp"
 #include "topiccomment/models/train_model.hpp"
 
 using namespace tc::detail;

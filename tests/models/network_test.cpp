@@ -3,7 +3,7 @@
 
 #include "support/test.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/eval/operation_cases.hpp"
+#include "topiccomment/eval/selftest/operation_cases.hpp"
 #include "topiccomment/models/topic_objective.hpp"
 
 using namespace tc::detail;

@@ -5,9 +5,9 @@
 #include "support/allocations.hpp"
 #include "support/test.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/eval/operation_cases.hpp"
-#include "topiccomment/models/reply_objective.hpp"
-#include "topiccomment/models/reply_search.hpp"
+#include "topiccomment/eval/selftest/operation_cases.hpp"
+#include "topiccomment/models/reply/reply_objective.hpp"
+#include "topiccomment/models/reply/reply_search.hpp"
 
 using namespace tc::detail;
 using Exact = tc::Cpu<double>;

@@ -1,7 +1,7 @@
 #include "support/instruction_sets.hpp"
 #include "support/test.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/eval/operation_cases.hpp"
+#include "topiccomment/eval/selftest/operation_cases.hpp"
 #include "topiccomment/nn/gaussian_softmax.hpp"
 #include "topiccomment/optim/adam.hpp"
 #include "topiccomment/optim/schedule.hpp"

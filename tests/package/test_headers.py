@@ -15,11 +15,14 @@ HEADERS = sorted(path.relative_to(INCLUDE) for path in INCLUDE.rglob("*.hpp"))
 WITHOUT_MPI = [header for header in HEADERS if header.parts[1] != "mpi"]
 LAYERS = [
     "core",
+    "distributed",
     "cpu cuda",
     "autograd",
     "ops",
     "nn optim search",
     "text",
+    "storage",
+    "index",
     "models",
     "eval",
     "io mpi",
@@ -35,7 +38,8 @@ LIBRARIES = {
     "cpu": r"Eigen/|arm_neon\.h",
     "text": r"unicode/|libstemmer\.h",
     "mpi": r"mpi\.h",
-    "io": r"nlohmann/|(xxhash|csv|zlib|iconv)\.h",
+    "storage": r"nlohmann/|xxhash\.h",
+    "io": r"nlohmann/|(csv|zlib|iconv)\.h",
 }
 STANDARD = r"\w+$|sys/|(fcntl|unistd|\w+intrin)\.h"
 CLANG = shutil.which("clang++")

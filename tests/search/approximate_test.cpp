@@ -1,6 +1,6 @@
 #include "support/instruction_sets.hpp"
 #include "support/test.hpp"
-#include "topiccomment/eval/search_cases.hpp"
+#include "topiccomment/eval/selftest/search_cases.hpp"
 #include "topiccomment/search/approximate_index.hpp"
 
 using namespace tc::detail;

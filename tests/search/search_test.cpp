@@ -5,7 +5,7 @@
 #include "support/instruction_sets.hpp"
 #include "support/test.hpp"
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/eval/search_cases.hpp"
+#include "topiccomment/eval/selftest/search_cases.hpp"
 
 using namespace tc::detail;
 using Cpu = tc::Cpu<float>;

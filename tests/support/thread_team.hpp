@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "topiccomment/core/collectives.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 
 namespace support {
 

@@ -9,9 +9,9 @@
 
 #include "topiccomment/autograd/variable.hpp"
 #include "topiccomment/core/arena.hpp"
-#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/random.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 
 namespace topiccomment {
 

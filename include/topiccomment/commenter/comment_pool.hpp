@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/io/index_contents.hpp"
+#include "topiccomment/index/index_contents.hpp"
 #include "topiccomment/search/hybrid_search.hpp"
 #include "topiccomment/search/vector_index.hpp"
 

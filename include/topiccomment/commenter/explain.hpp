@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "topiccomment/commenter/suggestion.hpp"
-#include "topiccomment/models/scoring.hpp"
+#include "topiccomment/models/scoring/encoder.hpp"
 
 namespace topiccomment::detail {
 

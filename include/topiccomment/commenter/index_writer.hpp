@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "topiccomment/commenter/segment_builder.hpp"
-#include "topiccomment/io/index_folder.hpp"
+#include "topiccomment/index/index_folder.hpp"
 #include "topiccomment/io/model_file.hpp"
 
 namespace topiccomment {

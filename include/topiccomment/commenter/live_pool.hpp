@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "topiccomment/commenter/comment_pool.hpp"
-#include "topiccomment/io/index_folder.hpp"
+#include "topiccomment/index/index_folder.hpp"
 
 namespace topiccomment::detail {
 

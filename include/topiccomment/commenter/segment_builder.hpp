@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/io/index_contents.hpp"
+#include "topiccomment/index/index_contents.hpp"
 
 namespace topiccomment {
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "topiccomment/commenter/index_writer.hpp"
-#include "topiccomment/search/gather_results.hpp"
+#include "topiccomment/distributed/gather_results.hpp"
 
 namespace topiccomment {
 namespace detail {

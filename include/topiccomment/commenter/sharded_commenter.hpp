@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "topiccomment/commenter/explain.hpp"
-#include "topiccomment/commenter/index_share.hpp"
 #include "topiccomment/commenter/selection.hpp"
-#include "topiccomment/commenter/team_pool.hpp"
+#include "topiccomment/commenter/shards/index_share.hpp"
+#include "topiccomment/commenter/shards/team_pool.hpp"
 #include "topiccomment/io/model_file.hpp"
 
 namespace topiccomment {

@@ -12,7 +12,7 @@ namespace topiccomment::detail {
 inline constexpr std::size_t block_rows = 16;
 inline constexpr std::size_t line_bytes = 4 * block_rows;
 
-/// The stand-ins that the CPU reads in place of a pool's floats, made by cpu/sketch.hpp.
+/// The stand-ins that the CPU reads in place of a pool's floats, made by cpu/search/sketch.hpp.
 ///
 /// A row is centred, turned so that its first dimensions say the most, divided by its own scale and
 /// rounded to a byte a dimension. The upper half of that byte is the coarse code and the lower half

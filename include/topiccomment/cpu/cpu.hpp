@@ -12,7 +12,7 @@
 #include "topiccomment/cpu/context.hpp"
 #include "topiccomment/cpu/decoder.hpp"
 #include "topiccomment/cpu/matrix_product.hpp"
-#include "topiccomment/cpu/searcher.hpp"
+#include "topiccomment/cpu/search/searcher.hpp"
 #include "topiccomment/cpu/sparse_product.hpp"
 
 namespace topiccomment {

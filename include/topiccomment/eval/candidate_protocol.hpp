@@ -8,7 +8,7 @@
 #include "topiccomment/eval/figures.hpp"
 #include "topiccomment/eval/ranking_metrics.hpp"
 #include "topiccomment/eval/test_set.hpp"
-#include "topiccomment/models/scoring.hpp"
+#include "topiccomment/models/scoring/encoder.hpp"
 
 namespace topiccomment::detail {
 

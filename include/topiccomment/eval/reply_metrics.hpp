@@ -10,7 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "topiccomment/models/reply_options.hpp"
+#include "topiccomment/models/reply/reply_options.hpp"
 
 namespace topiccomment::detail {
 

@@ -6,7 +6,7 @@
 #include "topiccomment/eval/figures.hpp"
 #include "topiccomment/eval/reply_metrics.hpp"
 #include "topiccomment/eval/test_set.hpp"
-#include "topiccomment/models/reply_model.hpp"
+#include "topiccomment/models/reply/reply_model.hpp"
 
 namespace topiccomment::detail {
 

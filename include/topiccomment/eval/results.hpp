@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "topiccomment/models/reply_options.hpp"
+#include "topiccomment/models/reply/reply_options.hpp"
 
 namespace topiccomment {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "topiccomment/core/checkpoint.hpp"
-#include "topiccomment/io/tensor_file.hpp"
+#include "topiccomment/storage/tensor_file.hpp"
 
 namespace topiccomment {
 namespace detail {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/index/manifest.hpp"
 #include "topiccomment/io/checkpoint_file.hpp"
 #include "topiccomment/io/fact.hpp"
-#include "topiccomment/io/manifest.hpp"
 #include "topiccomment/io/model_file.hpp"
 
 namespace topiccomment {

@@ -6,7 +6,7 @@
 
 #include "topiccomment/autograd/parameter.hpp"
 #include "topiccomment/io/names.hpp"
-#include "topiccomment/io/tensor_file.hpp"
+#include "topiccomment/storage/tensor_file.hpp"
 #include "topiccomment/text/vocabulary.hpp"
 
 namespace topiccomment {

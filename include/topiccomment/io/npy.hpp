@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "topiccomment/core/matrix.hpp"
-#include "topiccomment/io/file.hpp"
-#include "topiccomment/io/json.hpp"
+#include "topiccomment/storage/file.hpp"
+#include "topiccomment/storage/json.hpp"
 
 namespace topiccomment {
 namespace detail {

@@ -12,9 +12,9 @@
 #include <system_error>
 #include <utility>
 
-#include "topiccomment/io/file.hpp"
-#include "topiccomment/io/gzip_stream.hpp"
+#include "topiccomment/io/readers/gzip_stream.hpp"
 #include "topiccomment/io/records.hpp"
+#include "topiccomment/storage/file.hpp"
 
 namespace topiccomment {
 

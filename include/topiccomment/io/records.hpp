@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "topiccomment/io/record.hpp"
-#include "topiccomment/io/table_reader.hpp"
+#include "topiccomment/io/readers/record.hpp"
+#include "topiccomment/io/readers/table_reader.hpp"
 
 namespace topiccomment {
 namespace detail {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "topiccomment/io/model_parts_file.hpp"
-#include "topiccomment/models/reply_model.hpp"
+#include "topiccomment/models/reply/reply_model.hpp"
 
 namespace topiccomment {
 namespace detail {

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "topiccomment/io/tensor_file.hpp"
 #include "topiccomment/search/term_index.hpp"
+#include "topiccomment/storage/tensor_file.hpp"
 
 namespace topiccomment::detail {
 

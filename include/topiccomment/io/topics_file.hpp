@@ -3,7 +3,7 @@
 // The part of a model file that makes topic vectors.
 
 #include "topiccomment/io/model_parts_file.hpp"
-#include "topiccomment/models/topic_encoder.hpp"
+#include "topiccomment/models/topic/topic_encoder.hpp"
 
 namespace topiccomment::detail {
 

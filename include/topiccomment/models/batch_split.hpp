@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "topiccomment/core/collectives.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 
 namespace topiccomment::detail {
 

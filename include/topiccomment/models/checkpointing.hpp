@@ -4,8 +4,8 @@
 #include <concepts>
 #include <cstddef>
 
-#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/progress.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 
 namespace topiccomment {
 

@@ -9,9 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/progress.hpp"
 #include "topiccomment/core/random.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment::detail {

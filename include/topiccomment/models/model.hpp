@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "topiccomment/core/progress.hpp"
-#include "topiccomment/models/article_sample.hpp"
-#include "topiccomment/models/topic_encoder.hpp"
+#include "topiccomment/models/scoring/article_sample.hpp"
+#include "topiccomment/models/topic/topic_encoder.hpp"
 #include "topiccomment/text/lexicon.hpp"
 
 namespace topiccomment {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "topiccomment/models/discussions.hpp"
-#include "topiccomment/models/fit_mix.hpp"
-#include "topiccomment/models/train_topics.hpp"
+#include "topiccomment/models/scoring/fit_mix.hpp"
+#include "topiccomment/models/topic/train_topics.hpp"
 #include "topiccomment/models/training_run.hpp"
 #include "topiccomment/text/build_vocabulary.hpp"
 

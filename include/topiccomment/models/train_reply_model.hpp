@@ -3,8 +3,8 @@
 #include <numeric>
 #include <vector>
 
-#include "topiccomment/models/reply_corpus.hpp"
-#include "topiccomment/models/reply_recipe.hpp"
+#include "topiccomment/models/reply/reply_corpus.hpp"
+#include "topiccomment/models/reply/reply_recipe.hpp"
 #include "topiccomment/models/training_run.hpp"
 #include "topiccomment/models/vocabulary_recipe.hpp"
 #include "topiccomment/text/build_reply_vocabulary.hpp"

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "topiccomment/core/team.hpp"
+#include "topiccomment/distributed/team.hpp"
 #include "topiccomment/mpi/transport.hpp"
 
 namespace topiccomment::mpi {

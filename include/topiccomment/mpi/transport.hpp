@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "topiccomment/core/team.hpp"
+#include "topiccomment/distributed/team.hpp"
 
 namespace topiccomment::detail {
 

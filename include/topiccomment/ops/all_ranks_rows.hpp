@@ -1,6 +1,6 @@
 #pragma once
 
-#include "topiccomment/core/on_host.hpp"
+#include "topiccomment/distributed/on_host.hpp"
 #include "topiccomment/ops/add.hpp"
 
 namespace topiccomment::detail {

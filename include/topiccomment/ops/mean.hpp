@@ -3,7 +3,7 @@
 #include <array>
 
 #include "topiccomment/autograd/tape.hpp"
-#include "topiccomment/core/on_host.hpp"
+#include "topiccomment/distributed/on_host.hpp"
 
 namespace topiccomment {
 namespace detail {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <vector>
 
-#include "topiccomment/core/on_host.hpp"
+#include "topiccomment/distributed/on_host.hpp"
 #include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/batch_norm.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "topiccomment/autograd/parameter.hpp"
 #include "topiccomment/autograd/tape.hpp"
-#include "topiccomment/core/on_host.hpp"
+#include "topiccomment/distributed/on_host.hpp"
 
 namespace topiccomment::detail {
 

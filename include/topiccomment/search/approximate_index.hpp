@@ -6,8 +6,8 @@
 #include <limits>
 #include <vector>
 
-#include "topiccomment/cpu/cluster_searcher.hpp"
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/cpu/search/cluster_searcher.hpp"
 #include "topiccomment/search/checks.hpp"
 
 namespace topiccomment {

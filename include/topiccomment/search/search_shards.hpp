@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "topiccomment/search/gather_results.hpp"
+#include "topiccomment/distributed/gather_results.hpp"
 #include "topiccomment/search/vector_index.hpp"
 
 namespace topiccomment {

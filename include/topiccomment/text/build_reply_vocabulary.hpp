@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/progress.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 #include "topiccomment/text/reply_vocabulary.hpp"
 
 namespace topiccomment::detail {

@@ -10,9 +10,9 @@
 #include <tuple>
 #include <vector>
 
-#include "topiccomment/core/collectives.hpp"
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/progress.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 #include "topiccomment/text/vocabulary.hpp"
 
 namespace topiccomment {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "topiccomment/core/sparse_matrix.hpp"
-#include "topiccomment/core/spread.hpp"
+#include "topiccomment/distributed/spread.hpp"
 
 namespace topiccomment::detail {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/core/spread.hpp"
+#include "topiccomment/distributed/spread.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment::detail {

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "topiccomment/models/reply/reply_network.hpp"
+
+namespace topiccomment::detail {
+
+/// One attempt at a reply. Its latent vector, gates and sampled words all come from `random`.
+struct Draw {
+  const Utterance* prompt;
+  Random random;
+};
+
+/// A beginning of a reply, as the decoder needs it.
+struct Continuation {
+  std::uint32_t draw;
+  std::uint32_t parent;  ///< Its row in the step before; at the first, its draw.
+  std::uint32_t word;
+};
+
+/// Runs a network's decoder a word at a time for several draws, and brings its logits to the host.
+template <FloatDevice D>
+class DecoderSteps {
+ public:
+  /// Neighbouring draws for one prompt share its encoding. The network must outlive this.
+  DecoderSteps(const ReplyNetwork<D>& network, std::span<const Draw> draws)
+      : network_(network),
+        lasting_(network.device(), Mode::inference),
+        tapes_{Tape<D>(network.device(), Mode::inference),
+               Tape<D>(network.device(), Mode::inference)},
+        word_bias_(to_host(network.device(), network.word_bias())) {
+    std::vector<const Utterance*> prompts;
+    for (const Draw& draw : draws) {
+      if (prompts.empty() || prompts.back() != draw.prompt) prompts.push_back(draw.prompt);
+      prompt_of_draw_.push_back(static_cast<std::uint32_t>(prompts.size() - 1));
+    }
+    context_ = network.encode(lasting_, prompts);
+    state_ = choose_rows(lasting_, context_.state, prompt_of_draw_);
+    const Variable<float> latent = sample_latent(draws);
+    steady_ =
+        network.steady_input(gather_rows(lasting_, context_.summary, prompt_of_draw_), latent);
+    topic_logits_ = to_host(network.device(), network.topic_logits(lasting_, latent).value);
+  }
+
+  /// `rows` must come in the order of their draws.
+  void advance(std::span<const Continuation> rows) {
+    Tape<D>& tape = tapes_[steps_++ % 2];  // the other holds the state that this step reads
+    tape.reset();
+    const auto column = [&](auto value) {
+      const auto ids = tape.template host_array<std::uint32_t>(rows.size());
+      std::ranges::transform(rows, ids.begin(), value);
+      return ids;
+    };
+    std::vector<std::uint32_t> asking(context_.summary.rows());
+    for (const Continuation& row : rows) ++asking[prompt_of_draw_[row.draw]];
+
+    const WordBatch batch{column(&Continuation::word),
+                          sequences(tape, column([](const Continuation&) { return 1U; }))};
+    const auto result = network_.advance(
+        tape, batch, choose_rows(tape, state_, column(&Continuation::parent)),
+        steady_.cols() > 0 ? gather_rows(tape, steady_, column(&Continuation::draw)) : steady_,
+        sequences(tape, asking), context_);
+    state_ = result.last;
+
+    const MatrixView<float> logits = network_.word_logits(tape, result.outputs).value;
+    logits_.resize(logits.size());
+    tape.device().download(std::span(logits_), logits.data);
+    gate_logits_ = to_host(tape.device(), network_.gate_logits(tape, result.outputs).value);
+  }
+
+  /// Those of the last step, without the next two.
+  std::span<float> logits(std::size_t row) {
+    return std::span(logits_).subspan(row * word_bias_.cols(), word_bias_.cols());
+  }
+
+  const float* word_bias() const { return word_bias_.view().data; }
+  const float* topic_logits(std::size_t draw) const { return topic_logits_.view().row(draw); }
+  float gate_logit(std::size_t row) const { return gate_logits_(row, 0); }
+
+ private:
+  StackState<float> choose_rows(Tape<D>& tape, StackState<float> state, Ids rows) const {
+    for (std::size_t l = 0; l < network_.settings().layers; ++l)
+      state[l] = gather_rows(tape, state[l], rows);
+    return state;
+  }
+
+  /// From the prior as it is. It is drawn on the host, so that it does not depend on the batch.
+  Variable<float> sample_latent(std::span<const Draw> draws) {
+    const Gaussian<float> prior = network_.prior(lasting_, context_);
+    const Matrix<float> mean = to_host(lasting_.device(), prior.mean.value);
+    const Matrix<float> log_variance = to_host(lasting_.device(), prior.log_variance.value);
+    Matrix<float> sample(draws.size(), mean.cols());
+    for (std::size_t d = 0; d < draws.size(); ++d) {
+      const std::size_t p = prompt_of_draw_[d];
+      for (std::size_t c = 0; c < mean.cols(); ++c)
+        sample(d, c) =
+            mean(p, c) + std::exp(log_variance(p, c) / 2) * draws[d].random.at(0).at(c).normal();
+    }
+    return lasting_.input(sample.view());
+  }
+
+  const ReplyNetwork<D>& network_;
+  Tape<D> lasting_;
+  std::array<Tape<D>, 2> tapes_;
+  std::size_t steps_ = 0;
+  std::vector<std::uint32_t> prompt_of_draw_;
+  PromptContext<float> context_;
+  StackState<float> state_;
+  Variable<float> steady_;
+  Matrix<float> word_bias_;
+  Matrix<float> topic_logits_;
+  Matrix<float> gate_logits_;
+  std::vector<float> logits_;
+};
+
+}  // namespace topiccomment::detail

@@ -1,0 +1,218 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "topiccomment/models/reply/prompt_encoders.hpp"
+#include "topiccomment/models/reply/reply_latent.hpp"
+#include "topiccomment/nn/gaussian_softmax.hpp"
+#include "topiccomment/ops/gated_softmax_loss.hpp"
+#include "topiccomment/ops/sigmoid_loss.hpp"
+
+namespace topiccomment::detail {
+
+/// Prompts, each with its response.
+struct Exchanges {
+  Utterances prompts;
+  Utterances responses;
+};
+
+/// The networks of Wen and Luong (2018). All read a prompt and write with an LSTM:
+///
+///     s2s     prompt -> decoder -> softmax
+///     lv-s2s  the decoder also reads a Gaussian sample at every step
+///     ltcm    the sample becomes topic logits, which a gate adds to the softmax's
+template <Device D>
+class ReplyNetwork {
+ public:
+  using T = Scalar<D>;
+
+  /// The decoder's pass over given responses.
+  struct Reading {
+    WordBatch batch;
+    Variable<T> hidden;        ///< A row for each word.
+    Variable<T> topic_logits;  ///< ltcm only.
+  };
+
+  /// The terms of minus the lower bound (Eq. 6 and 8).
+  struct Bound {
+    Sequences responses;
+    Variable<T> words;   ///< A row for each word, with its gate's loss.
+    Variable<T> kl;      ///< A row for each response.
+    Variable<T> latent;  ///< The sample, if the model has one.
+    std::optional<LossTerms<T>> topic_loss;
+  };
+
+  ReplyNetwork(const D& device, const ReplySettings& settings, std::uint64_t seed = 0)
+      : settings_(settings),
+        parameters_(device, seed),
+        embedding_(parameters_, "decoder.embedding", {settings.words, settings.hidden}),
+        decoder_(
+            parameters_, "decoder",
+            {settings.hidden + steady_size(), settings.hidden, settings.layers, settings.dropout}),
+        output_(parameters_
+                    .add("output.weight", {settings.hidden, settings.words},
+                         glorot({settings.hidden, settings.words}))
+                    .variable()),
+        output_bias_(parameters_.add("output.bias", {1, settings.words}).variable()) {
+    if (settings.encoder == EncoderKind::mlp) {
+      bag_encoder_.emplace(parameters_, settings);
+    } else {
+      word_encoder_.emplace(parameters_, settings);
+    }
+    if (settings.encoder == EncoderKind::attention)
+      attention_.emplace(parameters_, "attention", settings.hidden);
+    if (settings.has_latent()) latent_.emplace(parameters_, settings);
+    if (settings.kind != ModelKind::ltcm) return;
+    topics_.emplace(
+        parameters_, "topics",
+        typename GaussianSoftmax<D>::Sizes{settings.latent, settings.topics, settings.words},
+        settings.topic_scale);
+    topic_bias_ = parameters_.add("topics.bias", {1, settings.words}).variable();
+    gate_.emplace(parameters_, "gate", Shape{settings.hidden, 1});
+  }
+
+  PromptContext<T> encode(Tape<D>& tape, Utterances prompts, const Unpaired& unpaired = {}) const {
+    return bag_encoder_ ? (*bag_encoder_)(tape, prompts, unpaired)
+                        : (*word_encoder_)(tape, prompts, attention_);
+  }
+
+  /// Empty if the model has no latent vector.
+  Gaussian<T> prior(Tape<D>& tape, const PromptContext<T>& context) const {
+    return latent_ ? latent_->prior(tape, context.summary) : Gaussian<T>{};
+  }
+
+  /// What the decoder reads beside each word, if anything.
+  Variable<T> steady_input(Variable<T> summary, Variable<T> latent) const {
+    if (bag_encoder_) return summary;
+    return settings_.kind == ModelKind::lv_s2s ? latent : Variable<T>{};
+  }
+
+  /// Reads `batch` from `state`. `steady` has a row for each word, and `askers` groups the words by
+  /// their prompt.
+  typename LstmStack<D>::Result advance(Tape<D>& tape, const WordBatch& batch,
+                                        const StackState<T>& state, Variable<T> steady,
+                                        const Sequences& askers,
+                                        const PromptContext<T>& context) const {
+    Variable<T> inputs = embedding_(tape, batch.words);
+    if (steady.cols() > 0) inputs = concat(tape, inputs, steady);
+    auto result = decoder_(tape, inputs, batch.sequences, &state);
+    if (attention_) result.outputs = (*attention_)(tape, result.outputs, askers, *context.memory);
+    result.outputs = dropout(tape, result.outputs, settings_.dropout);
+    return result;
+  }
+
+  Reading read(Tape<D>& tape, const PromptContext<T>& context, Utterances responses,
+               Variable<T> latent) const {
+    const WordBatch batch = stage_words(tape, responses);
+    const Sequences& layout = batch.sequences;
+    Variable<T> steady = steady_input(context.summary, latent);
+    if (steady.cols() > 0) steady = gather_rows(tape, steady, layout.owners);
+    const WordBatch previous{previous_words(tape, batch), layout};
+    return {batch, advance(tape, previous, context.state, steady, layout, context).outputs,
+            topic_logits(tape, latent)};
+  }
+
+  /// The surprise of each word, with the gate as `open` says.
+  Variable<T> word_losses(Tape<D>& tape, const Reading& reading, Ids open = {}) const {
+    return gated_softmax_loss(tape, reading.hidden, reading.batch.sequences, output_, output_bias_,
+                              reading.batch.words, {reading.topic_logits, open});
+  }
+
+  /// From one sample of the posterior. The gate is observed: open at each topic word. With `blind`,
+  /// the decoder gets the prior's mean in place of the sample.
+  Bound bound(Tape<D>& tape, const Exchanges& batch, const Unpaired& unpaired = {},
+              bool blind = false) const {
+    const PromptContext<T> context = encode(tape, batch.prompts, unpaired);
+    const Gaussian<T> expected = prior(tape, context);
+    Variable<T> sample;
+    Variable<T> kl = tape.zeros({batch.prompts.size(), 1});
+    if (latent_) {
+      const Gaussian<T> posterior = latent_->posterior(tape, batch.prompts, batch.responses);
+      sample = reparameterize(tape, posterior);
+      kl = gaussian_kl(tape, posterior, expected);
+    }
+    const Reading reading = read(tape, context, batch.responses, blind ? expected.mean : sample);
+    if (!topics_)
+      return {reading.batch.sequences, word_losses(tape, reading), kl, sample, context.topic_loss};
+
+    const Ids words = reading.batch.words;
+    const auto open = tape.template host_array<std::uint32_t>(words.size());
+    for (std::size_t i = 0; i < words.size(); ++i) open[i] = settings_.is_topic_word(words[i]);
+    const Variable<T> gate_losses = sigmoid_loss(tape, gate_logits(tape, reading.hidden), open);
+    return {reading.batch.sequences,
+            add(tape, word_losses(tape, reading, open), gate_losses),
+            kl,
+            sample,
+            {}};
+  }
+
+  /// Before the bias and the topics are added.
+  Variable<T> word_logits(Tape<D>& tape, Variable<T> hidden) const {
+    return linear(tape, hidden, output_);
+  }
+
+  /// Empty but for ltcm, like the next.
+  Variable<T> topic_logits(Tape<D>& tape, Variable<T> latent) const {
+    return topics_ ? add_bias(tape, topics_->word_logits(tape, latent), topic_bias_)
+                   : Variable<T>{};
+  }
+
+  Variable<T> gate_logits(Tape<D>& tape, Variable<T> hidden) const {
+    return gate_ ? (*gate_)(tape, hidden) : Variable<T>{};
+  }
+
+  /// Starts the output's bias at the log of how often responses use each word. ltcm starts out
+  /// knowing that an open gate means a topic word, and a shut one a stop word.
+  void start_from_frequencies(std::span<const double> uses) {
+    std::vector<T> logs;
+    for (const double count : uses) logs.push_back(std::log(static_cast<T>(1 + count)));
+    if (topics_) {
+      constexpr T gap = 8;
+      std::vector<T> opened(logs.size());
+      std::vector<T> background(logs.size(), -gap);
+      for (std::uint32_t word = 0; word < logs.size(); ++word) {
+        if (word >= settings_.stop_words) background[word] = logs[word];
+        if (!settings_.is_topic_word(word)) continue;
+        logs[word] -= gap;
+        opened[word] = 2 * gap;
+      }
+      device().upload(topic_bias_.value.data, std::span(opened));
+      device().upload(topics_->background().data, std::span(background));
+    }
+    device().upload(output_bias_.value.data, std::span(logs));
+  }
+
+  const ReplySettings& settings() const { return settings_; }
+  const D& device() const { return parameters_.device(); }
+  Parameters<D>& parameters() { return parameters_; }
+  const Parameters<D>& parameters() const { return parameters_; }
+  MatrixView<const T> word_bias() const { return output_bias_.value; }
+  const std::optional<GaussianSoftmax<D>>& topics() const { return topics_; }
+  std::optional<BagEncoder<D>>& bag_encoder() { return bag_encoder_; }
+
+ private:
+  std::size_t steady_size() const {
+    if (settings_.encoder == EncoderKind::mlp) return settings_.topics;
+    return settings_.kind == ModelKind::lv_s2s ? settings_.latent : 0;
+  }
+
+  ReplySettings settings_;
+  Parameters<D> parameters_;
+  Embedding<D> embedding_;
+  LstmStack<D> decoder_;
+  Variable<T> output_;
+  Variable<T> output_bias_;
+  std::optional<WordEncoder<D>> word_encoder_;
+  std::optional<BagEncoder<D>> bag_encoder_;
+  std::optional<Attention<D>> attention_;
+  std::optional<ReplyLatent<D>> latent_;
+  std::optional<GaussianSoftmax<D>> topics_;
+  /// What all topics share. Theta sums to 1, so it is a part of beta, but one that is not
+  /// penalised.
+  Variable<T> topic_bias_;
+  std::optional<Affine<D>> gate_;
+};
+
+}  // namespace topiccomment::detail

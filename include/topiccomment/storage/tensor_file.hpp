@@ -1,0 +1,177 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/storage/tensor_writer.hpp"
+
+namespace topiccomment::detail {
+
+/// A StringTable in a file.
+struct StringsView {
+  std::span<const std::uint8_t> bytes;
+  std::span<const std::uint64_t> offsets;
+
+  std::size_t size() const { return offsets.size() - 1; }
+};
+
+/// Reads what TensorWriter wrote, in place. Opening checks only the header; callers `verify` what
+/// they read, and each block is checked once. Safe from many threads. Throws FileError.
+class TensorFile {
+ public:
+  TensorFile(SharedBytes file, std::string source, Format format)
+      : file_(std::move(file)), source_(std::move(source)) {
+    std::uint64_t length = 0;
+    const Bytes all = file_.bytes;
+    require<FileError>(all.size() > sizeof length && all[sizeof length] == std::byte{'{'}, source_,
+                       ": is not a ", format.name, ", or is damaged");
+    std::memcpy(&length, all.data(), sizeof length);
+    require_intact(length <= std::min(all.size() - sizeof length, longest_header), source_,
+                   "it is cut short");
+    const Bytes header = all.subspan(sizeof length, length);
+    read_description(as_text(header), source_, [&](const Json& description) {
+      const Json metadata = description.value("__metadata__", Json());
+      format.check(metadata, source_);
+      settings_ = metadata.at("settings").get<std::string>();
+      read_entries(description, all.subspan(sizeof length + length));
+    });
+
+    checksums_ = entry("checksums").bytes;
+    covered_ = all.first(static_cast<std::size_t>(checksums_.data() - all.data()));
+    verified_ = std::vector<std::atomic<bool>>(ceil_div(covered_.size(), checksum_block));
+    require_intact(covered_.size() + checksums_.size() == all.size() &&
+                       checksums_.size() == verified_.size() * sizeof(std::uint64_t),
+                   source_, "its length is wrong");
+    verify(header);
+  }
+
+  const std::string& source() const { return source_; }
+  const std::string& settings() const { return settings_; }
+  Bytes bytes() const { return file_.bytes; }
+  /// Stands for the whole content.
+  std::string fingerprint() const { return hexadecimal(checksum(checksums_)); }
+
+  /// A tensor with one dimension comes as a column. It is not verified yet.
+  template <Element T>
+  MatrixView<const T> matrix(const std::string& name) const {
+    const Entry& found = entry(name);
+    const auto [rows, cols] = found.shape;
+    const std::size_t count = found.bytes.size() / sizeof(T);
+    require_intact(found.dtype == dtype_name<T>() && (rows == 0 || cols <= count / rows) &&
+                       rows * cols * sizeof(T) == found.bytes.size() &&
+                       reinterpret_cast<std::uintptr_t>(found.bytes.data()) % sizeof(T) == 0,
+                   source_, "tensor ", name, " has the wrong type or size");
+    return {reinterpret_cast<const T*>(found.bytes.data()), rows, cols};
+  }
+
+  template <Element T>
+  MatrixView<const T> matrix(const std::string& name, Shape expected) const {
+    const MatrixView<const T> found = matrix<T>(name);
+    require_intact(found.shape() == expected, source_, "tensor ", name, " is ", found.shape(),
+                   ", not ", expected);
+    return found;
+  }
+
+  StringsView strings(const std::string& name) const {
+    const StringsView view{matrix<std::uint8_t>(name + ".bytes").elements(),
+                           matrix<std::uint64_t>(name + ".offsets").elements()};
+    require_intact(!view.offsets.empty(), source_, "tensor ", name, " has no offsets");
+    return view;
+  }
+
+  /// One string of a table, verified.
+  std::string_view string(const StringsView& table, std::size_t index) const {
+    const auto range = verified(table.offsets.subspan(index, 2));
+    require_intact(range[0] <= range[1] && range[1] <= table.bytes.size(), source_,
+                   "a string is out of bounds");
+    const Bytes text = std::as_bytes(table.bytes.subspan(range[0], range[1] - range[0]));
+    verify(text);
+    return as_text(text);
+  }
+
+  std::vector<std::string> all_strings(const std::string& name) const {
+    const StringsView table = strings(name);
+    std::vector<std::string> all;
+    for (std::size_t i = 0; i < table.size(); ++i) all.emplace_back(string(table, i));
+    return all;
+  }
+
+  std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    for (const auto& item : entries_) all.push_back(item.first);
+    return all;
+  }
+
+  void verify_all() const { verify(covered_); }
+
+  template <Element T>
+  std::span<const T> verified(std::span<const T> values) const {
+    verify(std::as_bytes(values));
+    return values;
+  }
+
+  /// `part` must lie in this file.
+  void verify(Bytes part) const {
+    const auto first = static_cast<std::size_t>(part.data() - covered_.data());
+    const std::size_t end = std::min(first + part.size(), covered_.size());
+    for (std::size_t block = first / checksum_block; block * checksum_block < end; ++block) {
+      if (verified_[block]) continue;
+      const std::size_t start = block * checksum_block;
+      std::uint64_t expected = 0;
+      std::memcpy(&expected, &checksums_[block * sizeof expected], sizeof expected);
+      const Bytes bytes =
+          covered_.subspan(start, std::min(checksum_block, covered_.size() - start));
+      require_intact(checksum(bytes) == expected, source_, "the checksum of the block at byte ",
+                     start, " is wrong");
+      verified_[block] = true;
+    }
+  }
+
+ private:
+  static constexpr std::size_t longest_header = std::size_t{16} << 20;
+
+  struct Entry {
+    std::string dtype;
+    Shape shape;
+    Bytes bytes;
+  };
+
+  void read_entries(const Json& description, Bytes data) {
+    for (const auto& item : description.items()) {
+      if (item.key() == "__metadata__") continue;
+      const Json& shape = item.value().at("shape");
+      const auto begin = item.value().at("data_offsets").at(0).get<std::size_t>();
+      const auto end = item.value().at("data_offsets").at(1).get<std::size_t>();
+      require_intact(begin <= end && end <= data.size(), source_, "it is cut short");
+      entries_[item.key()] = {
+          item.value().at("dtype").get<std::string>(),
+          {shape.at(0).get<std::size_t>(), shape.size() > 1 ? shape.at(1).get<std::size_t>() : 1},
+          data.subspan(begin, end - begin)};
+    }
+  }
+
+  const Entry& entry(const std::string& name) const {
+    const auto found = entries_.find(name);
+    require_intact(found != entries_.end(), source_, "tensor ", name, " is missing");
+    return found->second;
+  }
+
+  SharedBytes file_;
+  std::string source_;
+  std::string settings_;
+  std::map<std::string, Entry> entries_;
+  Bytes covered_;
+  Bytes checksums_;
+  mutable std::vector<std::atomic<bool>> verified_;
+};
+
+}  // namespace topiccomment::detail

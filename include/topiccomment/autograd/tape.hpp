@@ -51,7 +51,8 @@ class Tape {
  public:
   using T = Scalar<D>;
 
-  /// With a team, each rank's variables hold its own run of the batch's rows.
+  /// With a team, each rank's variables hold its own run of the batch's rows. An operation sees
+  /// only those, unless its name says otherwise, as mean_over_ranks does.
   explicit Tape(D device, Mode mode = Mode::training, Team team = {})
       : device_(std::move(device)), mode_(mode), team_(std::move(team)), step_random_(device_) {}
   Tape(const Tape&) = delete;  // recorded closures point into it
@@ -142,7 +143,8 @@ class Tape {
     step_random_.set(detail::stream(seed, detail::Stream::noise).at(step));
   }
 
-  /// A source for `rows` examples, which no other operation of this step shares.
+  /// A source for `rows` examples, which no other operation of this step shares. Ranks exchange
+  /// their `rows`, so that an example gets the noise that it would in one process.
   Noise noise(std::size_t rows) {
     return {step_random_.pointer(), noise_sources_++, detail::find_share(team_, rows).first};
   }

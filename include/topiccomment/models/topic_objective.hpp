@@ -4,7 +4,7 @@
 #include <span>
 
 #include "topiccomment/models/topic_network.hpp"
-#include "topiccomment/ops/mean.hpp"
+#include "topiccomment/ops/mean_over_ranks.hpp"
 #include "topiccomment/text/sparse_batch.hpp"
 
 namespace topiccomment {
@@ -41,7 +41,7 @@ class TopicObjective {
   }
   LossTerms<T> loss(Tape<D>& tape) const {
     const LossTerms<T> each = network_->losses(tape, inputs_.view(), targets_.view());
-    return {mean(tape, each.reconstruction), mean(tape, each.kl)};
+    return {mean_over_ranks(tape, each.reconstruction), mean_over_ranks(tape, each.kl)};
   }
 
  private:

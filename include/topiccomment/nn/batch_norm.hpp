@@ -4,12 +4,13 @@
 #include <string>
 
 #include "topiccomment/autograd/parameter.hpp"
-#include "topiccomment/ops/team_batch_norm.hpp"
+#include "topiccomment/ops/batch_norm_over_ranks.hpp"
 
 namespace topiccomment {
 
 /// batch_norm with its weights. With `scale` = Learning::none every column keeps a variance of 1,
-/// which stops a variational model from switching dimensions off.
+/// which stops a variational model from switching dimensions off. The batch is that of all the
+/// tape's ranks.
 template <Device D>
 class BatchNorm {
  public:
@@ -26,9 +27,7 @@ class BatchNorm {
                     .value()} {}
 
   Variable<Scalar<D>> operator()(Tape<D>& tape, Variable<Scalar<D>> input) const {
-    if (tape.training() && !tape.team().alone())
-      return detail::team_batch_norm(tape, input, weights_);
-    return batch_norm(tape, input, weights_);
+    return detail::batch_norm_over_ranks(tape, input, weights_);
   }
 
  private:

@@ -5,7 +5,8 @@
 #include "topiccomment/nn/linear.hpp"
 #include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/add_bias.hpp"
-#include "topiccomment/ops/l2_penalty.hpp"
+#include "topiccomment/ops/batched_dot.hpp"
+#include "topiccomment/ops/mean_over_ranks.hpp"
 #include "topiccomment/ops/mixture_loss.hpp"
 #include "topiccomment/ops/mutual_angular.hpp"
 #include "topiccomment/ops/softmax.hpp"
@@ -54,11 +55,11 @@ class GaussianSoftmax {
     return mixture_loss(tape, proportions(tape, latent), topics, words);
   }
 
-  /// Added to a loss, it keeps the topics small and apart. 1 x 1. Every rank of a team finds the
-  /// same, and the means make it count once.
+  /// Added to a loss, it keeps the topics small and apart. 1 x 1. Every rank finds the same, and
+  /// the means make it count once.
   Variable<T> penalty(Tape<D>& tape, double l2_weight, double angular_weight) const {
-    return add(tape, scale(tape, l2_penalty(tape, beta_), l2_weight),
-               mean(tape, mutual_angular(tape, beta_)), -angular_weight);
+    return add(tape, scale(tape, mean_over_ranks(tape, batched_dot(tape, beta_, beta_)), l2_weight),
+               mean_over_ranks(tape, mutual_angular(tape, beta_)), -angular_weight);
   }
 
   /// topics x words, on the device.

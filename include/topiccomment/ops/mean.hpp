@@ -1,9 +1,6 @@
 #pragma once
 
-#include <array>
-
 #include "topiccomment/autograd/tape.hpp"
-#include "topiccomment/distributed/on_host.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -31,25 +28,14 @@ struct MeanBackward {
 }  // namespace detail
 
 /// The mean of all elements, 1 x 1. Throws ArgumentError if there are none.
-///
-/// On a team's tape it is the mean over all ranks. Their gradients then add up to the whole one,
-/// provided that each term of a loss passes through one mean.
 template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> mean(Tape<D>& tape, Variable<T> x) {
   detail::require(x.value.size() > 0, "mean: the input is empty");
   const Variable<T> result = tape.variable({1, 1});
   tape.device().for_each_row({1, x.value.size()}, detail::MeanForward<T>{x, result});
-  auto count = static_cast<double>(x.value.size());
-  if (!tape.team().alone()) {
-    detail::on_host(tape.device(), result.value.elements(), [&](std::span<T> value) {
-      std::array<double, 2> totals{value[0] * count, count};
-      detail::sum_over(tape.team(), std::span(totals));
-      count = totals[1];
-      value[0] = static_cast<T>(totals[0] / count);
-    });
-  }
+  const auto count = static_cast<T>(x.value.size());
   tape.record([=](const D& device) {
-    device.for_each(x.value.size(), detail::MeanBackward<T>{x, result, static_cast<T>(count)});
+    device.for_each(x.value.size(), detail::MeanBackward<T>{x, result, count});
   });
   return result;
 }

@@ -15,7 +15,7 @@
 #include "topiccomment/nn/lstm_stack.hpp"
 #include "topiccomment/nn/mlp_encoder.hpp"
 #include "topiccomment/nn/softmax_decoder.hpp"
-#include "topiccomment/ops/mean.hpp"
+#include "topiccomment/ops/mean_over_ranks.hpp"
 
 namespace topiccomment::detail {
 
@@ -101,8 +101,9 @@ class BagEncoder {
       return unpaired.targets->row(unpaired.rows[row]);
     });
     context.topic_loss = {
-        mean(tape, topics_->decoder.loss(tape, reparameterize(tape, posterior), targets)),
-        mean(tape, topics_->prior.kl(tape, posterior))};
+        mean_over_ranks(tape,
+                        topics_->decoder.loss(tape, reparameterize(tape, posterior), targets)),
+        mean_over_ranks(tape, topics_->prior.kl(tape, posterior))};
     return context;
   }
 

@@ -89,16 +89,17 @@ class ReplyObjective {
     const auto bound = network_->bound(tape, batch_, unpaired_, blind_);
     const double mean_length = static_cast<double>(total_over(tape.team(), bound.words.rows())) /
                                static_cast<double>(batch_size_);
-    Variable<T> words = scale(tape, mean(tape, bound.words), mean_length);
+    Variable<T> words = scale(tape, mean_over_ranks(tape, bound.words), mean_length);
     if (const auto& topic = bound.topic_loss)
       return {add(tape, topic->reconstruction, words, weights_.pairs), topic->kl};
     if (const auto& topics = network_->topics()) {
       words = add(tape, words, topics->penalty(tape, weights_.l2, weights_.angular));
       if (weights_.bags > 0)
-        words = add(tape, words, mean(tape, topics->loss(tape, bound.latent, topic_words(tape))),
+        words = add(tape, words,
+                    mean_over_ranks(tape, topics->loss(tape, bound.latent, topic_words(tape))),
                     weights_.bags);
     }
-    return {words, mean(tape, bound.kl)};
+    return {words, mean_over_ranks(tape, bound.kl)};
   }
 
   /// Minus the mean lower bound of the held-out responses, if there are any.

@@ -6,9 +6,9 @@
 
 #include "topiccomment/models/topic/retriever.hpp"
 #include "topiccomment/models/topic_network.hpp"
-#include "topiccomment/ops/all_ranks_rows.hpp"
+#include "topiccomment/ops/all_gather_rows.hpp"
 #include "topiccomment/ops/in_batch_loss.hpp"
-#include "topiccomment/ops/mean.hpp"
+#include "topiccomment/ops/mean_over_ranks.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
 #include "topiccomment/text/sparse_batch.hpp"
 #include "topiccomment/text/spread_texts.hpp"
@@ -71,9 +71,9 @@ class PairBatch {
     constexpr double cosine_scale = 14;
     const bool cosines = options_.representation == Representation::posterior_mean;
     const Variable<T> paired = cosines ? unit_rows(tape, vectors.slice(0, 2 * size())) : vectors;
-    const Variable<T> articles = all_ranks_rows(tape, paired.slice(0, size()));
-    const Variable<T> comments = all_ranks_rows(tape, paired.slice(size(), size()));
-    return mean(
+    const Variable<T> articles = all_gather_rows(tape, paired.slice(0, size()));
+    const Variable<T> comments = all_gather_rows(tape, paired.slice(size(), size()));
+    return mean_over_ranks(
         tape, in_batch_loss(tape, articles, comments, {articles_.resident.data(), pairs_.total, 1},
                             cosines ? cosine_scale : 1));
   }
@@ -177,8 +177,8 @@ class JointObjective {
         tape, {unpaired(posterior.mean), unpaired(posterior.log_variance)}, targets_.view());
     const bool by_mean = batch_.options().representation == Representation::posterior_mean;
     const Variable<T> matching = batch_.loss(tape, by_mean ? posterior.mean : hidden);
-    return {add_scaled(tape, mean(tape, topic.reconstruction), matching, lambda_),
-            mean(tape, topic.kl)};
+    return {add_scaled(tape, mean_over_ranks(tape, topic.reconstruction), matching, lambda_),
+            mean_over_ranks(tape, topic.kl)};
   }
 
  private:

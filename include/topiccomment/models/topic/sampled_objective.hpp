@@ -67,7 +67,7 @@ class SampledObjective {
     sample.targets.touched.ids = renumbered(tape, targets_.words());
     sample.targets.touched.capacity = targets_.words().size();
     const LossTerms<T> each = network_->losses(tape, inputs_.view(), sample);
-    return {mean(tape, each.reconstruction), mean(tape, each.kl)};
+    return {mean_over_ranks(tape, each.reconstruction), mean_over_ranks(tape, each.kl)};
   }
 
  private:

@@ -7,7 +7,7 @@ namespace topiccomment::detail {
 
 /// The rows that each rank of the tape's team has of x, one under another, on every rank.
 template <Device D, std::same_as<Scalar<D>> T>
-Variable<T> all_ranks_rows(Tape<D>& tape, Variable<T> x) {
+Variable<T> all_gather_rows(Tape<D>& tape, Variable<T> x) {
   if (tape.team().alone()) return x;
   const Share share = find_share(tape.team(), x.rows());
   const Variable<T> all = tape.zeros({share.total, x.cols()});

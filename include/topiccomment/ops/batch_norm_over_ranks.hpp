@@ -14,11 +14,11 @@
 namespace topiccomment::detail {
 
 template <Device D>
-class TeamBatchNorm {
+class BatchNormOverRanks {
  public:
   using T = Scalar<D>;
 
-  TeamBatchNorm(Tape<D>& tape, Variable<T> input, const BatchNormWeights<T>& weights)
+  BatchNormOverRanks(Tape<D>& tape, Variable<T> input, const BatchNormWeights<T>& weights)
       : tape_(&tape),
         input_(input),
         output_(tape.variable(input.shape())),
@@ -121,10 +121,12 @@ class TeamBatchNorm {
   double rows_ = 0;  ///< Of the whole batch.
 };
 
-/// batch_norm in training, by the statistics of all the tape's ranks.
+/// batch_norm, which in training takes its statistics over all the tape's ranks.
 template <Device D, std::same_as<Scalar<D>> T>
-Variable<T> team_batch_norm(Tape<D>& tape, Variable<T> input, const BatchNormWeights<T>& weights) {
-  TeamBatchNorm<D> norm(tape, input, weights);
+Variable<T> batch_norm_over_ranks(Tape<D>& tape, Variable<T> input,
+                                  const BatchNormWeights<T>& weights) {
+  if (!tape.training() || tape.team().alone()) return batch_norm(tape, input, weights);
+  BatchNormOverRanks<D> norm(tape, input, weights);
   const Variable<T> output = norm.forward();
   tape.record(norm);
   return output;

@@ -30,9 +30,10 @@ void time_training(const Cpu& device, const tc::Corpus& corpus, tc::Preset prese
                    std::size_t steps, const std::string& folder) {
   const tc::TrainOptions options{
       .model = tc::ModelKind::ltcm, .preset = preset, .reply = {.validation_share = 0}};
-  const PairedTexts paired = choose_pairs(corpus.articles, corpus.comments, options, {});
+  const PairedDocuments paired =
+      choose_pairs({corpus.articles, corpus.comments, options}, options, {});
   const ReplyReader reader =
-      learn_reply_words(device.host_threads(), paired, paired.texts, options, {});
+      learn_reply_words(device.host_threads(), paired, paired.documents, options, {});
   const ReplyCorpus read(device.host_threads(), reader, paired, options);
   ExchangeList all = read.training();
   std::vector<std::size_t> examples(all.size());

@@ -52,7 +52,7 @@ add_executable(
   models/reply_network_test.cpp
   models/reply_model_test.cpp
   models/checkpoint_test.cpp
-  models/team_test.cpp
+  distributed/training_test.cpp
   eval/metrics_test.cpp
   eval/evaluate_test.cpp
   io/files_test.cpp

@@ -128,7 +128,7 @@ TEST_CASE("each filter's best window is pooled", "[baselines]") {
 TEST_CASE("pairs are shared out as asked, and held-out ones are not trained on", "[baselines]") {
   const tc::Corpus corpus = Planted::paired(400, 5);
   const auto split = [&](double share, bool hold_out) {
-    return split_pairs(corpus.articles, corpus.comments, {.pair_share = share}, hold_out, {});
+    return split_pairs({corpus.articles, corpus.comments, {}}, {.pair_share = share}, hold_out, {});
   };
   CHECK(split(1, false).training.size() == 2000);
   CHECK(split(0, true).training.empty());

@@ -28,7 +28,7 @@ class Spread {
 
   /// This rank has `counts[p]` items of part p.
   Spread(Team team, std::span<const std::size_t> counts) : team_(std::move(team)) {
-    const std::vector<std::size_t> all = gather(team_, counts);
+    const std::vector<std::size_t> all = topiccomment::all_gather(team_, counts);
     std::vector<std::size_t> held(team_.size());
     for (std::size_t part = 0; part < counts.size(); ++part) {
       for (std::size_t rank = 0; rank < team_.size(); ++rank) {
@@ -41,6 +41,8 @@ class Spread {
   }
 
   const Team& team() const { return team_; }
+  /// Whether this process holds every item, and so need fetch none.
+  bool is_local() const { return team_.alone(); }
   std::size_t size() const { return size_; }
 
   /// The same, if each item became `factor` items.
@@ -63,7 +65,7 @@ class Spread {
 
   /// From a value for each of this rank's items, one for each item of the list.
   template <Plain T>
-  std::vector<T> everyones(const std::vector<T>& mine) const {
+  std::vector<T> all_gather(const std::vector<T>& mine) const {
     const std::vector<std::string> held = gather_messages(team_, bytes_of<T>(mine));
     std::vector<T> all;
     for (const Run& run : runs_) {
@@ -73,7 +75,10 @@ class Spread {
     return all;
   }
 
-  /// Brings this rank the items at `positions`, while the others ask for theirs. An item's holder
+  /// Replaces each of this rank's sums over its own items with the sum over the list.
+  void sum(std::span<double> sums) const { sum_over(team_, sums); }
+
+  /// Brings this rank the items at `positions`, while the others ask for theirs. An item's owner
   /// calls `write(index, message)`, and this rank calls `read(message)` for each in turn.
   template <std::invocable<std::size_t, MessageWriter&> Write, std::invocable<MessageReader&> Read>
   Received fetch(std::span<const std::size_t> positions, const Write& write,

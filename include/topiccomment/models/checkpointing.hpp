@@ -5,7 +5,6 @@
 #include <cstddef>
 
 #include "topiccomment/core/progress.hpp"
-#include "topiccomment/distributed/collectives.hpp"
 
 namespace topiccomment {
 
@@ -31,25 +30,20 @@ class Stopwatch {
 class Pauses {
  public:
   /// Throws InputError if the checkpoint to resume is of a run of another length.
-  Pauses(const Checkpointing& options, const Callbacks& callbacks, std::size_t steps,
-         Team team = {})
-      : callbacks_(callbacks),
-        every_seconds_(options.every_seconds),
-        steps_(steps),
-        team_(std::move(team)) {
+  Pauses(const Checkpointing& options, const Callbacks& callbacks, std::size_t steps)
+      : callbacks_(callbacks), every_seconds_(options.every_seconds), steps_(steps) {
     require<InputError>(options.resume == nullptr ||
                             (options.resume->steps == steps && options.resume->step <= steps),
                         "the checkpoint is of a run with another number of steps");
   }
 
-  /// Returns whether to go on, which any one rank can deny.
+  /// Returns whether to go on.
   bool report(std::size_t step) const {
-    return all_agree(team_,
-                     !callbacks_.on_progress || callbacks_.on_progress({"training", step, steps_}));
+    return !callbacks_.on_progress || callbacks_.on_progress({"training", step, steps_});
   }
 
-  /// `fill` puts the state in a checkpoint. Throws Cancelled unless `go_on`, and TrainingError in
-  /// place of passing on weights that are not finite.
+  /// `fill` puts the state in a checkpoint. Throws TrainingError in place of passing on weights
+  /// that are not finite.
   template <std::invocable<Checkpoint&> Fill>
   void keep(std::size_t step, bool go_on, const Fill& fill) {
     if (callbacks_.on_checkpoint &&
@@ -63,15 +57,14 @@ class Pauses {
       callbacks_.on_checkpoint(std::move(checkpoint));
       since_ = {};
     }
-    if (!go_on) all_agree(team_, true);  // no rank ends the job before the checkpoint is kept
-    require<Cancelled>(go_on, "training was cancelled");
   }
+
+  [[noreturn]] static void stop() { throw Cancelled("training was cancelled"); }
 
  private:
   const Callbacks& callbacks_;
   double every_seconds_;
   std::size_t steps_;
-  Team team_;
   Stopwatch since_;
 };
 

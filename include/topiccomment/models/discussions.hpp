@@ -11,7 +11,6 @@
 
 #include "topiccomment/core/progress.hpp"
 #include "topiccomment/core/random.hpp"
-#include "topiccomment/distributed/collectives.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment::detail {
@@ -22,50 +21,60 @@ struct Discussion {
   std::vector<std::size_t> comments;
 };
 
-/// The articles that have comments, in order. For a team, positions count through all ranks' lists.
-inline std::vector<Discussion> find_discussions(std::span<const Article> articles,
-                                                std::span<const Comment> comments,
-                                                const Callbacks& callbacks, const Team& team = {}) {
-  constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
-  MessageWriter own_ids;
-  for (const Article& article : articles) own_ids.text(article.id);
-  const std::vector<std::string> article_ids = gather_messages(team, own_ids.bytes);
-  std::vector<Discussion> discussions;
-  std::unordered_map<std::string_view, std::size_t> by_id;
-  for (const std::string& message : article_ids) {
-    for (MessageReader ids(message); !ids.done();) {
-      const auto [place, is_new] = by_id.emplace(ids.text(), discussions.size());
-      if (!is_new) place->second = none;
-      discussions.push_back({discussions.size(), {}});
-    }
-  }
+/// Which article each comment answers.
+struct Answers {
+  static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
 
-  // Each rank looks up its own comments, so that none holds every comment's article_id.
-  std::vector<std::size_t> answered;
-  std::size_t strays = 0;
-  std::string_view first_stray;
+  std::size_t articles = 0;
+  std::vector<std::size_t> article_of{};
+  std::size_t strays = 0;  ///< Comments whose article_id names no article, or several.
+  std::string first_stray{};
+};
+
+inline Answers match_ids(std::span<const std::string_view> article_ids,
+                         std::span<const Comment> comments) {
+  Answers answers{.articles = article_ids.size()};
+  std::unordered_map<std::string_view, std::size_t> by_id;
+  for (std::size_t a = 0; a < article_ids.size(); ++a) {
+    const auto [place, is_new] = by_id.emplace(article_ids[a], a);
+    if (!is_new) place->second = Answers::none;
+  }
   for (const Comment& comment : comments) {
     const std::string& id = comment.article_id;
     const auto found = id.empty() ? by_id.end() : by_id.find(id);
-    answered.push_back(found == by_id.end() ? none : found->second);
-    if (answered.back() == none && !id.empty() && strays++ == 0) first_stray = id;
+    answers.article_of.push_back(found == by_id.end() ? Answers::none : found->second);
+    if (answers.article_of.back() == Answers::none && !id.empty() && answers.strays++ == 0)
+      answers.first_stray = id;
   }
-  answered = gather<std::size_t>(team, answered);
-  for (std::size_t c = 0; c < answered.size(); ++c) {
-    if (answered[c] != none) discussions[answered[c]].comments.push_back(c);
+  return answers;
+}
+
+/// The articles that have comments, in order.
+inline std::vector<Discussion> find_discussions(const Answers& answers,
+                                                const Callbacks& callbacks) {
+  std::vector<Discussion> discussions;
+  for (std::size_t a = 0; a < answers.articles; ++a) discussions.push_back({a, {}});
+  for (std::size_t c = 0; c < answers.article_of.size(); ++c) {
+    if (const std::size_t a = answers.article_of[c]; a != Answers::none)
+      discussions[a].comments.push_back(c);
   }
-  strays = total_over(team, strays);
-  if (strays > 0) {
-    std::vector<std::string> examples = gather_messages(team, first_stray);
-    std::erase(examples, "");
-    warn(callbacks, strays,
+  if (answers.strays > 0) {
+    warn(callbacks, answers.strays,
          " comments count as unpaired, since their article_id names no article or several; the "
          "first is '",
-         examples.front(), "'");
+         answers.first_stray, "'");
   }
   std::erase_if(discussions,
                 [](const Discussion& discussion) { return discussion.comments.empty(); });
   return discussions;
+}
+
+inline std::vector<Discussion> find_discussions(std::span<const Article> articles,
+                                                std::span<const Comment> comments,
+                                                const Callbacks& callbacks) {
+  std::vector<std::string_view> ids;
+  for (const Article& article : articles) ids.emplace_back(article.id);
+  return find_discussions(match_ids(ids, comments), callbacks);
 }
 
 /// Keeps about `share` of the pairs.

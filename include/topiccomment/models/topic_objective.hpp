@@ -15,16 +15,20 @@ class TopicObjective {
  public:
   using T = Scalar<D>;
 
-  /// With a `spread`, they are this rank's rows, and `batch_size` is the whole team's. Throws
-  /// ArgumentError if `inputs` and `targets` differ in shape, or have too few rows.
+  /// Throws ArgumentError if `inputs` and `targets` differ in shape, or have too few rows.
   TopicObjective(Network<D>& network, const SparseMatrix<T>& inputs, const SparseMatrix<T>& targets,
-                 std::size_t batch_size, const detail::Spread& spread = {})
+                 std::size_t batch_size)
+      : TopicObjective(network, detail::SpreadRows<T>(inputs), detail::SpreadRows<T>(targets),
+                       batch_size) {}
+
+  TopicObjective(Network<D>& network, const detail::SpreadRows<T>& inputs,
+                 const detail::SpreadRows<T>& targets, std::size_t batch_size)
       : network_(&network),
-        examples_(detail::total_rows(inputs, spread)),
-        split_(spread.team(), batch_size),
+        examples_(inputs.rows()),
+        split_(inputs.spread(), batch_size),
         share_(split_.share(batch_size)),
-        inputs_(network.parameters().device(), inputs, share_.count, Rows::distinct, spread),
-        targets_(network.parameters().device(), targets, share_.count, Rows::distinct, spread) {
+        inputs_(network.parameters().device(), inputs, share_.count),
+        targets_(network.parameters().device(), targets, share_.count) {
     const Shape given{inputs.rows(), inputs.cols()};
     const Shape wanted{targets.rows(), targets.cols()};
     detail::require_fit(given == wanted, "TopicObjective", given, wanted);

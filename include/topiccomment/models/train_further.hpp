@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <unordered_map>
 
 #include "topiccomment/models/train_model.hpp"
 #include "topiccomment/models/train_reply_model.hpp"
@@ -33,37 +34,53 @@ std::uint64_t weights_key(const Parameters<D>& parameters) {
   return term_key({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
-/// The old model's words, with the new texts counted into its lexicon.
-template <FloatDevice D>
-ModelParts<D> update_words(const ModelParts<D>& old, const SpreadTexts& texts,
-                           const Callbacks& callbacks) {
-  std::unordered_map<std::uint64_t, std::uint64_t> holders;
-  std::size_t words = 0;
-  std::size_t unknown = 0;
-  in_chunks(
-      "counting words", texts.mine().size(), callbacks, [&](std::size_t first, std::size_t count) {
-        for (TokenizedText& text : old.tokenize(texts.mine().subspan(first, count))) {
-          std::ranges::sort(text.tokens, {}, &Token::key);
-          for (std::size_t i = 0; i < text.tokens.size(); ++i, ++words) {
-            holders[text.tokens[i].key] += i == 0 || text.tokens[i].key != text.tokens[i - 1].key;
-            unknown += !text.tokens[i].in_vocabulary();
-          }
-        }
-      });
-  MessageWriter mine;
-  for (const auto& [key, count] : holders) mine.value(std::array{key, count});
-  hear_others(texts.team(), mine.bytes, [&](MessageReader& theirs) {
-    while (!theirs.done()) {
-      const auto [key, count] = theirs.value<std::array<std::uint64_t, 2>>();
-      holders[key] += count;
+/// What new documents add to a lexicon.
+struct WordCounts {
+  void add(TokenizedText& document) {
+    std::vector<Token>& tokens = document.tokens;
+    std::ranges::sort(tokens, {}, &Token::key);
+    for (std::size_t i = 0; i < tokens.size(); ++i, ++words) {
+      document_frequency[tokens[i].key] += i == 0 || tokens[i].key != tokens[i - 1].key;
+      unknown += !tokens[i].in_vocabulary();
     }
-  });
-  for (std::size_t i = 0; i < old.lexicon.keys.size(); ++i)
-    holders[old.lexicon.keys[i]] += old.lexicon.holders[i];
-  words = total_over(texts.team(), words);
-  unknown = total_over(texts.team(), unknown);
+  }
 
-  require<InputError>(words > 0, "there is no word to learn from in the ", texts.size(),
+  void write(MessageWriter& message) const {
+    message.value(words);
+    message.value(unknown);
+    for (const auto& [key, count] : document_frequency) message.value(std::array{key, count});
+  }
+
+  /// Adds what another wrote.
+  void add(MessageReader& message) {
+    words += message.value<std::size_t>();
+    unknown += message.value<std::size_t>();
+    while (!message.done()) {
+      const auto [key, count] = message.value<std::array<std::uint64_t, 2>>();
+      document_frequency[key] += count;
+    }
+  }
+
+  std::unordered_map<std::uint64_t, std::uint64_t> document_frequency;
+  std::size_t words = 0;
+  std::size_t unknown = 0;  ///< Of those, how many are outside the vocabulary.
+};
+
+/// The old model's words, with the new documents counted into its lexicon.
+template <FloatDevice D>
+ModelParts<D> update_words(const ModelParts<D>& old, const SpreadCorpus& documents,
+                           const Callbacks& callbacks) {
+  WordCounts counts;
+  const std::span<const Passage> mine = documents.mine();
+  in_chunks("counting words", mine.size(), callbacks, [&](std::size_t first, std::size_t count) {
+    for (TokenizedText& document : old.tokenize(mine.subspan(first, count))) counts.add(document);
+  });
+  documents.all_reduce(counts);
+  auto& [document_frequency, words, unknown] = counts;
+  for (std::size_t i = 0; i < old.lexicon.keys.size(); ++i)
+    document_frequency[old.lexicon.keys[i]] += old.lexicon.holders[i];
+
+  require<InputError>(words > 0, "there is no word to learn from in the ", documents.size(),
                       " documents");
   if (old.topics && 4 * unknown > words) {
     warn(callbacks, 100 * unknown / words,
@@ -71,8 +88,8 @@ ModelParts<D> update_words(const ModelParts<D>& old, const SpreadTexts& texts,
          "anew on all the text would take them in");
   }
   ModelParts<D> model{old.device, old.kind, old.vocabulary, old.lexicon};
-  model.lexicon.documents += texts.size();
-  model.lexicon.keep({holders.begin(), holders.end()});
+  model.lexicon.documents += documents.size();
+  model.lexicon.keep({document_frequency.begin(), document_frequency.end()});
   return model;
 }
 
@@ -92,21 +109,20 @@ Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
   detail::require_same_network(options);
   options.model = old.kind;
   detail::check(options);
-  const detail::SpreadTexts texts(options.team, articles, comments);
-  detail::ModelParts<D> parts = detail::update_words(old, texts, callbacks);
+  const detail::TrainingCorpus corpus(articles, comments, options);
+  const detail::SpreadCorpus& documents = corpus.documents();
+  detail::ModelParts<D> parts = detail::update_words(old, documents, callbacks);
   if (!old.topics) return Model<D>(std::move(parts));
 
   options.encoder = old.topics->settings.encoder;
   options.preset =
       old.topics->space.representation == Representation::hidden ? Preset::paper : Preset::tuned;
   const auto* weights = old.topics->parameters();
-  const Callbacks marked =
-      detail::for_run(callbacks, articles, comments, options,
-                      weights ? detail::weights_key(*weights) : old.lexicon.documents);
-  const detail::PairSplit pairs =
-      detail::split_pairs(articles, comments, options, false, callbacks);
+  const Callbacks marked = detail::for_run(
+      callbacks, corpus, options, weights ? detail::weights_key(*weights) : old.lexicon.documents);
+  const detail::PairSplit pairs = detail::split_pairs(corpus, options, false, callbacks);
   const auto& topics = parts.topics.emplace(detail::train_topics_further(
-      *old.topics, parts.vocabulary, texts, pairs.training, options, marked));
+      *old.topics, parts.vocabulary, documents, pairs.training, options, marked));
   parts.articles = detail::sample_articles(parts, topics, pairs.other_articles);
   parts.articles.top_up(old.articles);
   parts.topic_hub_penalty = static_cast<float>(options.hub_penalty.value_or(old.topic_hub_penalty));
@@ -125,12 +141,12 @@ ReplyModel<D> train_further(const ReplyModel<D>& model, std::span<const Article>
   options.model = model.kind();
   options.encoder = model.network().settings().encoder;
   detail::check(options);
-  const Callbacks marked = detail::for_run(callbacks, articles, comments, options,
+  const detail::TrainingCorpus corpus(articles, comments, options);
+  const Callbacks marked = detail::for_run(callbacks, corpus, options,
                                            detail::weights_key(model.network().parameters()));
-  const detail::PairedTexts paired = detail::choose_pairs(articles, comments, options, callbacks);
-  return detail::train_replies(model.device(), model.reader(), paired,
-                               {options.team, articles, comments}, options, marked,
-                               &model.network());
+  const detail::PairedDocuments paired = detail::choose_pairs(corpus, options, callbacks);
+  return detail::train_replies(model.device(), model.reader(), paired, corpus.documents(), options,
+                               marked, &model.network());
 }
 
 }  // namespace topiccomment

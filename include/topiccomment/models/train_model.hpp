@@ -3,7 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "topiccomment/models/discussions.hpp"
 #include "topiccomment/models/scoring/fit_mix.hpp"
 #include "topiccomment/models/topic/train_topics.hpp"
 #include "topiccomment/models/training_run.hpp"
@@ -16,21 +15,19 @@ namespace detail {
 struct PairSplit {
   std::vector<Pair> training;  ///< Positions in the articles followed by the comments.
   HeldOut held_out;
-  FetchedTexts other_articles;  ///< A sample of those not held out, paired or not.
+  FetchedDocuments other_articles;  ///< A sample of those not held out, paired or not.
 };
 
 /// Keeps `options.pair_share` of the pairs. With `hold_out`, a tenth of their articles are set
 /// aside.
-inline PairSplit split_pairs(std::span<const Article> articles, std::span<const Comment> comments,
-                             const TrainOptions& options, bool hold_out,
-                             const Callbacks& callbacks) {
+inline PairSplit split_pairs(const TrainingCorpus& corpus, const TrainOptions& options,
+                             bool hold_out, const Callbacks& callbacks) {
   constexpr std::size_t fewest_articles = 20;
   constexpr std::size_t most_articles = 400;
   constexpr std::size_t most_comments_each = 40;
-  const SpreadTexts texts(options.team, articles, comments);
+  const SpreadCorpus& documents = corpus.documents();
   const std::vector<Discussion> discussions =
-      share_of(find_discussions(articles, comments, callbacks, options.team), options.pair_share,
-               options.seed);
+      share_of(corpus.discussions(callbacks), options.pair_share, options.seed);
 
   const std::size_t stride = std::max<std::size_t>(10, ceil_div(discussions.size(), most_articles));
   hold_out = hold_out && discussions.size() >= stride * fewest_articles;
@@ -40,45 +37,45 @@ inline PairSplit split_pairs(std::span<const Article> articles, std::span<const 
   for (std::size_t d = 0; d < discussions.size(); ++d) {
     const auto& [article, own] = discussions[d];
     if (!hold_out || d % stride != 0) {
-      for (const std::size_t c : own) split.training.push_back({article, texts.articles() + c});
+      for (const std::size_t c : own) split.training.push_back({article, documents.articles() + c});
       continue;
     }
     for (const std::size_t c : evenly_spaced<std::size_t>(own, most_comments_each)) {
-      held_comments.push_back(texts.articles() + c);
+      held_comments.push_back(documents.articles() + c);
       split.held_out.owners.push_back(held_articles.size());
     }
     held_articles.push_back(article);
   }
-  split.held_out.articles = texts.fetch(held_articles);
-  split.held_out.comments = texts.fetch(held_comments);
+  split.held_out.articles = documents.fetch(held_articles);
+  split.held_out.comments = documents.fetch(held_comments);
 
   std::vector<std::size_t> others;
-  for (std::size_t a = 0; a < texts.articles(); ++a) {
+  for (std::size_t a = 0; a < documents.articles(); ++a) {
     if (!std::ranges::binary_search(held_articles, a)) others.push_back(a);
   }
   split.other_articles =
-      texts.fetch(evenly_spaced<std::size_t>(others, ArticleSample::most_articles));
+      documents.fetch(evenly_spaced<std::size_t>(others, ArticleSample::most_articles));
   return split;
 }
 
 /// A model that has its words, and no topics yet.
 template <FloatDevice D>
-ModelParts<D> learn_words(const D& device, const SpreadTexts& texts, const TrainOptions& options,
-                          const Callbacks& callbacks) {
-  const VocabularyOptions chosen = vocabulary_options(options, texts.size());
-  CountedTerms counted =
-      count_terms(device.host_threads(), texts.mine(), chosen, callbacks, texts.team());
+ModelParts<D> learn_words(const D& device, const SpreadCorpus& documents,
+                          const TrainOptions& options, const Callbacks& callbacks) {
+  const VocabularyOptions chosen = vocabulary_options(options, documents.size());
+  CountedTerms counted = count_terms(device.host_threads(), documents, chosen, callbacks);
   require<InputError>(has_topics(options.model) || !counted.terms.empty(),
-                      "there is no word to learn from: the ", texts.size(),
+                      "there is no word to learn from: the ", documents.size(),
                       " documents given are empty or hold only stop words");
-  Lexicon lexicon{term_scheme(options), texts.size()};
+  Lexicon lexicon{term_scheme(options), documents.size()};
   lexicon.learn(counted.terms);
   ModelParts<D> model{device, options.model,
-                      choose_vocabulary(std::move(counted), chosen, texts.size()),
+                      choose_vocabulary(std::move(counted), chosen, documents.size()),
                       std::move(lexicon)};
 
-  const bool has_comments = texts.articles() < texts.size();
-  const auto sample = model.tokenize(texts.sample(4096, has_comments ? texts.articles() : 0));
+  const bool has_comments = documents.articles() < documents.size();
+  const auto sample =
+      model.tokenize(documents.sample(4096, has_comments ? documents.articles() : 0));
   std::size_t tokens = 1;
   for (const TokenizedText& text : sample) tokens += text.tokens.size();
   model.lexicon.mean_comment_length =
@@ -89,10 +86,10 @@ ModelParts<D> learn_words(const D& device, const SpreadTexts& texts, const Train
 template <FloatDevice D>
 ArticleSample sample_articles(const ModelParts<D>& model, const TopicEncoder<D>& topics,
                               std::span<const Passage> articles) {
-  std::vector<TokenizedText> texts = model.tokenize(articles);
-  std::erase_if(texts, [](const TokenizedText& text) { return !text.has_known_word(); });
-  ArticleSample sample{topics.embed(texts, model.vocabulary), {}};
-  for (const TokenizedText& text : texts) sample.terms.add(model.lexicon.article_gist(text));
+  std::vector<TokenizedText> documents = model.tokenize(articles);
+  std::erase_if(documents, [](const TokenizedText& text) { return !text.has_known_word(); });
+  ArticleSample sample{topics.embed(documents, model.vocabulary), {}};
+  for (const TokenizedText& text : documents) sample.terms.add(model.lexicon.article_gist(text));
   sample.terms.finish();
   return sample;
 }
@@ -113,16 +110,16 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
   detail::check(options);
   detail::require(!writes_replies(options.model),
                   "a model that writes replies is trained by train_reply_model");
-  const Callbacks marked = detail::for_run(callbacks, articles, comments, options);
-  const detail::SpreadTexts texts(options.team, articles, comments);
-  detail::ModelParts<D> model = detail::learn_words(device, texts, options, callbacks);
+  const detail::TrainingCorpus corpus(articles, comments, options);
+  const detail::SpreadCorpus& documents = corpus.documents();
+  const Callbacks marked = detail::for_run(callbacks, corpus, options);
+  detail::ModelParts<D> model = detail::learn_words(device, documents, options, callbacks);
   if (!detail::has_topics(options.model)) return Model<D>(std::move(model));
 
   const std::vector<Mix> mixes = detail::candidate_mixes(options.topic_weight, options.hub_penalty);
-  const detail::PairSplit pairs =
-      detail::split_pairs(articles, comments, options, mixes.size() > 1, callbacks);
+  const detail::PairSplit pairs = detail::split_pairs(corpus, options, mixes.size() > 1, callbacks);
   const auto& topics = model.topics.emplace(
-      detail::train_topics(device, model.vocabulary, texts, pairs.training, options, marked));
+      detail::train_topics(device, model.vocabulary, documents, pairs.training, options, marked));
   model.articles = detail::sample_articles(model, topics, pairs.other_articles);
   model.topic_hub_penalty =
       static_cast<float>(options.hub_penalty.value_or(detail::base_recipe(options).hub_penalty));

@@ -12,14 +12,13 @@
 namespace topiccomment {
 namespace detail {
 
-/// `documents` are all texts, paired or not.
-inline ReplyReader learn_reply_words(ThreadPool& threads, const PairedTexts& paired,
-                                     const SpreadTexts& documents, TrainOptions options,
+/// `documents` are all, paired or not.
+inline ReplyReader learn_reply_words(ThreadPool& threads, const PairedDocuments& paired,
+                                     const SpreadCorpus& documents, TrainOptions options,
                                      const Callbacks& callbacks) {
   const bool by_bag = reply_encoder(options) == EncoderKind::mlp;
-  ReplyReader reader{build_reply_vocabulary(
-      by_bag ? paired.texts.my_comments() : paired.texts.mine(), piece_settings(options),
-      reply_vocabulary_size(options), callbacks, options.team)};
+  ReplyReader reader{build_reply_vocabulary(paired.documents, by_bag, piece_settings(options),
+                                            reply_vocabulary_size(options), callbacks)};
   require<InputError>(
       reader.words.size() > Special::count,
       "no word is left to write with: the responses hold none, or --max-terms is below 5");
@@ -27,9 +26,8 @@ inline ReplyReader learn_reply_words(ThreadPool& threads, const PairedTexts& pai
 
   options.max_terms.reset();  // it sized the decoder's vocabulary
   const VocabularyOptions chosen = vocabulary_options(options, documents.size());
-  reader.bag_words =
-      choose_vocabulary(count_terms(threads, documents.mine(), chosen, callbacks, options.team),
-                        chosen, documents.size());
+  reader.bag_words = choose_vocabulary(count_terms(threads, documents, chosen, callbacks), chosen,
+                                       documents.size());
   require<InputError>(reader.bag_words->size() > 0, "the mlp encoder has no word to read: the ",
                       documents.size(), " documents hold only stop words and pruned words");
   return reader;
@@ -49,8 +47,8 @@ struct TopicBags {
 
 /// From the weights of `start`, if there is one.
 template <FloatDevice D>
-ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedTexts& paired,
-                            const SpreadTexts& documents, const TrainOptions& options,
+ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDocuments& paired,
+                            const SpreadCorpus& documents, const TrainOptions& options,
                             const Callbacks& callbacks, const ReplyNetwork<D>* start = nullptr) {
   const ReplyCorpus corpus(device.host_threads(), reader, paired, options);
   ExchangeList training = corpus.training();
@@ -62,11 +60,11 @@ ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedTex
   ReplyNetwork<D> network(device, start ? start->settings() : recipe.network, options.seed);
   network.start_from_frequencies(uses);
   std::optional<TopicBags> bags;
-  UnpairedCorpus unpaired;
+  std::optional<UnpairedCorpus> unpaired;
   if (options.model == ModelKind::nvtm_s2s) {
     bags.emplace(device.host_threads(), *reader.bag_words, documents.mine());
-    network.bag_encoder()->start_from_frequencies(device, summed_rows(bags->targets, options.team));
-    unpaired = {&bags->inputs, &bags->targets, documents.spread()};
+    unpaired = {{bags->inputs, documents.spread()}, {bags->targets, documents.spread()}};
+    network.bag_encoder()->start_from_frequencies(device, unpaired->targets.column_sums());
   }
   if (start) {
     network.parameters().copy_from(start->parameters());
@@ -97,9 +95,10 @@ ReplyModel<D> train_reply_model(const D& device, std::span<const Article> articl
   detail::check(options);
   detail::require(writes_replies(options.model),
                   "train_reply_model: the model must be s2s, lv_s2s, ltcm or nvtm_s2s");
-  const Callbacks marked = detail::for_run(callbacks, articles, comments, options);
-  const detail::PairedTexts paired = detail::choose_pairs(articles, comments, options, callbacks);
-  const detail::SpreadTexts documents(options.team, articles, comments);
+  const detail::TrainingCorpus corpus(articles, comments, options);
+  const detail::SpreadCorpus& documents = corpus.documents();
+  const Callbacks marked = detail::for_run(callbacks, corpus, options);
+  const detail::PairedDocuments paired = detail::choose_pairs(corpus, options, callbacks);
   return detail::train_replies(
       device, learn_reply_words(device.host_threads(), paired, documents, options, callbacks),
       paired, documents, options, marked);

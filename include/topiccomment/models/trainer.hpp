@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "topiccomment/core/progress.hpp"
-#include "topiccomment/models/batch_split.hpp"
+#include "topiccomment/distributed/batch_split.hpp"
 #include "topiccomment/models/best_epoch.hpp"
 #include "topiccomment/models/checkpointing.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
@@ -117,7 +117,7 @@ class Trainer {
   /// stops being finite, Cancelled if asked to stop, and InputError for a checkpoint that does not
   /// fit.
   EpochReport run(const Callbacks& callbacks = {}) {
-    detail::Pauses pauses(options_.checkpoints, callbacks, total_steps(), team_);
+    detail::Pauses pauses(options_.checkpoints, callbacks, total_steps());
     if (options_.checkpoints.resume != nullptr) resume(*options_.checkpoints.resume);
     while (steps_ < total_steps()) {
       take_some_steps();
@@ -125,9 +125,12 @@ class Trainer {
       detail::require<TrainingError>(std::isfinite(report.loss),
                                      "the loss stopped being finite in epoch ", report.epoch,
                                      "; lower the learning rate");
-      const bool go_on = pauses.report(steps_);
+      const bool go_on = detail::all_agree(team_, pauses.report(steps_));
       if (steps_ % steps_an_epoch_ == 0 && ends_early(report, callbacks)) steps_ = total_steps();
       pauses.keep(steps_, go_on, [&](Checkpoint& checkpoint) { save(checkpoint); });
+      if (go_on) continue;
+      detail::all_agree(team_, true);  // no rank ends the job before the checkpoint is kept
+      detail::Pauses::stop();
     }
     return best_.restore(objective_.parameters())
         .value_or(steps_ > 0 ? epoch_so_far() : EpochReport{});
@@ -180,7 +183,7 @@ class Trainer {
   bool ends_early(EpochReport& report, const Callbacks& callbacks) {
     if constexpr (Validated<O>) report.validation_loss = objective_.validation_loss();
     if (auto& loss = report.validation_loss)  // unlike processors might round it apart
-      loss = detail::gather<double>(team_, {&*loss, 1}).front();
+      loss = all_gather_one(team_, *loss).front();
     detail::require<TrainingError>(
         std::isfinite(report.validation_loss.value_or(0)),
         "the validation loss stopped being finite; lower the learning rate");

@@ -3,12 +3,11 @@
 // Ties a checkpoint to its text and options, so that it never resumes on others.
 
 #include <iomanip>
-#include <span>
 #include <string>
 #include <type_traits>
 
 #include "topiccomment/models/train_options.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/models/training_corpus.hpp"
 
 namespace topiccomment::detail {
 
@@ -64,28 +63,9 @@ inline void describe_reply_options(RunDescription& run, const ReplyTrainOptions&
 }
 
 /// `start` stands for the weights that training starts from, and is 0 for random ones.
-inline std::string describe_run(std::span<const Article> articles,
-                                std::span<const Comment> comments, const TrainOptions& options,
+inline std::string describe_run(const TrainingCorpus& corpus, const TrainOptions& options,
                                 std::uint64_t start) {
-  std::uint64_t sum = 0;
-  const auto mix = [&](const std::string& text) {
-    sum = (sum ^ term_key(text)) * 0x100000001b3ULL;
-  };
-  const Team& team = options.team;
-  for (std::size_t rank = 0; rank < team.size(); ++rank) {
-    for (const Article& article : articles.first(rank == team.rank() ? articles.size() : 0)) {
-      for (const std::string* part : {&article.id, &article.title, &article.body}) mix(*part);
-    }
-    sum = gather<std::uint64_t>(team, {&sum, 1})[rank];
-  }
-  for (std::size_t rank = 0; rank < team.size(); ++rank) {
-    for (const Comment& comment : comments.first(rank == team.rank() ? comments.size() : 0)) {
-      for (const std::string* part : {&comment.article_id, &comment.text}) mix(*part);
-    }
-    sum = gather<std::uint64_t>(team, {&sum, 1})[rank];
-  }
-  RunDescription run{join("articles=", total_over(team, articles.size()),
-                          " comments=", total_over(team, comments.size()), " text=#", sum)};
+  RunDescription run{corpus.describe()};
   const TrainOptions usual;
   run.add("start", start);
   run.add("model", options.model, usual.model);
@@ -116,19 +96,14 @@ inline std::string describe_run(std::span<const Article> articles,
 }
 
 /// `callbacks`, with each checkpoint marked as this run's. Throws InputError if the one to resume
-/// is another's, and ArgumentError if a team's ranks differ in what they were asked.
-inline Callbacks for_run(Callbacks callbacks, std::span<const Article> articles,
-                         std::span<const Comment> comments, const TrainOptions& options,
-                         std::uint64_t start = 0) {
+/// is another's, and ArgumentError if ranks differ in what they were asked.
+inline Callbacks for_run(Callbacks callbacks, const TrainingCorpus& corpus,
+                         const TrainOptions& options, std::uint64_t start = 0) {
   const Checkpoint* resume = options.checkpoints.resume;
-  if (resume == nullptr && !callbacks.on_checkpoint && options.team.alone()) return callbacks;
-  const std::string run = describe_run(articles, comments, options, start);
-  const std::vector<std::string> asked =
-      gather_messages(options.team, join(run, " from step ", resume != nullptr ? resume->step : 0));
-  for (std::size_t rank = 1; rank < asked.size(); ++rank) {
-    require(asked[rank] == asked[0], "rank ", rank, " would train '", asked[rank],
-            "', but rank 0 '", asked[0], "'");
-  }
+  if (resume == nullptr && !callbacks.on_checkpoint && corpus.documents().spread().is_local())
+    return callbacks;
+  const std::string run = describe_run(corpus, options, start);
+  corpus.require_same_run(join(run, " from step ", resume != nullptr ? resume->step : 0));
   if (resume != nullptr) {
     require<InputError>(resume->run == run, "the checkpoint is of other text or options: it has '",
                         resume->run, "', and this call '", run, "'");

@@ -11,20 +11,6 @@
 
 namespace topiccomment::detail {
 
-/// The ids that any rank has, rising. Many ranks repeat most of them, so marking beats sorting.
-inline std::vector<std::uint32_t> united(const Team& team, std::span<const std::uint32_t> mine) {
-  std::vector<std::uint8_t> marks;
-  for (const std::uint32_t id : gather(team, mine)) {
-    if (id >= marks.size()) marks.resize(std::size_t{id} + 1);
-    marks[id] = 1;
-  }
-  std::vector<std::uint32_t> ids;
-  for (std::uint32_t id = 0; id < marks.size(); ++id) {
-    if (marks[id] != 0) ids.push_back(id);
-  }
-  return ids;
-}
-
 /// Only the rows that some rank touched are sent. They are also the ones that Adam must visit.
 template <Device D, std::same_as<Scalar<D>> T>
 void sum_rows(Tape<D>& tape, RowSparseGradient<T>& gradient) {

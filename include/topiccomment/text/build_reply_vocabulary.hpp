@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "topiccomment/core/progress.hpp"
-#include "topiccomment/distributed/collectives.hpp"
+#include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/text/reply_vocabulary.hpp"
 
 namespace topiccomment::detail {
@@ -20,12 +20,12 @@ class UsageCounter {
   void add(std::string_view text) {
     Usage* previous = nullptr;
     bool opening = true;
-    ++texts_;
+    ++documents_;
     splitter_.split(text, [&](Piece piece) {
       Spelling& spelling = find(piece.text);
       Usage& usage = *spelling.usage;
       ++(opening ? spelling.openings : spelling.others);
-      usage.texts += std::exchange(usage.last_text, texts_) != texts_;
+      usage.documents += std::exchange(usage.last_document, documents_) != documents_;
       // Only a word next to it shows a token's own habit: a full stop sticks to anything.
       if (previous != nullptr && previous->is_word) usage.glue_before += piece.after_space ? -1 : 1;
       if (previous != nullptr && usage.is_word) previous->glue_after += piece.after_space ? -1 : 1;
@@ -34,35 +34,32 @@ class UsageCounter {
     });
   }
 
-  /// Adds the counts of the team's other ranks.
-  void add_others(const Team& team) {
-    if (team.alone()) return;
-    using Counts = std::array<std::size_t, 3>;
-    using Votes = std::array<std::ptrdiff_t, 2>;
-    MessageWriter mine;
+  void write(MessageWriter& message) const {
     for (const auto& [text, spelling] : spellings_) {
       // What a token's spellings share goes with the first of them.
       const bool first = &spelling == &spelling.usage->spellings.front()->second;
       const Usage none;
       const Usage& usage = first ? *spelling.usage : none;
-      mine.entry(text, Counts{spelling.openings, spelling.others, usage.texts});
-      mine.value(Votes{usage.glue_before, usage.glue_after});
+      message.entry(text, Counts{spelling.openings, spelling.others, usage.documents});
+      message.value(Votes{usage.glue_before, usage.glue_after});
     }
-    hear_others(team, mine.bytes, [&](MessageReader& theirs) {
-      while (!theirs.done()) {
-        Spelling& spelling = find(theirs.text());
-        const auto [openings, others, texts] = theirs.value<Counts>();
-        const auto [before, after] = theirs.value<Votes>();
-        spelling.openings += openings;
-        spelling.others += others;
-        spelling.usage->texts += texts;
-        spelling.usage->glue_before += before;
-        spelling.usage->glue_after += after;
-      }
-    });
   }
 
-  /// The special words, then those that the most texts hold: at most `most` in all.
+  /// Adds what another wrote.
+  void add(MessageReader& message) {
+    while (!message.done()) {
+      Spelling& spelling = find(message.text());
+      const auto [openings, others, documents] = message.value<Counts>();
+      const auto [before, after] = message.value<Votes>();
+      spelling.openings += openings;
+      spelling.others += others;
+      spelling.usage->documents += documents;
+      spelling.usage->glue_before += before;
+      spelling.usage->glue_after += after;
+    }
+  }
+
+  /// The special words, then those that the most documents hold: at most `most` in all.
   std::vector<ReplyWord> choose(std::size_t most) const {
     std::vector<ReplyWord> words{
         {"</s>"}, {"<unk>"}, {std::string(address_placeholder)}, {std::string(number_placeholder)}};
@@ -72,7 +69,7 @@ class UsageCounter {
         all.emplace_back(folded, &usage);
     }
     std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
-      return std::tie(b.second->texts, a.first) < std::tie(a.second->texts, b.first);
+      return std::tie(b.second->documents, a.first) < std::tie(a.second->documents, b.first);
     });
     for (const auto& [folded, usage] : all) {
       if (words.size() < most) words.push_back(describe(folded, *usage));
@@ -81,6 +78,8 @@ class UsageCounter {
   }
 
  private:
+  using Counts = std::array<std::size_t, 3>;
+  using Votes = std::array<std::ptrdiff_t, 2>;
   struct Usage;
 
   struct Spelling {
@@ -92,8 +91,8 @@ class UsageCounter {
   struct Usage {
     bool is_word = false;
     bool ends_sentence = false;
-    std::size_t texts = 0;
-    std::size_t last_text = 0;
+    std::size_t documents = 0;
+    std::size_t last_document = 0;
     std::ptrdiff_t glue_before = 0;  ///< Votes for, less votes against.
     std::ptrdiff_t glue_after = 0;
     std::vector<const std::pair<const std::string, Spelling>*> spellings;
@@ -110,8 +109,8 @@ class UsageCounter {
     return entry.second;
   }
 
-  /// Ties go by the letters, so that the order of the texts does not matter: to lower case inside a
-  /// sentence, and to capitals at its start.
+  /// Ties go by the letters, so that the order of the documents does not matter: to lower case
+  /// inside a sentence, and to capitals at its start.
   static ReplyWord describe(std::string_view folded, const Usage& usage) {
     const auto& inside = *std::ranges::max(usage.spellings, {}, [](const auto* spelling) {
       return std::tie(spelling->second.others, spelling->second.openings, spelling->first);
@@ -129,17 +128,21 @@ class UsageCounter {
   PieceSplitter splitter_;
   StringMap<Usage> usages_;
   StringMap<Spelling> spellings_;
-  std::size_t texts_ = 0;
+  std::size_t documents_ = 0;
 };
 
-inline ReplyVocabulary build_reply_vocabulary(std::span<const Passage> texts,
+/// From all the corpus's documents, or only from its comments.
+inline ReplyVocabulary build_reply_vocabulary(const SpreadCorpus& corpus, bool comments_only,
                                               const PieceSettings& settings, std::size_t most,
-                                              const Callbacks& callbacks, const Team& team = {}) {
+                                              const Callbacks& callbacks) {
+  const std::span<const Passage> documents = comments_only ? corpus.my_comments() : corpus.mine();
   UsageCounter counter(settings);
-  in_chunks("choosing words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
-    for (const Passage& text : texts.subspan(first, count)) counter.add(joined(text));
-  });
-  counter.add_others(team);
+  in_chunks("choosing words", documents.size(), callbacks,
+            [&](std::size_t first, std::size_t count) {
+              for (const Passage& document : documents.subspan(first, count))
+                counter.add(joined(document));
+            });
+  corpus.all_reduce(counter);
   return {settings, counter.choose(most)};
 }
 

@@ -12,7 +12,7 @@
 
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/progress.hpp"
-#include "topiccomment/distributed/collectives.hpp"
+#include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/text/vocabulary.hpp"
 
 namespace topiccomment {
@@ -50,23 +50,22 @@ class TermCounter {
     for (const auto& [name, stem] : other.stems_) stems_[name].documents += stem.documents;
   }
 
-  /// Adds the counts of the team's other ranks.
-  void add_others(const Team& team) {
-    if (team.alone()) return;
-    MessageWriter mine;
-    mine.value(spellings_.size());
-    for (const auto& [word, spelling] : spellings_) mine.entry(word, spelling.uses);
-    for (const auto& [name, stem] : stems_) mine.entry(name, stem.documents);
-    hear_others(team, mine.bytes, [&](MessageReader& theirs) {
-      for (auto left = theirs.value<std::size_t>(); left > 0; --left) {
-        Spelling& spelling = find(theirs.text());
-        spelling.uses += theirs.value<std::size_t>();
-      }
-      while (!theirs.done()) {
-        Stem& stem = stems_[std::string(theirs.text())];
-        stem.documents += theirs.value<std::size_t>();
-      }
-    });
+  void write(MessageWriter& message) const {
+    message.value(spellings_.size());
+    for (const auto& [word, spelling] : spellings_) message.entry(word, spelling.uses);
+    for (const auto& [name, stem] : stems_) message.entry(name, stem.documents);
+  }
+
+  /// Adds what another wrote.
+  void add(MessageReader& message) {
+    for (auto left = message.value<std::size_t>(); left > 0; --left) {
+      Spelling& spelling = find(message.text());
+      spelling.uses += message.value<std::size_t>();
+    }
+    while (!message.done()) {
+      Stem& stem = stems_[std::string(message.text())];
+      stem.documents += message.value<std::size_t>();
+    }
   }
 
   /// Every stem, in no order.
@@ -115,28 +114,29 @@ struct CountedTerms {
   std::vector<Term> terms;  ///< Every one, in no order.
 };
 
-inline CountedTerms count_terms(ThreadPool& threads, std::span<const Passage> texts,
-                                const VocabularyOptions& options, const Callbacks& callbacks,
-                                const Team& team = {}) {
+inline CountedTerms count_terms(ThreadPool& threads, const SpreadCorpus& corpus,
+                                const VocabularyOptions& options, const Callbacks& callbacks) {
   std::vector<std::string> stop_words;
   Tokenizer tokenizer(options.tokenizer);
   for (const std::string& entry : options.stop_words) {
     tokenizer.for_each_word(entry, [&](std::string_view word) { stop_words.emplace_back(word); });
   }
 
+  const std::span<const Passage> documents = corpus.mine();
   std::vector<TermCounter> counters;
   counters.reserve(threads.threads());
   while (counters.size() < threads.threads()) counters.emplace_back(options.tokenizer, stop_words);
-  in_chunks("choosing words", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
-    threads.for_tiles(count, texts_a_tile, [&](Tile tile) {
-      for (std::size_t i = first + tile.begin; i < first + tile.end; ++i) {
-        counters[tile.worker].add(i, texts[i].title);
-        counters[tile.worker].add(i, texts[i].body);
-      }
-    });
-  });
+  in_chunks("choosing words", documents.size(), callbacks,
+            [&](std::size_t first, std::size_t count) {
+              threads.for_tiles(count, texts_a_tile, [&](Tile tile) {
+                for (std::size_t i = first + tile.begin; i < first + tile.end; ++i) {
+                  counters[tile.worker].add(i, documents[i].title);
+                  counters[tile.worker].add(i, documents[i].body);
+                }
+              });
+            });
   for (std::size_t i = 1; i < counters.size(); ++i) counters[0].add(counters[i]);
-  counters[0].add_others(team);
+  corpus.all_reduce(counters[0]);
   return {std::move(stop_words), counters[0].terms()};
 }
 
@@ -160,9 +160,10 @@ inline Vocabulary choose_vocabulary(CountedTerms counted, const VocabularyOption
 template <Device D>
 Vocabulary build_vocabulary(const D& device, std::span<const std::string_view> texts,
                             const VocabularyOptions& options, const Callbacks& callbacks = {}) {
+  const detail::SpreadCorpus corpus({}, detail::passages_of(texts), 0);
   return detail::choose_vocabulary(
-      detail::count_terms(device.host_threads(), detail::passages_of(texts), options, callbacks),
-      options, texts.size());
+      detail::count_terms(device.host_threads(), corpus, options, callbacks), options,
+      texts.size());
 }
 
 }  // namespace topiccomment

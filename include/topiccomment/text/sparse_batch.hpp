@@ -11,7 +11,7 @@
 
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
-#include "topiccomment/text/spread_rows.hpp"
+#include "topiccomment/distributed/spread_rows.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -57,13 +57,15 @@ class SparseBatch {
  public:
   using T = Scalar<D>;
 
-  /// With a `spread`, the corpus is this rank's part of one, and any rank's rows can be loaded.
   /// Throws ArgumentError if `size` is 0, or the corpus has too few rows.
   SparseBatch(const D& device, const SparseMatrix<T>& corpus, std::size_t size,
-              Rows rows = Rows::distinct, detail::Spread spread = {})
+              Rows rows = Rows::distinct)
+      : SparseBatch(device, detail::SpreadRows<T>(corpus), size, rows) {}
+
+  SparseBatch(const D& device, const detail::SpreadRows<T>& corpus, std::size_t size,
+              Rows rows = Rows::distinct)
       : device_(device),
-        corpus_(&corpus),
-        spread_(std::move(spread)),
+        corpus_(corpus),
         size_(size),
         most_entries_(longest_batch(rows)),
         most_touched_(std::min(most_entries_, corpus.cols())),
@@ -82,12 +84,8 @@ class SparseBatch {
   template <std::invocable<std::size_t, std::uint32_t> Factor>
   void load(std::span<const std::size_t> rows, const Factor& factor) {
     detail::require(rows.size() == size_, "SparseBatch: ", rows.size(), " rows given, not ", size_);
-    if (spread_.team().alone()) {
-      gather(*corpus_, rows, factor);
-    } else {
-      const SparseMatrix<T> fetched = detail::fetch_rows(*corpus_, spread_, rows);
-      gather(fetched, detail::all_rows(fetched), factor);
-    }
+    const auto fetched = corpus_.fetch(rows);
+    gather(*fetched.matrix, fetched.rows, factor);
     transpose();
     by_document_.upload(device_);
     by_word_.upload(device_);
@@ -103,7 +101,7 @@ class SparseBatch {
 
   SparseBatchView<T> view() const {
     return {size_,
-            corpus_->cols(),
+            corpus_.cols(),
             by_document_.view(),
             by_word_.view(),
             {touched_.resident.data(), touched_count_.pointer(), most_touched_}};
@@ -111,10 +109,7 @@ class SparseBatch {
 
  private:
   std::size_t longest_batch(Rows rows) const {
-    std::vector<std::uint32_t> lengths;
-    for (std::size_t r = 0; r < corpus_->rows(); ++r)
-      lengths.push_back(static_cast<std::uint32_t>(corpus_->row(r).size()));
-    lengths = detail::gather<std::uint32_t>(spread_.team(), lengths);
+    std::vector<std::uint32_t> lengths = corpus_.row_lengths();
     const std::size_t different = rows == Rows::distinct ? size_ : 1;
     detail::require(size_ >= 1 && different <= lengths.size(), "SparseBatch: cannot take ", size_,
                     " of ", lengths.size(), " rows");
@@ -177,8 +172,7 @@ class SparseBatch {
   }
 
   D device_;
-  const SparseMatrix<T>* corpus_;
-  detail::Spread spread_;
+  detail::SpreadRows<T> corpus_;
   std::size_t size_;
   std::size_t most_entries_;
   std::size_t most_touched_;

@@ -10,15 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "topiccomment/core/passage.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
 
 namespace topiccomment::detail {
-
-/// Text to read. A comment has only a body.
-struct Passage {
-  std::string_view title{};
-  std::string_view body{};
-};
 
 inline std::string joined(Passage text) {
   const bool both = !text.title.empty() && !text.body.empty();

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/models/reply/reply_network.hpp"
-#include "topiccomment/text/spread_texts.hpp"
 
 namespace topiccomment::detail {
 
@@ -27,10 +27,10 @@ class ExchangeList {
   ExchangeList(std::span<const Utterance> mine, Spread spread, std::vector<Pair> pairs)
       : spread_(std::move(spread)), pairs_(std::move(pairs)) {
     for (const Utterance& text : mine) mine_.push_back(&text);
-    lengths_ = spread_.everyones(my_lengths());
+    lengths_ = spread_.all_gather(my_lengths());
   }
 
-  const Team& team() const { return spread_.team(); }
+  const Spread& spread() const { return spread_; }
   std::size_t size() const { return pairs_.size(); }
   std::size_t response_length(std::size_t example) const {
     return lengths_[pairs_[example].comment];
@@ -41,10 +41,10 @@ class ExchangeList {
     positions_.clear();
     for (const std::size_t example : examples) positions_.push_back(pairs_[example].article);
     for (const std::size_t example : examples) positions_.push_back(pairs_[example].comment);
-    if (!team().alone()) fetch();
+    if (!spread_.is_local()) fetch();
     picked_.clear();
     for (std::size_t i = 0; i < positions_.size(); ++i)
-      picked_.push_back(team().alone() ? mine_[positions_[i]] : &fetched_[i]);
+      picked_.push_back(spread_.is_local() ? mine_[positions_[i]] : &fetched_[i]);
     return {Utterances(picked_).first(examples.size()), Utterances(picked_).last(examples.size())};
   }
 

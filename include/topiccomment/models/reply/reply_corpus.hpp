@@ -7,43 +7,40 @@
 #include <numeric>
 #include <vector>
 
-#include "topiccomment/models/discussions.hpp"
 #include "topiccomment/models/reply/exchange_list.hpp"
 #include "topiccomment/models/reply/reply_model.hpp"
-#include "topiccomment/models/train_options.hpp"
+#include "topiccomment/models/training_corpus.hpp"
 
 namespace topiccomment::detail {
 
 /// The articles that are prompts and the comments that are responses. Those of one prompt lie
 /// together in `pairs`.
-struct PairedTexts {
-  SpreadTexts texts;
+struct PairedDocuments {
+  SpreadCorpus documents;
   std::vector<Pair> pairs;
 };
 
-inline PairedTexts choose_pairs(std::span<const Article> articles,
-                                std::span<const Comment> comments, const TrainOptions& options,
-                                const Callbacks& callbacks) {
-  const SpreadTexts all(options.team, articles, comments);
+inline PairedDocuments choose_pairs(const TrainingCorpus& corpus, const TrainOptions& options,
+                                    const Callbacks& callbacks) {
+  const SpreadCorpus& all = corpus.documents();
   std::vector<std::uint8_t> usable;
   for (const Passage passage : all.mine()) {
     const std::string text = joined(passage);
     usable.push_back(text.find_first_not_of(ascii_spaces) != std::string::npos &&
                      (!options.reply.roman_only || PieceSplitter::is_roman(text)));
   }
-  usable = all.spread().everyones(usable);
+  usable = all.spread().all_gather(usable);
 
   std::vector<Pair> found;
   std::vector<std::uint8_t> used(all.size());
   for (const auto& [article, own] :
-       share_of(find_discussions(articles, comments, callbacks, options.team), options.pair_share,
-                options.seed)) {
+       share_of(corpus.discussions(callbacks), options.pair_share, options.seed)) {
     for (const std::size_t c : own) {
       const Pair pair = found.emplace_back(Pair{article, all.articles() + c});
       if (usable[article] != 0 && usable[pair.comment] != 0) used[article] = used[pair.comment] = 1;
     }
   }
-  PairedTexts chosen{all.only(used), kept_pairs(found, used)};
+  PairedDocuments chosen{all.only(used), kept_pairs(found, used)};
   if (const std::size_t skipped = found.size() - chosen.pairs.size(); skipped > 0) {
     warn(callbacks, "skipped ", skipped, " pairs with a side that is empty",
          options.reply.roman_only ? " or not in the Roman alphabet" : "");
@@ -59,10 +56,11 @@ inline PairedTexts choose_pairs(std::span<const Article> articles,
 /// Pairs as a network reads them, with some prompts held out for validation.
 class ReplyCorpus {
  public:
-  ReplyCorpus(ThreadPool& threads, const ReplyReader& reader, const PairedTexts& paired,
+  ReplyCorpus(ThreadPool& threads, const ReplyReader& reader, const PairedDocuments& paired,
               const TrainOptions& options)
-      : spread_(paired.texts.spread()), mine_(reader.prompts(threads, paired.texts.my_articles())) {
-    for (Utterance& response : reader.words.read(threads, paired.texts.my_comments()))
+      : spread_(paired.documents.spread()),
+        mine_(reader.prompts(threads, paired.documents.my_articles())) {
+    for (Utterance& response : reader.words.read(threads, paired.documents.my_comments()))
       mine_.push_back(std::move(response));
 
     constexpr double most_held_out = 2000;
@@ -91,7 +89,7 @@ class ReplyCorpus {
       if (!trains[position]) return;
       for (const std::uint32_t word : mine_[index].words) ++uses[word];
     });
-    sum_over(spread_.team(), std::span(uses));
+    spread_.sum(uses);
     return uses;
   }
 

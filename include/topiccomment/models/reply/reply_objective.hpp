@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "topiccomment/distributed/spread_rows.hpp"
 #include "topiccomment/models/reply/exchange_list.hpp"
 #include "topiccomment/models/reply/reply_likelihood.hpp"
-#include "topiccomment/text/spread_rows.hpp"
 
 namespace topiccomment::detail {
 
@@ -21,11 +21,10 @@ struct ReplyLossWeights {
   double pairs = 1;  ///< Of the replies' mean loss, beside the topic model's in joint training.
 };
 
-/// The topic model's documents in joint training: this rank's rows, and where the others lie.
+/// The topic model's documents in joint training.
 struct UnpairedCorpus {
-  const SparseMatrix<float>* inputs = nullptr;
-  const SparseMatrix<float>* targets = nullptr;
-  Spread spread{};
+  SpreadRows<float> inputs;
+  SpreadRows<float> targets;
 };
 
 /// A ReplyNetwork with its exchanges, for the Trainer. All that it is given must outlive it.
@@ -37,14 +36,14 @@ class ReplyObjective {
   /// Every rank holds all of `validation`, which is small.
   ReplyObjective(ReplyNetwork<D>& network, ExchangeList training, ExchangeList validation,
                  std::size_t batch_size, const ReplyLossWeights& weights,
-                 UnpairedCorpus unpaired = {})
+                 std::optional<UnpairedCorpus> unpaired = {})
       : network_(&network),
         training_(std::move(training)),
         held_out_(std::move(validation)),
         weights_(weights),
         corpus_(std::move(unpaired)),
         batch_size_(batch_size),
-        split_(training_.team(), batch_size) {
+        split_(training_.spread(), batch_size) {
     std::vector<std::size_t> all(held_out_.size());
     std::iota(all.begin(), all.end(), std::size_t{0});
     validation_ = held_out_.pick(all);
@@ -80,15 +79,15 @@ class ReplyObjective {
 
   void load(std::span<const std::size_t> examples, Random random) {
     batch_ = training_.pick(split_.mine(examples));
-    if (corpus_.inputs != nullptr) draw_unpaired(random);
+    if (corpus_) draw_unpaired(random);
     blind_ = random.uniform() < weights_.blind_share;
   }
 
   /// In nats a response.
   LossTerms<T> loss(Tape<D>& tape) const {
     const auto bound = network_->bound(tape, batch_, unpaired_, blind_);
-    const double mean_length = static_cast<double>(total_over(tape.team(), bound.words.rows())) /
-                               static_cast<double>(batch_size_);
+    const double mean_length =
+        static_cast<double>(split_.total(bound.words.rows())) / static_cast<double>(batch_size_);
     Variable<T> words = scale(tape, mean_over_ranks(tape, bound.words), mean_length);
     if (const auto& topic = bound.topic_loss)
       return {add(tape, topic->reconstruction, words, weights_.pairs), topic->kl};
@@ -116,14 +115,11 @@ class ReplyObjective {
     const Share share = split_.share(2 * batch_size_);
     documents_.resize(share.count);
     for (std::size_t i = 0; i < share.count; ++i)
-      documents_[i] = random.at(share.first + i).below(total_rows(*corpus_.inputs, corpus_.spread));
-    unpaired_ = {corpus_.inputs, corpus_.targets, documents_};
-    if (split_.everyone.alone()) return;
-    fetched_inputs_ = fetch_rows(*corpus_.inputs, corpus_.spread, documents_);
-    fetched_targets_ = fetch_rows(*corpus_.targets, corpus_.spread, documents_);
-    std::iota(documents_.begin(), documents_.end(), std::size_t{0});
-    unpaired_ = {&fetched_inputs_, &fetched_targets_, documents_};
+      documents_[i] = random.at(share.first + i).below(corpus_->inputs.rows());
+    const auto inputs = corpus_->inputs.fetch(documents_);
+    unpaired_ = {inputs.matrix, corpus_->targets.fetch(documents_).matrix, inputs.rows};
   }
+
   /// Those of each prompt and its response, as one bag. An LSTM already knows what a conversation
   /// is about, so unless the topics must explain these they become a mere code for single words.
   SparseBatchView<T> topic_words(Tape<D>& tape) const {
@@ -143,15 +139,13 @@ class ReplyObjective {
   ExchangeList held_out_;
   Exchanges validation_;
   ReplyLossWeights weights_;
-  UnpairedCorpus corpus_;
+  std::optional<UnpairedCorpus> corpus_;
   std::size_t batch_size_;
   BatchSplit split_;
 
   Exchanges batch_;
   Unpaired unpaired_;
   std::vector<std::size_t> documents_;
-  SparseMatrix<float> fetched_inputs_{0};
-  SparseMatrix<float> fetched_targets_{0};
   bool blind_ = false;
 };
 

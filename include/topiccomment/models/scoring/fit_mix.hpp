@@ -3,16 +3,16 @@
 #include <optional>
 #include <vector>
 
+#include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/models/scoring/encoder.hpp"
 #include "topiccomment/search/top_ten.hpp"
-#include "topiccomment/text/spread_texts.hpp"
 
 namespace topiccomment::detail {
 
 /// Articles that training has not seen paired, and a pool of their comments.
 struct HeldOut {
-  FetchedTexts articles;
-  FetchedTexts comments;
+  FetchedDocuments articles;
+  FetchedDocuments comments;
   std::vector<std::size_t> owners;  ///< Each comment's article.
 };
 

@@ -11,8 +11,8 @@
 
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/cpu/varimax.hpp"
+#include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/models/topic/topic_encoder.hpp"
-#include "topiccomment/text/spread_texts.hpp"
 
 namespace topiccomment::detail {
 
@@ -101,12 +101,12 @@ Matrix<float> sample_vectors(const TopicEncoder<D>& encoder, std::span<const Tok
 /// with it.
 template <FloatDevice D>
 void fit_topic_space(TopicEncoder<D>& encoder, const Vocabulary& vocabulary,
-                     const SpreadTexts& texts) {
+                     const SpreadCorpus& corpus) {
   const std::size_t topics = encoder.settings.topics;
   ThreadPool& threads = encoder.device.host_threads();
   // A sweep of the rotation costs sample x topics^2.
   const std::size_t most = std::clamp<std::size_t>(200'000'000 / (topics * topics), 2048, 20'000);
-  const std::vector<TokenizedText> sample = vocabulary.tokenize(threads, texts.sample(most));
+  const std::vector<TokenizedText> sample = vocabulary.tokenize(threads, corpus.sample(most));
   Matrix<float> vectors = sample_vectors(encoder, sample, vocabulary);
 
   TopicSpace& space = encoder.space;

@@ -62,8 +62,10 @@ class Lda {
       const std::size_t end = (batch + 1) * order.size() / batches;
       lda.learn(threads, counts, std::span(order).subspan(first, end - first),
                 1 / std::sqrt(static_cast<float>(schedule.steps_before + step + 1)));
-      pauses.keep(step + 1, pauses.report(step + 1),
+      const bool go_on = pauses.report(step + 1);
+      pauses.keep(step + 1, go_on,
                   [&](Checkpoint& checkpoint) { checkpoint.tensors["lda.lambda"] = lda.lambda_; });
+      if (!go_on) Pauses::stop();
     }
     return lda;
   }

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/models/topic/retriever.hpp"
 #include "topiccomment/models/topic_network.hpp"
 #include "topiccomment/ops/all_gather_rows.hpp"
@@ -11,7 +12,6 @@
 #include "topiccomment/ops/mean_over_ranks.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
 #include "topiccomment/text/sparse_batch.hpp"
-#include "topiccomment/text/spread_texts.hpp"
 
 namespace topiccomment::detail {
 
@@ -31,13 +31,13 @@ class PairBatch {
  public:
   using T = Scalar<D>;
 
-  PairBatch(const D& device, const SparseMatrix<T>& inputs, const Spread& documents,
-            const PairOptions& options, Share pairs, std::size_t others)
+  PairBatch(const D& device, const SpreadRows<T>& inputs, const PairOptions& options, Share pairs,
+            std::size_t others)
       : device_(device),
         options_(options),
         pairs_(pairs),
         inputs_(device, inputs, (2 * pairs.count + others) * options.rows_a_document,
-                Rows::may_repeat, documents.times(options.rows_a_document)),
+                Rows::may_repeat),
         articles_(pairs.total) {
     rows_.reserve(inputs_.view().documents);
   }
@@ -103,14 +103,13 @@ class RetrieverObjective {
  public:
   using T = Scalar<D>;
 
-  RetrieverObjective(Retriever<D>& network, const SparseMatrix<T>& inputs,
-                     std::span<const Pair> pairs, const PairOptions& options,
-                     const Spread& spread = {})
+  RetrieverObjective(Retriever<D>& network, const SpreadRows<T>& inputs,
+                     std::span<const Pair> pairs, const PairOptions& options)
       : network_(&network),
         pairs_(pairs),
-        split_(spread.team(), options.batch_size),
-        batch_(network.parameters().device(), inputs, spread, options,
-               split_.share(options.batch_size), 0) {}
+        split_(inputs.spread(), options.batch_size),
+        batch_(network.parameters().device(), inputs, options, split_.share(options.batch_size),
+               0) {}
 
   Parameters<D>& parameters() { return network_->parameters(); }
   std::size_t examples() const { return pairs_.size(); }
@@ -141,17 +140,16 @@ class JointObjective {
  public:
   using T = Scalar<D>;
 
-  JointObjective(TopicNetwork<D>& network, const SparseMatrix<T>& inputs,
-                 const SparseMatrix<T>& targets, std::size_t batch_size,
-                 std::span<const Pair> pairs, const PairOptions& options, const Spread& spread = {})
+  JointObjective(TopicNetwork<D>& network, const SpreadRows<T>& inputs,
+                 const SpreadRows<T>& targets, std::size_t batch_size, std::span<const Pair> pairs,
+                 const PairOptions& options)
       : network_(&network),
-        documents_(total_rows(inputs, spread)),
+        documents_(inputs.rows()),
         pairs_(pairs),
-        split_(spread.team(), std::min(batch_size, options.batch_size)),
+        split_(inputs.spread(), std::min(batch_size, options.batch_size)),
         share_(split_.share(batch_size)),
-        batch_(network.device(), inputs, spread, options, split_.share(options.batch_size),
-               share_.count),
-        targets_(network.device(), targets, share_.count, Rows::distinct, spread),
+        batch_(network.device(), inputs, options, split_.share(options.batch_size), share_.count),
+        targets_(network.device(), targets, share_.count),
         lambda_(network.device()) {
     lambda_.set(static_cast<T>(options.weight));
   }

@@ -11,32 +11,30 @@
 namespace topiccomment::detail {
 
 /// TopicObjective with a sampled softmax: only the words of the batch compete. Each stands for the
-/// absent words like it, so its logit is raised by -log of its chance to be in a batch (Bengio and
-/// Senécal, 2008). A document's own words are sure to be there, and for it are not raised. A step
-/// costs nothing for the rest of the vocabulary.
+/// absent words like it, so its logit is raised by -log of its chance to be in a batch: the log-Q
+/// correction (Bengio and Senécal, 2008). A document's own words are sure to be there, and for it
+/// are not raised. A step costs nothing for the rest of the vocabulary.
 template <Device D>
 class SampledObjective {
  public:
   using T = Scalar<D>;
 
   /// The network's settings must have `sampled_softmax`. It and both corpora must outlive this.
-  SampledObjective(TopicNetwork<D>& network, const SparseMatrix<T>& inputs,
-                   const SparseMatrix<T>& targets, std::size_t batch_size,
-                   const Spread& spread = {})
+  SampledObjective(TopicNetwork<D>& network, const SpreadRows<T>& inputs,
+                   const SpreadRows<T>& targets, std::size_t batch_size)
       : network_(&network),
-        examples_(total_rows(targets, spread)),
-        split_(spread.team(), batch_size),
+        examples_(targets.rows()),
+        split_(targets.spread(), batch_size),
         share_(split_.share(batch_size)),
-        inputs_(network.device(), inputs, share_.count, Rows::distinct, spread),
-        targets_(network.device(), targets, share_.count, Rows::distinct, spread),
-        surprises_(targets.cols()),
+        inputs_(network.device(), inputs, share_.count),
+        targets_(network.device(), targets, share_.count),
+        log_q_corrections_(targets.cols()),
         places_(targets.cols()) {
-    std::vector<double> holders(targets.cols());
-    for (const auto& entry : targets.entries()) ++holders[entry.column];
-    sum_over(spread.team(), std::span(holders));
-    for (std::size_t w = 0; w < holders.size(); ++w) {
-      const double absent = 1 - std::max(holders[w], 1.0) / static_cast<double>(examples_);
-      surprises_[w] = static_cast<T>(-std::log1p(-std::pow(absent, batch_size)));
+    const std::vector<double> document_frequency = targets.document_frequencies();
+    for (std::size_t w = 0; w < document_frequency.size(); ++w) {
+      const double absent =
+          1 - std::max(document_frequency[w], 1.0) / static_cast<double>(examples_);
+      log_q_corrections_[w] = static_cast<T>(-std::log1p(-std::pow(absent, batch_size)));
     }
   }
 
@@ -52,11 +50,11 @@ class SampledObjective {
     inputs_.load(split_.mine(examples));
     targets_.load(split_.mine(examples));
     words_.assign(targets_.words().begin(), targets_.words().end());
-    if (!split_.sharing.alone()) words_ = united(split_.sharing, words_);
+    split_.unite(words_);
     raises_.clear();
     for (const std::uint32_t word : words_) {
       places_[word] = static_cast<std::uint32_t>(raises_.size());
-      raises_.push_back(surprises_[word]);
+      raises_.push_back(log_q_corrections_[word]);
     }
   }
 
@@ -83,7 +81,7 @@ class SampledObjective {
   Share share_;
   SparseBatch<D> inputs_;
   SparseBatch<D> targets_;
-  std::vector<T> surprises_;
+  std::vector<T> log_q_corrections_;
   std::vector<std::uint32_t> places_;  ///< Of each word among the batch's.
   std::vector<std::uint32_t> words_;
   std::vector<T> raises_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// From texts to a trained TopicEncoder.
+// From documents to a trained TopicEncoder.
 
 #include <set>
 #include <vector>
@@ -13,9 +13,9 @@
 
 namespace topiccomment::detail {
 
-/// The texts that hold a known word, as a learner reads them.
+/// The documents that hold a known word, as a learner reads them.
 struct TopicCorpus {
-  SpreadTexts texts;
+  SpreadCorpus documents;
   SparseMatrix<float> inputs;  ///< This rank's rows, like the next.
   SparseMatrix<float> targets;
   std::vector<Pair> pairs;
@@ -23,32 +23,33 @@ struct TopicCorpus {
 
 template <FloatDevice D>
 TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
-                              const SpreadTexts& texts, std::span<const Pair> pairs,
+                              const SpreadCorpus& documents, std::span<const Pair> pairs,
                               const TrainOptions& options, const Callbacks& callbacks) {
   const Recipe recipe = base_recipe(options);
   SparseMatrix<float> inputs(vocabulary.size());
   SparseMatrix<float> targets(vocabulary.size());
   std::vector<std::uint8_t> usable;
   in_chunks(
-      "counting words", texts.mine().size(), callbacks, [&](std::size_t first, std::size_t count) {
+      "counting words", documents.mine().size(), callbacks,
+      [&](std::size_t first, std::size_t count) {
         std::vector<TokenizedText> part =
-            vocabulary.tokenize(device.host_threads(), texts.mine().subspan(first, count));
+            vocabulary.tokenize(device.host_threads(), documents.mine().subspan(first, count));
         for (const TokenizedText& text : part) usable.push_back(text.has_known_word());
         std::erase_if(part, [](const TokenizedText& text) { return !text.has_known_word(); });
         inputs.add_rows(learner_inputs<D>(part, recipe.network, recipe.inputs, vocabulary));
         targets.add_rows(weigh(count_words(part, vocabulary.size()), recipe.targets, vocabulary));
       });
-  usable = texts.spread().everyones(usable);
-  TopicCorpus corpus{texts.only(usable), std::move(inputs), std::move(targets),
+  usable = documents.spread().all_gather(usable);
+  TopicCorpus corpus{documents.only(usable), std::move(inputs), std::move(targets),
                      kept_pairs(pairs, usable)};
 
-  const std::size_t kept = corpus.texts.size();
+  const std::size_t kept = corpus.documents.size();
   require<InputError>(kept >= 2 && vocabulary.size() >= 2,
                       "training needs at least 2 documents and 2 different words, but ", kept,
-                      " of ", texts.size(), " documents and ", vocabulary.size(),
+                      " of ", documents.size(), " documents and ", vocabulary.size(),
                       " words are left once stop words and pruned words are dropped");
-  if (kept < texts.size()) {
-    warn(callbacks, "skipped ", texts.size() - kept, " of ", texts.size(),
+  if (kept < documents.size()) {
+    warn(callbacks, "skipped ", documents.size() - kept, " of ", documents.size(),
          " documents that are empty or hold only stop words and pruned words");
   }
   require<InputError>(
@@ -84,24 +85,25 @@ Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recip
   PairOptions pairing = recipe.pairs;
   pairing.rows_a_document = rows_a_document<D>(settings);
 
-  const Spread& spread = corpus.texts.spread();
-  const SparseMatrix<float> frequencies = summed_rows(corpus.targets, spread.team());
+  const Spread& spread = corpus.documents.spread();
+  const SpreadRows<float> inputs(corpus.inputs, spread.times(pairing.rows_a_document));
+  const SpreadRows<float> targets(corpus.targets, spread);
+  const SparseMatrix<float> frequencies = targets.column_sums();
   Learner<D> learner = make_network(device, settings, recipe.trainer.seed);
   if (auto* retriever = std::get_if<Retriever<D>>(&learner)) {
-    train(RetrieverObjective<D>(*retriever, corpus.inputs, corpus.pairs, pairing, spread));
+    train(RetrieverObjective<D>(*retriever, inputs, corpus.pairs, pairing));
   } else if (auto* nvdm = std::get_if<Nvdm<D>>(&learner)) {
     nvdm->start_from_frequencies(frequencies);
-    train(TopicObjective(*nvdm, corpus.inputs, corpus.targets, recipe.batch_size, spread));
+    train(TopicObjective(*nvdm, inputs, targets, recipe.batch_size));
   } else {
     auto& network = std::get<TopicNetwork<D>>(learner);
     network.start_from_frequencies(frequencies);
     if (settings.kind == ModelKind::nvtm_ir) {
-      train(JointObjective<D>(network, corpus.inputs, corpus.targets, recipe.batch_size,
-                              corpus.pairs, pairing, spread));
+      train(JointObjective<D>(network, inputs, targets, recipe.batch_size, corpus.pairs, pairing));
     } else if (settings.sampled_softmax) {
-      train(SampledObjective(network, corpus.inputs, corpus.targets, recipe.batch_size, spread));
+      train(SampledObjective(network, inputs, targets, recipe.batch_size));
     } else {
-      train(TopicObjective(network, corpus.inputs, corpus.targets, recipe.batch_size, spread));
+      train(TopicObjective(network, inputs, targets, recipe.batch_size));
     }
   }
   return learner;
@@ -119,21 +121,21 @@ inline void warn_of_repeated_topics(const Matrix<std::uint32_t>& topic_words, st
   }
 }
 
-/// `pairs` are positions in `texts`, in the order of their articles.
+/// `pairs` are positions in `documents`, in the order of their articles.
 template <FloatDevice D>
 TopicEncoder<D> train_topics(const D& device, const Vocabulary& vocabulary,
-                             const SpreadTexts& texts, std::span<const Pair> pairs,
+                             const SpreadCorpus& documents, std::span<const Pair> pairs,
                              const TrainOptions& options, const Callbacks& callbacks) {
   const TopicCorpus corpus =
-      read_topic_corpus(device, vocabulary, texts, pairs, options, callbacks);
+      read_topic_corpus(device, vocabulary, documents, pairs, options, callbacks);
   const Recipe recipe =
-      choose_recipe(options, {corpus.texts.size(), vocabulary.size()}, corpus.pairs.size());
+      choose_recipe(options, {corpus.documents.size(), vocabulary.size()}, corpus.pairs.size());
   TopicEncoder<D> encoder{device,
                           recipe.network,
                           recipe.inputs,
                           train_learner(device, corpus, recipe, callbacks),
                           {.representation = recipe.representation}};
-  fit_topic_space(encoder, vocabulary, corpus.texts);
+  fit_topic_space(encoder, vocabulary, corpus.documents);
   warn_of_repeated_topics(encoder.space.topic_words, vocabulary.size(), callbacks);
   return encoder;
 }
@@ -141,12 +143,12 @@ TopicEncoder<D> train_topics(const D& device, const Vocabulary& vocabulary,
 /// The space is kept, so that each topic keeps its number and its name.
 template <FloatDevice D>
 TopicEncoder<D> train_topics_further(const TopicEncoder<D>& start, const Vocabulary& vocabulary,
-                                     const SpreadTexts& texts, std::span<const Pair> pairs,
+                                     const SpreadCorpus& documents, std::span<const Pair> pairs,
                                      const TrainOptions& options, const Callbacks& callbacks) {
   const TopicCorpus corpus =
-      read_topic_corpus(start.device, vocabulary, texts, pairs, options, callbacks);
+      read_topic_corpus(start.device, vocabulary, documents, pairs, options, callbacks);
   Recipe recipe =
-      choose_recipe(options, {corpus.texts.size(), vocabulary.size()}, corpus.pairs.size());
+      choose_recipe(options, {corpus.documents.size(), vocabulary.size()}, corpus.pairs.size());
   recipe.network = start.settings;
   recipe.network.sampled_softmax = options.sampled_softmax;
   soften_schedule(options, recipe.trainer);
@@ -154,7 +156,7 @@ TopicEncoder<D> train_topics_further(const TopicEncoder<D>& start, const Vocabul
                           train_learner(start.device, corpus, recipe, callbacks, &start),
                           start.space};
   sample_vectors(encoder,
-                 vocabulary.tokenize(start.device.host_threads(), corpus.texts.sample(256)),
+                 vocabulary.tokenize(start.device.host_threads(), corpus.documents.sample(256)),
                  vocabulary);
   return encoder;
 }

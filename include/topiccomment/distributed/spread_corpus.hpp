@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -8,26 +9,27 @@
 #include <utility>
 #include <vector>
 
+#include "topiccomment/core/passage.hpp"
 #include "topiccomment/distributed/spread.hpp"
-#include "topiccomment/text/document.hpp"
 
 namespace topiccomment::detail {
 
-/// Views of texts, which keep those that came from other ranks alive.
-struct FetchedTexts : std::vector<Passage> {
+/// Views of documents, which keep those that came from other ranks alive.
+struct FetchedDocuments : std::vector<Passage> {
   Received bytes;
 };
 
-/// A corpus's articles and then its comments, of which each rank holds some. Training reads its
-/// text through this, so one process is just a team of one.
-class SpreadTexts {
+/// A corpus's articles and then its comments, of which each rank holds some. Training reads them
+/// through this, so one process is just a team of one.
+class SpreadCorpus {
  public:
-  /// This rank's; they must outlive it.
-  SpreadTexts(const Team& team, std::span<const Article> articles,
-              std::span<const Comment> comments)
-      : SpreadTexts(team, passages_of(articles, comments), articles.size()) {}
+  /// This rank's documents, of which the first `my_articles` are articles.
+  SpreadCorpus(const Team& team, std::vector<Passage> mine, std::size_t my_articles)
+      : mine_(std::move(mine)),
+        my_articles_(my_articles),
+        articles_(total_over(team, my_articles)),
+        spread_(team, std::array{my_articles, mine_.size() - my_articles}) {}
 
-  const Team& team() const { return spread_.team(); }
   const Spread& spread() const { return spread_; }
 
   /// These two count all ranks'.
@@ -38,24 +40,30 @@ class SpreadTexts {
   std::span<const Passage> my_articles() const { return mine().first(my_articles_); }
   std::span<const Passage> my_comments() const { return mine().subspan(my_articles_); }
 
-  FetchedTexts fetch(std::span<const std::size_t> positions) const {
-    FetchedTexts texts;
-    if (team().alone()) {
-      for (const std::size_t position : positions) texts.push_back(mine_[position]);
-      return texts;
+  /// From counts of `mine` to those of the whole corpus.
+  template <Counter C>
+  void all_reduce(C& counter) const {
+    detail::all_reduce(spread_.team(), counter);
+  }
+
+  FetchedDocuments fetch(std::span<const std::size_t> positions) const {
+    FetchedDocuments documents;
+    if (spread_.is_local()) {
+      for (const std::size_t position : positions) documents.push_back(mine_[position]);
+      return documents;
     }
     const auto write = [&](std::size_t index, MessageWriter& message) {
       message.text(mine_[index].title);
       message.text(mine_[index].body);
     };
-    texts.bytes = spread_.fetch(positions, write, [&](MessageReader& message) {
-      texts.push_back({message.text(), message.text()});
+    documents.bytes = spread_.fetch(positions, write, [&](MessageReader& message) {
+      documents.push_back({message.text(), message.text()});
     });
-    return texts;
+    return documents;
   }
 
   /// At most `most`, evenly spaced from position `first` on.
-  FetchedTexts sample(std::size_t most, std::size_t first = 0) const {
+  FetchedDocuments sample(std::size_t most, std::size_t first = 0) const {
     const std::size_t count = size() - first;
     std::vector<std::size_t> positions(std::min(most, count));
     for (std::size_t i = 0; i < positions.size(); ++i)
@@ -64,7 +72,7 @@ class SpreadTexts {
   }
 
   /// Those whose position in `kept` holds a 1.
-  SpreadTexts only(std::span<const std::uint8_t> kept) const {
+  SpreadCorpus only(std::span<const std::uint8_t> kept) const {
     std::vector<Passage> mine;
     std::size_t articles = 0;
     spread_.for_each_held([&](std::size_t position, std::size_t index) {
@@ -72,29 +80,23 @@ class SpreadTexts {
       mine.push_back(mine_[index]);
       articles += index < my_articles_;
     });
-    return {team(), std::move(mine), articles};
+    return {spread_.team(), std::move(mine), articles};
   }
 
  private:
-  SpreadTexts(const Team& team, std::vector<Passage> mine, std::size_t my_articles)
-      : mine_(std::move(mine)),
-        my_articles_(my_articles),
-        articles_(total_over(team, my_articles)),
-        spread_(team, std::array{my_articles, mine_.size() - my_articles}) {}
-
   std::vector<Passage> mine_;
   std::size_t my_articles_;
   std::size_t articles_;
   Spread spread_;
 };
 
-/// An article and one of its comments, as positions among the texts.
+/// An article and one of its comments, as positions among the documents.
 struct Pair {
   std::size_t article;
   std::size_t comment;
 };
 
-/// The pairs that `SpreadTexts::only` leaves whole, at their new positions.
+/// The pairs that `SpreadCorpus::only` leaves whole, at their new positions.
 inline std::vector<Pair> kept_pairs(std::span<const Pair> pairs,
                                     std::span<const std::uint8_t> kept) {
   std::vector<std::size_t> moved_to(kept.size());

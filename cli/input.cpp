@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "messages.hpp"
 #include "topiccomment/distributed/collectives.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/storage/file.hpp"
@@ -71,7 +72,7 @@ class SkippedRecords {
   explicit SkippedRecords(Terminal& terminal) : terminal_(terminal) {}
 
   void add(const tc::InputError& error) {
-    if (++count_ <= 10) terminal_.warning(std::string("skipped ") + error.what());
+    if (++count_ <= 10) terminal_.warning("skipped " + with_flags(error.diagnostic()));
   }
 
   void sum_up(std::size_t records) const {

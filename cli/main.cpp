@@ -10,6 +10,7 @@
 
 #include "devices.hpp"
 #include "job.hpp"
+#include "messages.hpp"
 #include "terminal.hpp"
 
 namespace {
@@ -38,7 +39,7 @@ void wait_for_leader(const tc::Team& team) {
   if (!team.leads()) std::this_thread::sleep_for(std::chrono::seconds(3));
 }
 
-int fail(const tc::Team& team, Status status, const char* cause) {
+int fail(const tc::Team& team, Status status, const std::string& cause) {
   std::cout.flush();
   wait_for_leader(team);
   const std::string rank = team.leads() ? "" : tc::detail::join("rank ", team.rank(), ": ");
@@ -73,9 +74,11 @@ int main(int argc, char** argv) {
     try {
       return run(argc, argv, job);
     } catch (const tc::ArgumentError& error) {
-      return fail(job.world, wrong_call, error.what());
+      return fail(job.world, wrong_call, cli::with_flags(error.diagnostic()));
     } catch (const tc::Cancelled& stop) {
       return fail(job.world, interrupted, stop.what());
+    } catch (const tc::Error& error) {
+      return fail(job.world, bad_input, cli::with_flags(error.diagnostic()));
     } catch (const std::bad_alloc&) {
       return fail(job.world, bad_input, "out of memory");
     } catch (const std::exception& error) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "approximate.hpp"
+#include "messages.hpp"
 #include "output.hpp"
 #include "topiccomment/io/npy.hpp"
 #include "topiccomment/search/search_shards.hpp"
@@ -91,7 +92,7 @@ void search(const D& device, const Arguments& arguments, Terminal& terminal) {
                                     : tc::search_shards(arguments.team, shard, batch, options);
     });
   } catch (const tc::InputError& error) {
-    throw tc::InputError(arguments.pool + ": " + error.what());
+    throw tc::InputError(arguments.pool + ": " + with_flags(error.diagnostic()));
   }
 }
 

@@ -8,6 +8,8 @@
 #include <iomanip>
 #include <iostream>
 
+#include "messages.hpp"
+
 namespace cli {
 namespace {
 
@@ -109,7 +111,10 @@ topiccomment::Callbacks Terminal::callbacks() {
     note(join("epoch ", report.epoch, '/', report.epochs, "  loss ", fixed(report.loss), kl,
               validation, "  ", time_left_));
   };
-  return {on_progress, on_epoch, [this](const std::string& line) { warning(line); }};
+  const auto on_warning = [this](const topiccomment::Diagnostic& line) {
+    warning(with_flags(line));
+  };
+  return {on_progress, on_epoch, on_warning};
 }
 
 void Terminal::erase_bar() {

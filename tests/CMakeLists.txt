@@ -52,6 +52,7 @@ add_executable(
   models/reply_network_test.cpp
   models/reply_model_test.cpp
   models/checkpoint_test.cpp
+  distributed/collectives_test.cpp
   distributed/training_test.cpp
   eval/metrics_test.cpp
   eval/evaluate_test.cpp
@@ -86,6 +87,7 @@ if(TOPICCOMMENT_MPI)
 endif()
 python_test(formats cli/test_formats.py topiccomment_cli)
 python_test(headers package/test_headers.py topiccomment_cli)
+python_test(boundary package/test_boundary.py topiccomment_cli)
 python_test(consumers package/test_consumers.py topiccomment_cli)
 python_test(other_processors cpu/test_other_processors.py topiccomment_cli)
 set_tests_properties(headers consumers other_processors PROPERTIES LABELS build COST 100)

@@ -22,10 +22,10 @@ int require_gpu() {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess && count > 0) return count;
   cudaGetLastError();
-  throw DeviceError(join(status == cudaErrorInsufficientDriver
-                             ? "no NVIDIA driver, or one too old for this build"
-                             : "no usable NVIDIA GPU",
-                         " (", cudaGetErrorString(status), "); use the CPU (--device cpu)"));
+  throw DeviceError(compose(
+      status == cudaErrorInsufficientDriver ? "no NVIDIA driver, or one too old for this build"
+                                            : "no usable NVIDIA GPU",
+      " (", cudaGetErrorString(status), "); use the CPU (", Option{"Cpu"}, ")"));
 }
 
 int narrow(std::size_t size) {
@@ -41,9 +41,9 @@ void* Memory::allocate(std::size_t bytes) {
   const cudaError_t status = cudaMalloc(&pointer, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw DeviceError(
-        join("the GPU has too little memory for ", ceil_div(bytes, 1 << 20),
-             " MiB more; use a smaller batch or vocabulary, or the CPU (--device cpu)"));
+    throw DeviceError(compose("the GPU has too little memory for ", ceil_div(bytes, 1 << 20),
+                              " MiB more; use a smaller batch or vocabulary, or the CPU (",
+                              Option{"Cpu"}, ")"));
   }
   check(status, "allocate memory");
   return pointer;

@@ -90,3 +90,15 @@ TEST_CASE("a sparse row must be sorted and inside the matrix", "[core]") {
   CHECK_FAILS(tc::ArgumentError, "column 4", matrix.add_row(Row{{4, 1}}));
   CHECK(matrix.rows() == 0);
 }
+
+TEST_CASE("an error names options as C++ does, and lets a shell rename only those", "[core]") {
+  const tc::Diagnostic advice = tc::detail::compose("set ", tc::Option{"A::map", "x", "k"});
+  const tc::InputError error(
+      tc::detail::compose("A::size:", 12, ": ", advice, " or ", tc::Option{"A::size", "3"}, '.'));
+  CHECK(std::string(error.what()) == R"(A::size:12: set A::map["k"] = "x" or A::size = 3.)");
+  const auto rename = [](const tc::Option& option) {
+    return '<' + option.key + option.value + '>';
+  };
+  CHECK(error.diagnostic().with_names(rename) == "A::size:12: set <kx> or <3>.");
+  CHECK(tc::InputError("plain").diagnostic().with_names(rename) == "plain");
+}

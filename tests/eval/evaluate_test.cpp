@@ -134,7 +134,7 @@ TEST_CASE_METHOD(Study, "what a protocol lacks is named", "[evaluate]") {
   CHECK_FAILS(tc::InputError, "no model has topics",
               run(tc::ModelKind::bm25, {.protocols = {tc::Protocol::topics}}));
   training.comments.clear();
-  CHECK_FAILS(tc::InputError, "--train",
+  CHECK_FAILS(tc::InputError, "evaluate's training",
               run(tc::ModelKind::bm25, {.protocols = {tc::Protocol::candidates}}));
   unseen.comments.clear();
   CHECK_FAILS(tc::InputError, "no test article has comments", run(tc::ModelKind::bm25, {}));

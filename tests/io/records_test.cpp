@@ -102,7 +102,7 @@ TEST_CASE("bad input is refused with its line and its cause", "[records]") {
   const std::string good = "{\"text\": \"a\"}\n";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"fine\ncaf\xe9 au lait\n",
-       "in:2: this is not UTF-8 text; name the file's encoding with --encoding"},
+       "in:2: this is not UTF-8 text; name the file's encoding with ReadOptions::encoding"},
       {"fine\n\ncut \xe5\xa5", "in:3: this is not UTF-8"},
       {"\xff\xfe"
        "a\0"s,

@@ -53,7 +53,7 @@ TEST_CASE("a table as people save it reads like the clean one", "[tables]") {
 TEST_CASE("a table that is unclear is refused with its line and its cause", "[tables]") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"Comments, March\nid,text\n1,a", "in.csv:1: the first line must be the header"},
-      {"id,message\n1,a", "--field text=NAME"},
+      {"id,message\n1,a", R"(ReadOptions::fields["text"] = "NAME")"},
       {"id,text,Text\n1,a,b", "two columns for \"text\""},
       {"id,text\n1,\"a\nb\"\n2,a, b", "in.csv:4: the row has 3 fields and the header 2"},
       {"id,text\n1,a\nb", "in.csv:3: the row has 1 fields"},
@@ -69,7 +69,7 @@ TEST_CASE("a table that is unclear is refused with its line and its cause", "[ta
       {"PK\3\4" + std::string(3, '\0'), "workbook"}};
   for (const auto& test : cases)
     CHECK_FAILS(tc::InputError, test.second, table_comments(test.first));
-  CHECK_FAILS(tc::InputError, "--input-format csv",
+  CHECK_FAILS(tc::InputError, "ReadOptions::format = csv",
               table_comments("id,text\n1,a", "standard input"));
   CHECK_FAILS(tc::ArgumentError, "no field 'txt'",
               table_comments("", "in", {.fields = {{"txt", "a"}}}));
@@ -116,7 +116,7 @@ TEST_CASE("what may be a slip gets a warning", "[tables]") {
   table_comments("id\ttext\n1\t\"Best ever\n2\tmine is 24\"\n", "in.tsv", warn);
   CHECK(warned.find("--no-quotes") != std::string::npos);
   table_comments("comment_id,text\n17,a\n", "in.csv", warn);
-  CHECK(warned.find("--field id=comment_id") != std::string::npos);
+  CHECK(warned.find(R"(ReadOptions::fields["id"] = "comment_id")") != std::string::npos);
   CHECK_FAILS(tc::InputError, "byte order mark",
               table_comments("\xef\xbb\xbfid,text\n1,a", "in.csv", {.encoding = "WINDOWS-1252"}));
   CHECK(table_comments("Call, text, or write", "in").size() == 1);

@@ -1,16 +1,29 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <sstream>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <vector>
+
+#include "topiccomment/core/diagnostic.hpp"
 
 namespace topiccomment {
 
 /// The base of everything that the library throws.
-struct Error : std::runtime_error {
+class Error : public std::runtime_error {
+ public:
   using std::runtime_error::runtime_error;
+  explicit Error(const Diagnostic& cause)
+      : std::runtime_error(cause), diagnostic_(std::make_shared<const Diagnostic>(cause)) {}
+
+  /// `what()`, with the options that it names.
+  Diagnostic diagnostic() const { return diagnostic_ ? *diagnostic_ : Diagnostic(what()); }
+
+ private:
+  std::shared_ptr<const Diagnostic> diagnostic_;  ///< Shared, so that a copy cannot throw.
 };
 
 /// A wrong call: shapes that do not fit, or a setting out of range.
@@ -50,51 +63,80 @@ concept Printable = requires(std::ostream& stream, const T& value) {
   stream << value;
 };
 
+/// A message as it is written.
+struct Draft {
+  template <Printable T>
+  void add(const T& value) {
+    text << value;
+  }
+  void add(const Option& option) {
+    const std::size_t first = size();
+    text << option;
+    mentions.push_back({first, size() - first, option});
+  }
+  void add(const Diagnostic& inner) {
+    for (const Diagnostic::Mention& mention : inner.mentions)
+      mentions.push_back({size() + mention.first, mention.count, mention.option});
+    text << inner;
+  }
+  std::size_t size() { return static_cast<std::size_t>(text.tellp()); }
+
+  std::ostringstream text;
+  std::vector<Diagnostic::Mention> mentions;
+};
+
 /// One part of a message, of any type, so that all messages share the code that writes them.
 class MessagePart {
  public:
   MessagePart(const char* text)
-      : MessagePart(text, [](std::ostream& stream, const void* from) {
-          stream << static_cast<const char*>(from);
+      : MessagePart(text, [](Draft& draft, const void* from) {
+          draft.text << static_cast<const char*>(from);
         }) {}
 
   using Manipulator = std::ios_base&(std::ios_base&);
   MessagePart(Manipulator& change)
-      : MessagePart(reinterpret_cast<const void*>(&change),
-                    [](std::ostream& stream, const void* from) {
-                      stream << reinterpret_cast<Manipulator*>(const_cast<void*>(from));
-                    }) {}
+      : MessagePart(reinterpret_cast<const void*>(&change), [](Draft& draft, const void* from) {
+          draft.text << reinterpret_cast<Manipulator*>(const_cast<void*>(from));
+        }) {}
 
   template <Printable T>
   requires(!std::is_array_v<T> && !std::is_function_v<T>) MessagePart(const T& value)
-      : MessagePart(&value, [](std::ostream& stream, const void* from) {
-          stream << *static_cast<const T*>(from);
+      : MessagePart(&value, [](Draft& draft, const void* from) {
+          draft.add(*static_cast<const T*>(from));
         }) {}
 
-  [[gnu::noinline]] static std::string join(std::initializer_list<MessagePart> parts) {
-    std::ostringstream text;
-    text.imbue(std::locale::classic());
-    for (const MessagePart& part : parts) part.write_(text, part.value_);
-    return text.str();
+  [[gnu::noinline]] static Diagnostic compose(std::initializer_list<MessagePart> parts) {
+    Draft draft;
+    draft.text.imbue(std::locale::classic());
+    for (const MessagePart& part : parts) part.write_(draft, part.value_);
+    Diagnostic whole(draft.text.str());
+    whole.mentions = std::move(draft.mentions);
+    return whole;
   }
 
  private:
-  using Write = void (*)(std::ostream&, const void*);
+  using Write = void (*)(Draft&, const void*);
   MessagePart(const void* value, Write write) : value_(value), write_(write) {}
 
   const void* value_;
   Write write_;
 };
 
+/// Keeps track of each Option among the parts, and of those in a part that is a Diagnostic.
+template <Printable... Parts>
+Diagnostic compose(const Parts&... parts) {
+  return MessagePart::compose({parts...});
+}
+
 template <Printable... Parts>
 std::string join(const Parts&... parts) {
-  return MessagePart::join({parts...});
+  return compose(parts...);
 }
 
 template <std::derived_from<Error> E>
 [[noreturn, gnu::noinline, gnu::cold]] void throw_message(
     std::initializer_list<MessagePart> message) {
-  throw E(MessagePart::join(message));
+  throw E(MessagePart::compose(message));
 }
 
 /// Throws `E` unless `holds`. The message is built only on failure.

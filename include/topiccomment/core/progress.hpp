@@ -35,7 +35,7 @@ struct Callbacks {
   std::function<bool(const Progress&)> on_progress{};
 
   std::function<void(const EpochReport&)> on_epoch{};
-  std::function<void(const std::string&)> on_warning{};
+  std::function<void(const Diagnostic&)> on_warning{};
   /// Takes the state of training, to save; Checkpointing says when.
   std::function<void(Checkpoint)> on_checkpoint{};
 };
@@ -61,7 +61,7 @@ void in_chunks(std::string_view stage, std::size_t total, const Callbacks& callb
 
 template <Printable... Parts>
 void warn(const Callbacks& callbacks, const Parts&... message) {
-  if (callbacks.on_warning) callbacks.on_warning(join(message...));
+  if (callbacks.on_warning) callbacks.on_warning(compose(message...));
 }
 
 }  // namespace detail

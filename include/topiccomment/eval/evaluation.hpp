@@ -59,7 +59,7 @@ class Evaluation {
 
  private:
   /// What a protocol needs and does not have, or "".
-  std::string lack(Protocol protocol) const {
+  Diagnostic lack(Protocol protocol) const {
     if (test_corpus_.articles.empty() && test_corpus_.comments.empty())
       return "the test set is empty";
     if (protocol == Protocol::topics)
@@ -73,9 +73,9 @@ class Evaluation {
       return R"(no test article has comments: put them in its "comments", or give each an "article_id")";
     const bool needs_training =
         protocol == Protocol::candidates || protocol == Protocol::generative;
-    return needs_training && training_.empty()
-               ? "the candidates and generative protocols need training comments (--train)"
-               : "";
+    if (!needs_training || !training_.empty()) return "";
+    return compose("the candidates and generative protocols need training comments (",
+                   Option{"evaluate's training"}, ")");
   }
 
   bool runs(Protocol protocol) const {

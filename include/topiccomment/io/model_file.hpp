@@ -101,7 +101,8 @@ Model<D> load_model(const D& device, const std::filesystem::path& path) {
   const ModelKind kind = detail::stored_kind(file);
   detail::require<FileError>(
       !writes_replies(kind), file.source(),
-      ": this model writes replies, and has no index or vectors; use it with reply or rank");
+      ": this model writes replies, and has no index or vectors; use it with ",
+      Option{"load_reply_model"});
   file.verify_all();
   return detail::read_description(
       file.settings(), file.source(), [&](const detail::Json& settings) {

@@ -28,7 +28,7 @@ struct ReadOptions {
   std::size_t records_before = 0;  ///< So that positions run on across several files.
 
   /// Told of what seems a slip, such as a named field that no record has.
-  std::function<void(const std::string&)> on_warning{};
+  std::function<void(const Diagnostic&)> on_warning{};
   /// If set, a bad record is passed to this and skipped.
   std::function<void(const InputError&)> on_bad_record{};
   /// Called before the reader may wait for more input, so that a server can answer what it has.

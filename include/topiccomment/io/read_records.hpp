@@ -69,7 +69,7 @@ ReadSummary read_stream(std::istream& stream, const std::string& source, const T
     try {
       take(std::move(*record));
     } catch (const InputError& error) {
-      const std::string cause = reader.place() + ": " + error.what();
+      const Diagnostic cause = compose(reader.place(), ": ", error.diagnostic());
       if (!options.on_bad_record) throw InputError(cause);
       options.on_bad_record(InputError(cause));
     }

@@ -96,8 +96,8 @@ class RecordReader {
     if (guessed_ && starts_like_json(*line) && line->find(':') != std::string_view::npos &&
         detail::Json::accept(*line)) {
       lines_.fail<detail::Unreadable>(
-          "this line is JSON but the first was not; remove the lines above the records, or use "
-          "--input-format text");
+          "this line is JSON but the first was not; remove the lines above the records, or use ",
+          Option{"ReadOptions::format", "text"});
     }
     return detail::RecordMaker(names_, lines_).lone_text(std::string(*line), position);
   }
@@ -125,9 +125,9 @@ class RecordReader {
   void choose_format(std::string_view line) {
     format_ = starts_like_json(line) ? InputFormat::jsonl : InputFormat::text;
     if (format_ == InputFormat::text && is_header(line)) {
-      lines_.fail<detail::Unreadable>(
-          "this line looks like the header of a table; pass --input-format csv, or "
-          "--input-format text if it is not");
+      lines_.fail<detail::Unreadable>("this line looks like the header of a table; pass ",
+                                      Option{"ReadOptions::format", "csv"}, ", or ",
+                                      Option{"ReadOptions::format", "text"}, " if it is not");
     }
   }
 
@@ -164,9 +164,9 @@ class RecordReader {
       return object;
     } catch (const detail::Json::exception& error) {
       const std::string_view cause = error.what();
-      lines_.fail(
-          "this line is not one whole JSON object (for plain text, use --input-format text): ",
-          cause.substr(cause.find("] ") + 2, 200));
+      lines_.fail("this line is not one whole JSON object (for plain text, use ",
+                  Option{"ReadOptions::format", "text"},
+                  "): ", cause.substr(cause.find("] ") + 2, 200));
     }
   }
 
@@ -189,7 +189,7 @@ class RecordReader {
     }
     if (!unread.empty())
       lines_.warn(place(), ": the comments have no \"id\"; if they are known by their ", unread,
-                  ", pass --field id=", unread);
+                  ", pass ", Option{"ReadOptions::fields", unread, "id"});
   }
 
   /// A title alone is a fair article, but beside a longer text it is more likely a slip.
@@ -201,7 +201,7 @@ class RecordReader {
           std::exchange(warned_of_body_, true))
         continue;
       lines_.warn(place(), ": the article has no \"body\", and its \"", field.key(),
-                  "\" is not read; --field body=NAME reads it");
+                  "\" is not read; ", Option{"ReadOptions::fields", "NAME", "body"}, " reads it");
     }
   }
 

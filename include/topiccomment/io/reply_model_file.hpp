@@ -108,9 +108,9 @@ void save_model(const ReplyModel<D>& model, const std::filesystem::path& path) {
 template <FloatDevice D>
 ReplyModel<D> load_reply_model(const D& device, const std::filesystem::path& path) {
   const detail::TensorFile file = detail::open_model_file(path);
-  detail::require<FileError>(
-      writes_replies(detail::stored_kind(file)), file.source(),
-      ": this model finds comments and cannot write; train one with --model ltcm");
+  detail::require<FileError>(writes_replies(detail::stored_kind(file)), file.source(),
+                             ": this model finds comments and cannot write; train one with ",
+                             Option{"TrainOptions::model", "ltcm"});
   file.verify_all();
   return detail::read_description(
       file.settings(), file.source(), [&](const detail::Json& settings) {

@@ -19,9 +19,9 @@ inline ReplyReader learn_reply_words(ThreadPool& threads, const PairedDocuments&
   const bool by_bag = reply_encoder(options) == EncoderKind::mlp;
   ReplyReader reader{build_reply_vocabulary(paired.documents, by_bag, piece_settings(options),
                                             reply_vocabulary_size(options), callbacks)};
-  require<InputError>(
-      reader.words.size() > Special::count,
-      "no word is left to write with: the responses hold none, or --max-terms is below 5");
+  require<InputError>(reader.words.size() > Special::count,
+                      "no word is left to write with: the responses hold none, or ",
+                      Option{"TrainOptions::max_terms"}, " is below 5");
   if (!by_bag) return reader;
 
   options.max_terms.reset();  // it sized the decoder's vocabulary
@@ -75,7 +75,8 @@ ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDoc
   const EpochReport kept = Trainer(device, objective, recipe.trainer).run(callbacks);
   if (recipe.network.has_latent() && kept.kl < 0.5) {
     warn(callbacks, "the model has collapsed: its KL is ", kept.kl,
-         " nats, so its replies hardly depend on the latent vector; raise --kl-floor");
+         " nats, so its replies hardly depend on the latent vector; raise ",
+         Option{"ReplyTrainOptions::kl_floor"});
   }
   return {std::move(reader), std::move(network)};
 }

@@ -74,10 +74,11 @@ inline Date parse_date(std::string_view text, const std::string& format = {}) {
                           "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y", "%a, %b %d, %Y"}) {
     if (const auto date = in_any_time(day)) return *date;
   }
-  throw InputError(detail::join(
+  throw InputError(detail::compose(
       "the date '", text.substr(0, 100),
       "' is ambiguous or not a date; write it as 2024-03-25 or 2024-03-25T14:30:00Z, or name its "
-      "form, such as --date-format %d/%m/%Y"));
+      "form, such as ",
+      Option{"ReadOptions::date_format", "%d/%m/%Y"}));
 }
 
 }  // namespace topiccomment

@@ -138,7 +138,7 @@ class Fields {
     try {
       return parse_date(trimmed(given), lines_.options().date_format);
     } catch (const InputError& error) {
-      lines_.fail(error.what());
+      lines_.fail(error.diagnostic());
     }
   }
 
@@ -147,8 +147,8 @@ class Fields {
     if (value == nullptr || value->is_null()) return {};
     if (value->is_number()) return value->dump();  // exporters write the text "1984" this way
     if (!value->is_string()) {
-      lines_.fail('"', field, "\" must be text, not ", value->type_name(), "; --field ", field,
-                  "= leaves it unread");
+      lines_.fail('"', field, "\" must be text, not ", value->type_name(), "; ",
+                  Option{"ReadOptions::fields", "", field}, " leaves it unread");
     }
     return std::move(value->get_ref<std::string&>());
   }

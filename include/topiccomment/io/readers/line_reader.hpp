@@ -85,9 +85,9 @@ class LineReader {
       fail<Unreadable>(
           "this is a compressed file or a workbook; unpack it or save it as CSV. Gzip "
           "is read from a file whose name ends in .gz");
-    fail<E>("this is not ", options_.encoding,
-            " text; name the file's encoding with --encoding, such as "
-            "--encoding GBK, WINDOWS-1252 or UTF-16");
+    fail<E>("this is not ", options_.encoding, " text; name the file's encoding with ",
+            Option{"ReadOptions::encoding"}, ", such as ", Option{"ReadOptions::encoding", "GBK"},
+            ", WINDOWS-1252 or UTF-16");
   }
 
   std::size_t blank_lines() const { return blank_lines_; }
@@ -99,12 +99,12 @@ class LineReader {
 
   template <std::derived_from<InputError> E = InputError, Printable... Parts>
   [[noreturn]] void fail(const Parts&... cause) const {
-    throw E(join(place(), ": ", cause...));
+    throw E(compose(place(), ": ", cause...));
   }
 
   template <Printable... Parts>
   void warn(const Parts&... message) const {
-    if (options_.on_warning) options_.on_warning(join(message...));
+    if (options_.on_warning) options_.on_warning(compose(message...));
   }
 
  private:
@@ -167,8 +167,8 @@ class LineReader {
     text_.resize(text_.size() - out_left);
     raw_.erase(0, raw_.size() - in_left);
     if (marked && !text_.starts_with(byte_order_mark))
-      fail<Unreadable>("its byte order mark says UTF-8, not ", options_.encoding,
-                       "; drop --encoding");
+      fail<Unreadable>("its byte order mark says UTF-8, not ", options_.encoding, "; drop ",
+                       Option{"ReadOptions::encoding"});
   }
 
   std::size_t unit_bytes() const {

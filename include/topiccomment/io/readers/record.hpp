@@ -75,7 +75,8 @@ class RecordMaker {
       add_nested(fields.find("replies"), record.article->id, record);
     } else {
       lines_.fail(R"(the record has no "title", "body", "text" or "prompt"; name its field for )"
-                  "the text with --field text=NAME");
+                  "the text with ",
+                  Option{"ReadOptions::fields", "NAME", "text"});
     }
     const bool generated = fields.flag("generated");
     const std::vector<std::string> tags = fields.tags();
@@ -98,15 +99,16 @@ class RecordMaker {
   void add_nested(Json* list, const std::string& owner, Record& record) const {
     if (list == nullptr || list->is_null()) return;
     if (!list->is_array()) {
-      lines_.fail(
-          R"("comments" or "replies" must be a list, not )", list->type_name(),
-          "; --field text=comments reads it as a comment, and --field comments= not at all");
+      lines_.fail(R"("comments" or "replies" must be a list, not )", list->type_name(), "; ",
+                  Option{"ReadOptions::fields", "comments", "text"}, " reads it as a comment, and ",
+                  Option{"ReadOptions::fields", "", "comments"}, " not at all");
     }
     for (Json& item : *list) {
       const Fields fields(item, names_, lines_);
       const std::size_t position = record.comments.size() + 1;
       if (!item.is_string() && !fields.find("text"))
-        lines_.fail("comment ", position, " has no \"text\"; name it with --field text=NAME");
+        lines_.fail("comment ", position, " has no \"text\"; name it with ",
+                    Option{"ReadOptions::fields", "NAME", "text"});
       auto [id, numeric] = fields.id();
       record.comments.push_back({id.empty() ? filled(join(record.id, '#', position)) : id,
                                  item.is_string() ? item.get<std::string>() : fields.text("text"),

@@ -93,31 +93,38 @@ class TableReader {
     }
     lines_.fail<Unreadable>(
         R"(the first line must be the header, but this one has no column "text", "title", "body" )"
-        R"(or "prompt"; remove any lines above the header, or name the column with --field text=NAME)");
+        R"(or "prompt"; remove any lines above the header, or name the column with )",
+        Option{"ReadOptions::fields", "NAME", "text"});
+  }
+
+  static Diagnostic quoting_advice() {
+    return compose(
+        "; a quote inside a field is doubled and the field quoted. If this file never quotes its "
+        "fields, pass ",
+        Option{"ReadOptions::quotes", "false"});
   }
 
   std::optional<std::vector<std::string>> next_cells() {
-    constexpr const char* advice =
-        "; a quote inside a field is doubled and the field quoted. If this file never quotes its "
-        "fields, pass --no-quotes";
     const auto first = lines_.next_unchecked();
     if (!first) return std::nullopt;
     RowParser row(separator_, lines_.options().quotes);
     const auto fail_unclosed = [&] {
-      lines_.fail<Unreadable>("a quote opens in this row and is not closed properly", advice);
+      lines_.fail<Unreadable>("a quote opens in this row and is not closed properly",
+                              quoting_advice());
     };
     if (!row.feed(*first)) {
       const bool opens =
           first->starts_with('"') || first->find(join(separator_, '"')) != std::string_view::npos;
       if (opens && std::ranges::count(*first, '"') % 2 == 1) fail_unclosed();  // it may span lines
       lines_.require_text(*first);
-      lines_.fail("a quote is out of place", advice);
+      lines_.fail("a quote is out of place", quoting_advice());
     }
     while (!row.complete) {
       const auto line = lines_.continuation();
       if (!line || !row.feed(*line)) fail_unclosed();
       if (separator_ == '\t' && line->find('\t') < line->find('"') && !std::exchange(warned_, true))
-        lines_.warn(lines_.place(), ": a quoted field takes in lines that look like rows", advice);
+        lines_.warn(lines_.place(), ": a quoted field takes in lines that look like rows",
+                    quoting_advice());
     }
     for (const std::string& cell : row.cells) lines_.require_text(cell);
     return std::move(row.cells);

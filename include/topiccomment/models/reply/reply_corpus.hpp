@@ -48,7 +48,7 @@ inline PairedDocuments choose_pairs(const TrainingCorpus& corpus, const TrainOpt
   require<InputError>(
       chosen.pairs.size() >= 2, "this model learns from pairs, and needs at least 2: ",
       options.pair_share < 1
-          ? "raise --pair-share"
+          ? compose("raise ", Option{"TrainOptions::pair_share"})
           : R"(give {"prompt", "response"} records, or articles with their "comments")");
   return chosen;
 }

@@ -81,7 +81,8 @@ inline void check(const ReplyOptions& options) {
   require_within("top-p", std::optional(options.top_p), 1e-6, 1);
   require(options.decoding == Decoding::sample ||
               (options.temperature == 1 && options.top_k == 0 && options.top_p == 1),
-          "temperature, top-k and top-p apply only to sampling (--decoding sample)");
+          "temperature, top-k and top-p apply only to sampling (",
+          Option{"ReplyOptions::decoding", "sample"}, ")");
 }
 
 }  // namespace detail

@@ -57,7 +57,7 @@ TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
           (!corpus.pairs.empty() && corpus.pairs.front().article != corpus.pairs.back().article),
       "this model learns from pairs, and needs comments on at least 2 articles: ",
       options.pair_share < 1
-          ? "raise --pair-share"
+          ? compose("raise ", Option{"TrainOptions::pair_share"})
           : R"(put them in an article's "comments", or give each an "article_id")");
   return corpus;
 }
@@ -80,7 +80,8 @@ Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recip
     const EpochReport last = Trainer(device, objective, recipe.trainer).run(callbacks);
     if (settings.kind == ModelKind::ir || last.kl >= 0.1) return;
     warn(callbacks, "the model has collapsed: its KL is ", last.kl,
-         " nats, so it ignores the text; lower the KL weight (--kl-weight)");
+         " nats, so it ignores the text; lower the KL weight (", Option{"TrainOptions::kl_weight"},
+         ")");
   };
   PairOptions pairing = recipe.pairs;
   pairing.rows_a_document = rows_a_document<D>(settings);
@@ -117,7 +118,8 @@ inline void warn_of_repeated_topics(const Matrix<std::uint32_t>& topic_words, st
     distinct.insert(&topic_words(t, 0), &topic_words(t, 0) + top);
   if (4 * distinct.size() < std::min(top * topic_words.rows(), 2 * words)) {
     warn(callbacks, "the topics repeat each other: ", topic_words.rows(), " of them share only ",
-         distinct.size(), " top words; train longer (--epochs) or ask for fewer topics (--topics)");
+         distinct.size(), " top words; train longer (", Option{"TrainOptions::epochs"},
+         ") or ask for fewer topics (", Option{"TrainOptions::topics"}, ")");
   }
 }
 

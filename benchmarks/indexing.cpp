@@ -82,7 +82,7 @@ int main(int argc, char** argv) {
         ->Arg(100'000)
         ->Arg(4'500'000)
         ->Iterations(1);
-    for (const auto& named : tc::detail::scorer_names) {
+    for (const auto& named : tc::scorer_names) {
       add("first_answer_" + std::string(named.first), [&](benchmark::State& state) {
         for ([[maybe_unused]] auto _ : state) {
           const auto commenter = tc::Commenter::open(open_model(paths), paths[2]);

@@ -45,7 +45,7 @@ void time_training(const Cpu& device, const tc::Corpus& corpus, tc::Preset prese
   const auto [prompts, responses] =
       all.pick(evenly_spaced<std::size_t>(examples, steps * recipe.batch_size));
 
-  const std::string name = name_of(preset_names, preset);
+  const std::string name = name_of(tc::preset_names, preset);
   ReplyNetwork<Cpu> network(device, recipe.network);
   write_job(folder + '/' + name + ".json", network, {prompts, responses}, recipe);
   ReplyObjective<Cpu> objective(network, {prompts, responses}, {}, recipe.batch_size,

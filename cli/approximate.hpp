@@ -5,6 +5,7 @@
 #include <string>
 
 #include "arguments.hpp"
+#include "messages.hpp"
 #include "terminal.hpp"
 #include "topiccomment/search/approximate_index.hpp"
 
@@ -17,11 +18,10 @@ inline constexpr std::size_t recall_samples = 256;
 inline bool searches_approximately(const Arguments& arguments, std::size_t rows,
                                    std::size_t queries, Terminal& terminal) {
   if (!arguments.recall) return false;
-  topiccomment::detail::require(*arguments.recall > 0 && *arguments.recall <= 1,
-                                "--recall must be above 0 and at most 1");
-  topiccomment::detail::require(arguments.device == "cpu", "--recall searches on the CPU only");
-  topiccomment::detail::require(arguments.team.alone(),
-                                "--recall searches in one process only; ranks search exactly");
+  require(*arguments.recall > 0 && *arguments.recall <= 1,
+          "--recall must be above 0 and at most 1");
+  require(arguments.device == "cpu", "--recall searches on the CPU only");
+  require(arguments.team.alone(), "--recall searches in one process only; ranks search exactly");
   if (rows > 0 && queries >= 2 * recall_samples && *arguments.recall < 1) return true;
   terminal.note(
       "searching exactly, with a recall of 1: --recall saves time only below 1, and from 512 "
@@ -33,16 +33,16 @@ inline bool searches_approximately(const Arguments& arguments, std::size_t rows,
 inline topiccomment::ApproximateIndex approximate_index(
     const Arguments& arguments, topiccomment::MatrixView<const float> pool,
     topiccomment::MatrixView<const float> queries, Terminal& terminal) {
-  using topiccomment::detail::evenly_spaced_rows;
+  using topiccomment::evenly_spaced_rows;
   const topiccomment::SearchOptions options{.k = arguments.k};
   topiccomment::ApproximateIndex index(topiccomment::Cpu<float>(arguments.threads), pool,
                                        evenly_spaced_rows(queries, recall_samples).view(),
                                        {*arguments.recall, options});
   const double recall =
       index.recall(evenly_spaced_rows(queries, recall_samples, 0.5).view(), options);
-  const std::string measured = topiccomment::detail::join(
-      "approximate search: recall@", arguments.k, " is ", std::fixed, std::setprecision(3), recall,
-      " against exact search, on ", recall_samples, " of the queries");
+  const std::string measured =
+      join("approximate search: recall@", arguments.k, " is ", std::fixed, std::setprecision(3),
+           recall, " against exact search, on ", recall_samples, " of the queries");
   recall < *arguments.recall ? terminal.warning(measured + ", which is less than was asked for")
                              : terminal.note(measured);
   return index;

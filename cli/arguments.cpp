@@ -28,7 +28,7 @@ void declare_reply_training(Flags& flags, tc::ReplyTrainOptions& options) {
   flags.count("--layers", options.layers, "LSTM layers on each side");
   flags.count("--latent", options.latent, "Size of the Gaussian vector");
   flags.choice("--prior", options.prior, "Whether that vector's prior reads the prompt",
-               tc::detail::prior_names);
+               tc::prior_names);
   flags.flag("--kl-annealing", options.kl_annealing,
              "Raise the KL's weight through the first epoch");
   flags.option("--kl-floor", options.kl_floor, "Nats of KL that cost nothing");
@@ -57,11 +57,10 @@ void declare_train(Flags flags, Arguments& arguments) {
   flags.files("Articles and comments");
   flags.output("The model file to write");
   flags.choice("--model", train.model, "What to train; the last four write replies",
-               tc::detail::model_names);
+               tc::model_names);
   flags.choice("--encoder", train.encoder, "What reads the text, for ir and the models that reply",
-               tc::detail::encoder_names);
-  flags.choice("--preset", train.preset, "Supplies every setting not given",
-               tc::detail::preset_names);
+               tc::encoder_names);
+  flags.choice("--preset", train.preset, "Supplies every setting not given", tc::preset_names);
   flags.count("--topics", train.topics, "Number of topics");
   flags.count("--hidden", train.hidden, "Width of the encoder's first layer, or of each LSTM");
   flags.count("--epochs", train.epochs, "Passes over the corpus");
@@ -81,7 +80,7 @@ void declare_train(Flags flags, Arguments& arguments) {
   flags.option("--lambda", train.lambda, "Weight of the pairs' loss in nvtm+ir and nvtm+s2s");
   flags.option("--pair-share", train.pair_share, "Use only this share of the pairs, from 0 to 1")
       ->capture_default_str();
-  flags.choice("--tokenizer", train.tokenizer, "How to find words", tc::detail::tokenizer_names);
+  flags.choice("--tokenizer", train.tokenizer, "How to find words", tc::tokenizer_names);
   flags.option("--stemmer", train.stemmer, "A Snowball language, or none");
   flags.option("--stop-words", arguments.stop_words, "A UTF-8 file of words to drop, or none");
   flags.count("--max-terms", train.max_terms, "Size of the vocabulary");
@@ -183,9 +182,9 @@ void declare_reply(Flags flags, Arguments& arguments) {
   flags.count("-n", options.count, "Replies for each prompt")->capture_default_str();
   flags.choice("--decoding", options.decoding,
                "How to pick words; by default greedy, or beam for a model with no latent vector",
-               tc::detail::decoding_names);
+               tc::decoding_names);
   flags.choice("--gate", arguments.gate, "How ltcm decides to use its topics; by default sample",
-               tc::detail::gate_names);
+               tc::gate_names);
   flags.option("--temperature", options.temperature, "For sampling: lower is safer")
       ->capture_default_str();
   flags.count("--top-k", options.top_k, "Sample among this many words; 0 for all", 0);
@@ -216,12 +215,12 @@ void declare_evaluate(Flags flags, Arguments& arguments) {
   flags.reading();
   flags.choices("--protocol", options.protocols,
                 "What to measure, with commas; by default all that the data allow",
-                tc::detail::protocol_names);
+                tc::protocol_names);
   flags.choices("--scorer", options.scorers,
                 "Which scorers, with commas; by default all that each model offers",
-                tc::detail::scorer_names);
+                tc::scorer_names);
   flags.choice("--decoding", options.decoding, "How models that reply pick words",
-               tc::detail::decoding_names);
+               tc::decoding_names);
   flags.count("--seed", options.seed, "For random candidates, replies and the bootstrap", 0)
       ->capture_default_str();
   flags.format();
@@ -309,8 +308,8 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, const Job& job) {
   Arguments arguments;
   const std::size_t fair_share = std::thread::hardware_concurrency() / job.machine.size();
-  arguments.threads = std::clamp<std::size_t>(std::min(usable_cores(), fair_share), 1,
-                                              tc::detail::ThreadPool::most_threads);
+  arguments.threads =
+      std::clamp<std::size_t>(std::min(usable_cores(), fair_share), 1, tc::max_threads);
   CLI::App app("Learns topics from text and suggests comments and replies for a person to review.",
                "topiccomment");
   app.set_version_flag("--version", "topiccomment " TOPICCOMMENT_VERSION);

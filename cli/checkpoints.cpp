@@ -4,8 +4,9 @@
 #include <csignal>
 #include <filesystem>
 
-#include "input.hpp"
+#include "messages.hpp"
 #include "topiccomment/io/checkpoint_file.hpp"
+#include "topiccomment/io/output_file.hpp"
 
 namespace cli {
 namespace {
@@ -22,17 +23,6 @@ void note_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
 }
 
-/// Those that a run left when it was killed as it wrote `file`.
-void remove_partial_copies(const std::filesystem::path& file) {
-  const std::string start =
-      tc::detail::join(file.filename().string(), tc::detail::AtomicFile::temporary_mark);
-  std::error_code harmless;
-  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path(), harmless)) {
-    if (entry.path().filename().string().starts_with(start))
-      std::filesystem::remove(entry, harmless);
-  }
-}
-
 }  // namespace
 
 CheckpointFile::CheckpointFile(const Arguments& arguments, Terminal& terminal)
@@ -40,16 +30,16 @@ CheckpointFile::CheckpointFile(const Arguments& arguments, Terminal& terminal)
       writes_(arguments.team.leads()),
       path_(arguments.output + ".checkpoint"),
       every_seconds_(arguments.train.checkpoints.every_seconds) {
-  if (writes_) remove_partial_copies(std::filesystem::absolute(path_));
+  if (writes_) tc::remove_partial_copies(path_);
   if (arguments.resume) {
     resumed_ = tc::load_checkpoint(path_);
-    terminal.note(tc::detail::join("resuming at step ", resumed_->step, " of ", resumed_->steps));
+    terminal.note(join("resuming at step ", resumed_->step, " of ", resumed_->steps));
     return;
   }
   if (!writes_ || !std::filesystem::exists(path_)) return;
   const std::string aside = path_ + ".old";
   for (const std::string& path : {path_, aside})
-    require_replaceable(path, tc::detail::checkpoint_format.name);
+    tc::require_replaceable(path, tc::checkpoint_signature);
   std::filesystem::rename(path_, aside);
   terminal.warning("starting anew, since --resume is not given; the checkpoint is now " + aside);
 }

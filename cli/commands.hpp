@@ -12,6 +12,7 @@
 #include "comment_command.hpp"
 #include "index_command.hpp"
 #include "input.hpp"
+#include "messages.hpp"
 #include "output.hpp"
 #include "report_command.hpp"
 #include "search_command.hpp"
@@ -19,6 +20,7 @@
 #include "topiccomment/all.hpp"
 #include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/eval/selftest/self_test.hpp"
+#include "topiccomment/io/output_file.hpp"
 #include "train_command.hpp"
 
 namespace cli {
@@ -79,19 +81,18 @@ class Commands {
 
   void require_flags_apply(const tc::ReplyModel<D>& model) const {
     const bool gated = model.kind() == tc::ModelKind::ltcm;
-    tc::detail::require(gated || !arguments_.show_gates, "--show-gates: only ltcm has a gate");
-    tc::detail::require(gated || !arguments_.gate, "--gate: only ltcm has a gate");
-    const tc::Decoding decoding =
-        tc::detail::decoding_for(model.network().settings(), arguments_.reply);
-    tc::detail::require(decoding == tc::Decoding::beam || !arguments_.beam_width,
-                        "--beam-width applies only to beam search (--decoding beam)");
+    require(gated || !arguments_.show_gates, "--show-gates: only ltcm has a gate");
+    require(gated || !arguments_.gate, "--gate: only ltcm has a gate");
+    const tc::Decoding decoding = model.decoding(arguments_.reply);
+    require(decoding == tc::Decoding::beam || !arguments_.beam_width,
+            "--beam-width applies only to beam search (--decoding beam)");
   }
 
   void reply() {
     tc::ReplyOptions options = arguments_.reply;
     options.gate = arguments_.gate.value_or(options.gate);
     options.beam_width = arguments_.beam_width.value_or(options.beam_width);
-    tc::detail::check(options);
+    tc::check(options);
     const auto model = load_writer();
     require_flags_apply(model);
     std::size_t short_lists = 0;
@@ -103,15 +104,15 @@ class Commands {
       }
     });
     if (short_lists > 0) {
-      terminal_.warning(tc::detail::join(short_lists, " prompts got fewer than ", options.count,
-                                         " different replies; --decoding sample gives more"));
+      terminal_.warning(join(short_lists, " prompts got fewer than ", options.count,
+                             " different replies; --decoding sample gives more"));
     }
   }
 
   void rank() {
     if (is_writer(arguments_.model)) {
-      tc::detail::require(!arguments_.scorer && !arguments_.why,
-                          "a model that replies ranks by likelihood, with no --scorer or --why");
+      require(!arguments_.scorer && !arguments_.why,
+              "a model that replies ranks by likelihood, with no --scorer or --why");
       const auto model = load_writer();
       return rank_each([&](const tc::Record& record) {
         return tc::rank(model, *record.article, record.comments);
@@ -127,7 +128,7 @@ class Commands {
   void rank_each(const std::function<tc::Suggestions(const tc::Record&)>& ranked) {
     BareArticles bare;
     read_records(arguments_, terminal_, "", [&](const tc::Record& record) {
-      tc::detail::require<tc::InputError>(
+      require<tc::InputError>(
           record.article.has_value(),
           R"(rank needs articles with their comments: {"title", "body", "comments": [...]})");
       bare.notice(record);
@@ -139,8 +140,7 @@ class Commands {
   void topics() {
     if (is_writer(arguments_.model)) {
       const auto model = load_writer();
-      tc::detail::require(model.topics() > 0,
-                          "of the models that reply, only ltcm has topics to list");
+      require(model.topics() > 0, "of the models that reply, only ltcm has topics to list");
       for (std::size_t t = 0; t < model.topics(); ++t)
         output_.topic(t, model.topic_words(t, arguments_.words));
       return;
@@ -153,25 +153,23 @@ class Commands {
 
   void embed() {
     const auto model = load_model();
-    require_replaceable(arguments_.output, tc::detail::npy_magic);
+    tc::require_replaceable(arguments_.output, tc::npy_signature);
     Texts texts;
     const std::size_t blank_lines =
         read_records(arguments_, terminal_, "reading", [&](tc::Record record) {
           if (!arguments_.embed_comments) return texts.push_back(record.as_article().text());
           for (tc::Comment& comment : record.comments) texts.push_back(std::move(comment.text));
         });
-    if (blank_lines > 0)
-      terminal_.warning(tc::detail::join(blank_lines, " blank lines get no row"));
+    if (blank_lines > 0) terminal_.warning(join(blank_lines, " blank lines get no row"));
     if (texts.empty()) terminal_.warning("the input holds nothing to embed");
     const tc::Matrix<float> vectors = model.embed(views(texts), terminal_.callbacks());
     tc::save_npy(vectors.view(), arguments_.output);
     std::size_t blanks = 0;
     for (std::size_t r = 0; r < vectors.rows(); ++r)
       blanks += tc::is_blank(vectors.view().slice(r, 1).elements());
-    terminal_.note(tc::detail::join("wrote ", arguments_.output, ": ", vectors.view().shape()));
+    terminal_.note(join("wrote ", arguments_.output, ": ", vectors.view().shape()));
     if (blanks > 0)
-      terminal_.warning(
-          tc::detail::join(blanks, " rows are zeros: the model knows none of their words"));
+      terminal_.warning(join(blanks, " rows are zeros: the model knows none of their words"));
   }
 
   void evaluate() {
@@ -194,9 +192,8 @@ class Commands {
         training_call.files.empty() ? tc::Corpus{} : read_corpus(training_call, terminal_);
     if (!training_call.files.empty() && training.comments.empty())
       terminal_.warning("--train holds no comments, so it is of no use");
-    const auto rows = tc::detail::Evaluation<D>(models, writers, test, training,
-                                                arguments_.evaluate, terminal_.callbacks())
-                          .run();
+    const auto rows = tc::evaluate_together(models, writers, test, training, arguments_.evaluate,
+                                            terminal_.callbacks());
     terminal_.erase_bar();
     output_.evaluation(rows, names);
   }
@@ -204,15 +201,14 @@ class Commands {
   void selftest() {
     std::size_t checks = 0;
     std::size_t passed = 0;
-    tc::detail::self_test(device_, [&](const tc::detail::CheckResult& result) {
+    tc::self_test(device_, [&](const tc::CheckResult& result) {
       ++checks;
       passed += result.passed();
       std::cout << (result.passed() ? "ok      " : "FAILED  ") << result.name << ": error "
                 << result.error << ", allowed " << result.tolerance << std::endl;
     });
     std::cout << passed << " of " << checks << " checks passed\n";
-    tc::detail::require<tc::DeviceError>(passed == checks,
-                                         "this device's results differ from the reference");
+    require<tc::DeviceError>(passed == checks, "this device's results differ from the reference");
   }
 
   D device_;

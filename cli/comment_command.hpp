@@ -41,23 +41,20 @@ inline tc::SuggestOptions suggest_options(const Arguments& arguments, tc::Scorer
         options.filter.blocked.push_back(entry);
     }
   }
-  tc::detail::check(options);
+  tc::check(options);
   return options;
 }
 
 /// Rank 0's articles, on every rank.
 inline std::vector<tc::Article> share_articles(const tc::Team& team,
                                                std::span<const tc::Article> articles = {}) {
-  tc::detail::MessageWriter sent;
-  for (const tc::Article& article : articles) {
-    for (const std::string* field : {&article.title, &article.body, &article.id}) sent.text(*field);
-  }
-  const std::string bytes = tc::detail::broadcast(team, 0, sent.bytes);
+  std::vector<std::string> fields;
+  for (const tc::Article& article : articles)
+    fields.insert(fields.end(), {article.title, article.body, article.id});
+  fields = tc::broadcast(team, fields);
   std::vector<tc::Article> shared;
-  for (tc::detail::MessageReader fields(bytes); !fields.done();) {
-    shared.push_back(
-        {std::string(fields.text()), std::string(fields.text()), std::string(fields.text())});
-  }
+  for (std::size_t i = 0; i < fields.size(); i += 3)
+    shared.push_back({std::move(fields[i]), std::move(fields[i + 1]), std::move(fields[i + 2])});
   return shared;
 }
 

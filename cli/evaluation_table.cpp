@@ -5,6 +5,7 @@
 #include <iostream>
 #include <vector>
 
+#include "messages.hpp"
 #include "terminal.hpp"
 #include "topiccomment/io/names.hpp"
 
@@ -15,7 +16,6 @@ using Cells = std::vector<std::string>;
 
 std::string caption(const topiccomment::EvaluationRow& first) {
   using topiccomment::Protocol;
-  using topiccomment::detail::join;
   switch (first.protocol) {
     case Protocol::pool:
       return join(first.items, " articles, each against all test comments");
@@ -40,7 +40,7 @@ std::string caption(const topiccomment::EvaluationRow& first) {
 std::string estimate_text(const topiccomment::Estimate& estimate) {
   const int decimals = estimate.value >= 100 ? 0 : 3;
   const auto fixed = [=](double value) {
-    return topiccomment::detail::join(std::fixed, std::setprecision(decimals), value);
+    return join(std::fixed, std::setprecision(decimals), value);
   };
   if (estimate.low == estimate.high) return fixed(estimate.value);
   return fixed(estimate.value) + " [" + fixed(estimate.low) + ", " + fixed(estimate.high) + ']';
@@ -49,7 +49,6 @@ std::string estimate_text(const topiccomment::Estimate& estimate) {
 /// The names come last, since a terminal's width for them is not known.
 void print_table(std::span<const topiccomment::EvaluationRow> rows,
                  std::span<const std::string> models) {
-  namespace detail = topiccomment::detail;
   Cells metrics;
   for (const auto& row : rows) {
     for (const auto& figure : row.figures) {
@@ -65,14 +64,14 @@ void print_table(std::span<const topiccomment::EvaluationRow> rows,
       *(cells.begin() + (std::ranges::find(metrics, metric) - metrics.begin())) =
           estimate_text(estimate);
     cells.push_back(row.model ? printable(models[*row.model]) : "chance");
-    if (row.scorer) cells.back() += ", " + detail::name_of(detail::scorer_names, *row.scorer);
+    if (row.scorer) cells.back() += ", " + name_of(topiccomment::scorer_names, *row.scorer);
   }
 
   std::vector<std::size_t> widths(columns);
   for (const Cells& cells : table) {
     for (std::size_t c = 0; c < columns; ++c) widths[c] = std::max(widths[c], cells[c].size());
   }
-  std::cout << detail::name_of(detail::protocol_names, rows.front().protocol) << ": "
+  std::cout << name_of(topiccomment::protocol_names, rows.front().protocol) << ": "
             << caption(rows.front()) << '\n';
   for (const Cells& cells : table) {
     for (std::size_t c = 0; c < columns; ++c)

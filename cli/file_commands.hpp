@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "input.hpp"
+#include "messages.hpp"
 #include "output.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
 #include "topiccomment/io/file_info.hpp"
@@ -14,7 +15,6 @@
 namespace cli {
 
 inline void remove_command(const Arguments& arguments) {
-  using topiccomment::detail::join;
   std::vector<std::string> ids = arguments.ids;
   if (ids == std::vector<std::string>{"-"}) ids.clear();
   if (ids.empty() || !arguments.id_list.empty()) {

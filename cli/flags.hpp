@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "messages.hpp"
 #include "topiccomment/io/names.hpp"
 #include "topiccomment/io/readers/dates.hpp"
 
@@ -20,7 +21,7 @@ inline CLI::Validator whole_number(std::uint64_t least) {
     std::uint64_t value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc{} || end != text.data() + text.size() || value < least) {
-      return tc::detail::join("needs a whole number of at least ", least, ", not '", text, "'");
+      return join("needs a whole number of at least ", least, ", not '", text, "'");
     }
     text = std::to_string(value);
     return {};
@@ -28,7 +29,7 @@ inline CLI::Validator whole_number(std::uint64_t least) {
   return {normalise, ""};
 }
 
-inline constexpr tc::detail::Names<tc::InputFormat, 6> input_formats{
+inline constexpr tc::Names<tc::InputFormat, 6> input_formats{
     {{"auto", tc::InputFormat::automatic},
      {"jsonl", tc::InputFormat::jsonl},
      {"text", tc::InputFormat::text},
@@ -58,23 +59,23 @@ class Flags {
               const std::vector<std::string>& choices) {
     option(name, value, help)->check(CLI::IsMember(choices))->capture_default_str();
   }
-  template <tc::detail::Enumeration E, std::size_t N>
+  template <tc::Enumeration E, std::size_t N>
   void choice(const std::string& name, E& value, const std::string& help,
-              const tc::detail::Names<E, N>& names) {
+              const tc::Names<E, N>& names) {
     each_choice(name, help, names, [&value](E chosen) {
       value = chosen;
-    })->default_str(tc::detail::name_of(names, value));
+    })->default_str(tc::name_of(names, value));
   }
 
-  template <tc::detail::Enumeration E, std::size_t N>
+  template <tc::Enumeration E, std::size_t N>
   void choice(const std::string& name, std::optional<E>& value, const std::string& help,
-              const tc::detail::Names<E, N>& names) {
+              const tc::Names<E, N>& names) {
     each_choice(name, help, names, [&value](E chosen) { value = chosen; });
   }
 
-  template <tc::detail::Enumeration E, std::size_t N>
+  template <tc::Enumeration E, std::size_t N>
   void choices(const std::string& name, std::vector<E>& values, const std::string& help,
-               const tc::detail::Names<E, N>& names) {
+               const tc::Names<E, N>& names) {
     each_choice(name, help, names, [&values](E chosen) { values.push_back(chosen); })
         ->delimiter(',')
         ->take_all();
@@ -155,7 +156,7 @@ class Flags {
   void scorer() {
     choice("--scorer", arguments_.scorer,
            "How to score comments; by default hybrid, or lexical if the model has no topics",
-           tc::detail::scorer_names);
+           tc::scorer_names);
   }
   void why() {
     flag("--why", arguments_.why,
@@ -174,13 +175,13 @@ class Flags {
   }
 
  private:
-  template <tc::detail::Enumeration E, std::size_t N, std::invocable<E> Take>
+  template <tc::Enumeration E, std::size_t N, std::invocable<E> Take>
   CLI::Option* each_choice(const std::string& name, const std::string& help,
-                           const tc::detail::Names<E, N>& names, Take take) {
+                           const tc::Names<E, N>& names, Take take) {
     std::vector<std::string> known;
     for (const auto& entry : names) known.emplace_back(entry.first);
     const auto take_named = [&names, take](const std::string& chosen) {
-      take(tc::detail::named(names, chosen));
+      take(tc::named(names, chosen));
     };
     return each(name, help, take_named)
         ->multi_option_policy(CLI::MultiOptionPolicy::Throw)

@@ -10,9 +10,11 @@
 #include <vector>
 
 #include "input.hpp"
+#include "messages.hpp"
 #include "repeated_ids.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
 #include "topiccomment/commenter/shard_writer.hpp"
+#include "topiccomment/io/output_file.hpp"
 
 namespace cli {
 
@@ -50,19 +52,17 @@ tc::IndexSummary write_comments(Writer writer, const std::filesystem::path& fold
     const bool will_fail = repeated.any() && !arguments.skip_bad;
     add_each(record.comments, [&](tc::Comment& comment) {
       const bool is_repeat = repeated.is_repeat(comments++);
-      if (!arguments.team.alone()) tc::detail::require_storable(comment);
-      tc::detail::require_new_id(!is_repeat, comment);
+      if (!arguments.team.alone()) tc::require_storable(comment);
+      require<tc::InputError>(!is_repeat, "the comment id '", comment.id, "' is used twice");
       if (is_mine && !will_fail) writer.add(std::move(comment));
     });
   };
   read_share(arguments, terminal, "indexing", take, repeated.first_pass());
   bare.warn(terminal);
   // An export that failed must not wipe out a good index.
-  const bool replaces = arguments.command == Command::index &&
-                        std::filesystem::exists(folder / tc::detail::manifest_name);
-  tc::detail::require<tc::InputError>(comments > 0 || (!bare.any() && !replaces),
-                                      "the input holds no comment, so ", folder.string(),
-                                      " is left as it was");
+  const bool replaces = arguments.command == Command::index && tc::holds_index(folder);
+  require<tc::InputError>(comments > 0 || (!bare.any() && !replaces),
+                          "the input holds no comment, so ", folder.string(), " is left as it was");
   return writer.finish();
 }
 
@@ -77,14 +77,13 @@ void index(const D& device, const Arguments& arguments, Terminal& terminal) {
           ? write_comments(tc::IndexWriter<D>(model, folder, mode), folder, arguments, terminal)
           : write_comments(tc::ShardWriter<D>(model, folder, arguments.team), folder, arguments,
                            terminal);
-  terminal.note(
-      adds ? tc::detail::join("added ", summary.comments - summary.replaced,
-                              " comments and replaced ", summary.replaced)
-           : tc::detail::join("wrote ", folder.string(), ": ", summary.comments, " comments"));
+  terminal.note(adds ? join("added ", summary.comments - summary.replaced,
+                            " comments and replaced ", summary.replaced)
+                     : join("wrote ", folder.string(), ": ", summary.comments, " comments"));
   if (summary.comments == 0) terminal.warning("the input is empty");
   if (summary.blanks > 0)
     terminal.warning(
-        tc::detail::join(summary.blanks, " comments have no usable word, and are never suggested"));
+        join(summary.blanks, " comments have no usable word, and are never suggested"));
 }
 
 }  // namespace cli

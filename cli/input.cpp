@@ -6,9 +6,8 @@
 #include <utility>
 
 #include "messages.hpp"
-#include "topiccomment/distributed/collectives.hpp"
+#include "ranks.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
-#include "topiccomment/storage/file.hpp"
 
 namespace cli {
 namespace {
@@ -52,14 +51,13 @@ std::size_t total_weight(const Arguments& arguments, const FirstPass& pass) {
   };
   for (const std::string& file : files_of(arguments)) {
     std::error_code missing;
-    tc::detail::require(
-        file != "-" && !fs::is_other(fs::status(file, missing)),
-        "ranks cannot share a pipe or standard input; name files that all can read");
+    require(file != "-" && !fs::is_other(fs::status(file, missing)),
+            "ranks cannot share a pipe or standard input; name files that all can read");
     options.records_before += tc::read_records(file, weigh, options).records;
-    const auto totals = tc::detail::gather<std::size_t>(arguments.team, {&total, 1});
+    const auto totals = tc::all_gather_one(arguments.team, total);
     for (std::size_t rank = 0; rank < totals.size(); ++rank) {
-      tc::detail::require<tc::InputError>(totals[rank] == totals[0], file, ": rank ", rank,
-                                          " finds other text in it than rank 0");
+      require<tc::InputError>(totals[rank] == totals[0], file, ": rank ", rank,
+                              " finds other text in it than rank 0");
     }
   }
   if (pass.done) pass.done();
@@ -77,8 +75,8 @@ class SkippedRecords {
 
   void sum_up(std::size_t records) const {
     if (count_ == 0) return;
-    tc::detail::require<tc::InputError>(count_ < records, "all ", records, " records are bad");
-    terminal_.warning(tc::detail::join("skipped ", count_, " bad records of ", records));
+    require<tc::InputError>(count_ < records, "all ", records, " records are bad");
+    terminal_.warning(join("skipped ", count_, " bad records of ", records));
   }
 
  private:
@@ -97,7 +95,7 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
   std::size_t taken = 0;
   const auto take_and_report = [&](tc::Record record) {
     take(std::move(record));
-    tc::detail::require<tc::FileError>(std::cout.good(), "cannot write to standard output");
+    require<tc::FileError>(std::cout.good(), "cannot write to standard output");
     if (++taken % 64 == 0 && !stage.empty())
       terminal.progress({stage, total > 0 ? bytes : taken, total});
   };
@@ -108,7 +106,7 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
   options.on_read = [&](std::size_t count) { bytes += count; };
   options.on_wait = [&] {
     if (catch_up) catch_up();
-    tc::detail::require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
+    require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
   };
   if (arguments.skip_bad)
     options.on_bad_record = [&](const tc::InputError& error) { skipped.add(error); };
@@ -150,16 +148,15 @@ void in_batches(
 void read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
                 const std::function<void(tc::Record, bool)>& take, const FirstPass& first_pass) {
   const tc::Team& team = arguments.team;
-  const auto share =
-      tc::detail::even_share(team, team.alone() ? 0 : total_weight(arguments, first_pass));
+  const std::size_t total = team.alone() ? 0 : total_weight(arguments, first_pass);
+  const OwnRun share(team, total);
   std::size_t before = 0;
   read_records(arguments, terminal, stage, [&](tc::Record record) {
     const bool is_mine = team.alone() || share.holds(before);
     before += weight_of(record, arguments.command);
     take(std::move(record), is_mine);
   });
-  tc::detail::require<tc::InputError>(team.alone() || before == share.total,
-                                      "the input changed while it was read");
+  require<tc::InputError>(team.alone() || before == total, "the input changed while it was read");
 }
 
 tc::Corpus read_corpus(const Arguments& arguments, Terminal& terminal) {
@@ -182,44 +179,33 @@ void BareArticles::notice(const tc::Record& record) {
 
 void BareArticles::warn(Terminal& terminal) const {
   if (count_ == 0) return;
-  terminal.warning(tc::detail::join(
+  terminal.warning(join(
       count_,
       R"( records have a "title" or "body", and so are articles, but no "comments"; the first has the id )",
       first_id_, ". If they are comments, pass --field title= or --field text=body"));
 }
 
+tc::TextLines open_lines(const std::string& path) {
+  return path == "-" ? tc::TextLines(std::cin, "standard input") : tc::TextLines(path);
+}
+
 std::vector<std::string> read_lines(const std::string& path) {
-  const auto file = path == "-" ? nullptr : tc::detail::open_text(path);
-  tc::detail::LineReader reader(file ? *file : std::cin, file ? path : "standard input");
+  tc::TextLines reader = open_lines(path);
   std::vector<std::string> lines;
   try {
-    while (const auto line = reader.next()) lines.emplace_back(tc::detail::trimmed(*line));
-  } catch (const tc::InputError&) {  // its advice, --encoding, is for the corpus only
-    reader.fail("this is not a list in UTF-8; save it as UTF-8");
+    while (const auto line = reader.next()) {
+      require<tc::InputError>(line->find('\0') == std::string_view::npos, "not UTF-8");
+      const std::size_t first = line->find_first_not_of(" \t");
+      lines.emplace_back(line->substr(first, line->find_last_not_of(" \t") + 1 - first));
+    }
+  } catch (const tc::InputError&) {
+    throw tc::InputError(reader.place() + ": this is not a list in UTF-8; save it as UTF-8");
   }
   return lines;
 }
 
 std::vector<std::string> read_lines(const std::string& path, const tc::Team& team) {
-  tc::detail::MessageWriter sent;
-  if (team.leads()) {
-    for (const std::string& line : read_lines(path)) sent.text(line);
-  }
-  const std::string bytes = tc::detail::broadcast(team, 0, sent.bytes);
-  std::vector<std::string> lines;
-  for (tc::detail::MessageReader message(bytes); !message.done();)
-    lines.emplace_back(message.text());
-  return lines;
-}
-
-void require_replaceable(const std::string& path, std::string_view mark) {
-  const tc::detail::AtomicFile trial(path);
-  if (!fs::exists(path)) return;
-  const tc::detail::SharedBytes old = tc::detail::map_file(path);
-  const std::string_view start = tc::detail::as_text(old.bytes).substr(0, 100);
-  tc::detail::require<tc::FileError>(
-      start.empty() || start.find(mark) != std::string_view::npos, path,
-      ": exists and is another kind of file; remove it or write to another name");
+  return tc::broadcast(team, team.leads() ? read_lines(path) : std::vector<std::string>());
 }
 
 void require_separate_output(const Arguments& arguments) {
@@ -228,7 +214,7 @@ void require_separate_output(const Arguments& arguments) {
   inputs.insert(inputs.end(), arguments.results.begin(), arguments.results.end());
   for (const std::string& input : inputs) {
     std::error_code missing;
-    tc::detail::require<tc::FileError>(
+    require<tc::FileError>(
         !fs::equivalent(input == "-" ? "/dev/stdin" : input, arguments.output, missing),
         arguments.output, ": is also an input; write to another name");
   }

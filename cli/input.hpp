@@ -8,7 +8,7 @@
 
 #include "arguments.hpp"
 #include "terminal.hpp"
-#include "topiccomment/io/readers/record.hpp"
+#include "topiccomment/io/text_lines.hpp"
 
 namespace cli {
 
@@ -56,15 +56,14 @@ class BareArticles {
   std::string first_id_;
 };
 
+/// A file, or standard input for "-".
+topiccomment::TextLines open_lines(const std::string& path);
+
 /// The trimmed lines of a UTF-8 file, or of standard input for "-".
 std::vector<std::string> read_lines(const std::string& path);
 
 /// The same on every rank, though only rank 0 reads them.
 std::vector<std::string> read_lines(const std::string& path, const topiccomment::Team& team);
-
-/// Throws FileError, before any work is done, unless `path` can be written and is new, empty, or
-/// a file with `mark` near its start. A slip such as `-o *.jsonl` must not destroy a corpus.
-void require_replaceable(const std::string& path, std::string_view mark);
 
 /// Throws FileError if writing the call's output would replace one of its inputs.
 void require_separate_output(const Arguments& arguments);

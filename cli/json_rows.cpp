@@ -3,6 +3,7 @@
 #include <ctime>
 #include <iomanip>
 
+#include "messages.hpp"
 #include "terminal.hpp"
 #include "topiccomment/io/names.hpp"
 
@@ -10,7 +11,7 @@ namespace cli {
 namespace {
 
 namespace tc = topiccomment;
-using tc::detail::name_of;
+using tc::name_of;
 
 Json id_json(const std::string& id, bool numeric) {
   return numeric && Json::accept(id) ? Json::parse(id) : Json(id);
@@ -20,7 +21,7 @@ std::string date_text(tc::Date date) {
   const std::time_t seconds = date.time_since_epoch().count();
   std::tm parts{};
   gmtime_r(&seconds, &parts);
-  return tc::detail::join(std::put_time(&parts, "%FT%TZ"));
+  return join(std::put_time(&parts, "%FT%TZ"));
 }
 
 Json why_json(const tc::Why& why, std::span<const Words> topic_words) {
@@ -63,17 +64,16 @@ Json suggestions_row(const tc::Record& article, const tc::Suggestions& found,
 Json replies_row(const tc::Article& prompt, const tc::Replies& written, bool show_gates) {
   Json row{{"prompt", prompt.text()}, {"replies", Json::array()}, {"generated", true}};
   for (const tc::Reply& reply : written) row["replies"].push_back(reply_json(reply, show_gates));
-  if (!prompt.id.empty() && prompt.id != tc::detail::prompt_id(prompt.body))
-    row["article_id"] = prompt.id;
+  if (!prompt.id.empty() && prompt.id != tc::prompt_id(prompt.body)) row["article_id"] = prompt.id;
   if (written.no_known_words) row["no_known_words"] = true;
   if (written.prompt_cut) row["prompt_cut"] = true;
   return row;
 }
 
 Json evaluation_row(const tc::EvaluationRow& row, std::span<const std::string> models) {
-  Json json{{"protocol", name_of(tc::detail::protocol_names, row.protocol)},
+  Json json{{"protocol", name_of(tc::protocol_names, row.protocol)},
             {"model", row.model ? Json(models[*row.model]) : Json()},
-            {"scorer", row.scorer ? Json(name_of(tc::detail::scorer_names, *row.scorer)) : Json()},
+            {"scorer", row.scorer ? Json(name_of(tc::scorer_names, *row.scorer)) : Json()},
             {"chance", !row.model},
             {"items", row.items}};
   for (const auto& [metric, estimate] : row.figures)
@@ -85,7 +85,7 @@ Json evaluation_row(const tc::EvaluationRow& row, std::span<const std::string> m
 Json epoch_row(const std::string& model, const tc::TrainOptions& options,
                const tc::EpochReport& epoch) {
   Json row{{"model", model},
-           {"kind", name_of(tc::detail::model_names, options.model)},
+           {"kind", name_of(tc::model_names, options.model)},
            {"pair_share", options.pair_share},
            {"epoch", epoch.epoch},
            {"loss", epoch.loss},

@@ -42,7 +42,7 @@ void wait_for_leader(const tc::Team& team) {
 int fail(const tc::Team& team, Status status, const std::string& cause) {
   std::cout.flush();
   wait_for_leader(team);
-  const std::string rank = team.leads() ? "" : tc::detail::join("rank ", team.rank(), ": ");
+  const std::string rank = team.leads() ? "" : cli::join("rank ", team.rank(), ": ");
   std::cerr << "error: " + rank + cli::printable(cause) + '\n';
   return status;
 }
@@ -57,7 +57,7 @@ int run(int argc, const char* const* argv, const cli::Job& job) {
   }
   const auto& arguments = std::get<cli::Arguments>(parsed);
   (arguments.device == "cuda" ? cli::run_on_cuda : cli::run_on_cpu)(arguments);
-  tc::detail::require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
+  cli::require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
   return success;
 }
 

@@ -5,13 +5,13 @@
 
 #include "evaluation_table.hpp"
 #include "json_rows.hpp"
+#include "messages.hpp"
 #include "terminal.hpp"
 
 namespace cli {
 namespace {
 
 namespace tc = topiccomment;
-using tc::detail::join;
 
 void print(const Json& json) { std::cout << json_text(json) << '\n'; }
 

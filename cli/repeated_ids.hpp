@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -27,7 +28,7 @@ class RepeatedIds {
     };
     const auto done = [this] {
       kept_ = Ids();
-      repeats_ = tc::detail::gather<std::size_t>(team_, repeats_);
+      repeats_ = tc::all_gather<std::size_t>(team_, repeats_);
       std::ranges::sort(repeats_);
     };
     return {look, done};
@@ -45,9 +46,9 @@ class RepeatedIds {
 
   void meet(const tc::Comment& comment) {
     const std::size_t position = met_++;
-    if (tc::detail::keeper_of(comment.id, team_) != team_.rank()) return;
+    if (std::hash<std::string>()(comment.id) % team_.size() != team_.rank()) return;
     try {
-      tc::detail::require_storable(comment);
+      tc::require_storable(comment);
     } catch (const tc::InputError&) {
       return;  // it will be refused, and so leaves its id free
     }

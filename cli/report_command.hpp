@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "input.hpp"
+#include "messages.hpp"
 #include "report/report.hpp"
 #include "topiccomment/all.hpp"
 
@@ -35,7 +36,7 @@ void report_suggestions(tc::Model<D> model, const Arguments& arguments, Report& 
 
 template <tc::FloatDevice D>
 void report_replies(const tc::ReplyModel<D>& model, const Arguments& arguments, Report& report) {
-  tc::detail::require(!arguments.scorer, "a model that replies has no --scorer");
+  require(!arguments.scorer, "a model that replies has no --scorer");
   report.model(model.kind(), words_of_topics(model));
   std::vector<std::string> files = arguments.files;
   if (!arguments.index.empty()) files.insert(files.begin(), arguments.index);  // it has no index
@@ -48,8 +49,7 @@ void report_replies(const tc::ReplyModel<D>& model, const Arguments& arguments, 
 template <tc::FloatDevice D>
 void write_report(const D& device, const Arguments& arguments, Terminal& terminal) {
   const std::string& model = arguments.model;
-  tc::detail::require(!model.empty() || !arguments.results.empty(),
-                      "report needs a MODEL or --results");
+  require(!model.empty() || !arguments.results.empty(), "report needs a MODEL or --results");
   Report report(arguments, terminal);
   if (model.empty()) return report.write();
   if (writes_replies(tc::model_kind(model))) {

@@ -3,20 +3,23 @@
 // The command `search`. Each rank takes one run of the pool's rows.
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <iostream>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "approximate.hpp"
 #include "messages.hpp"
 #include "output.hpp"
+#include "ranks.hpp"
 #include "topiccomment/io/npy.hpp"
 #include "topiccomment/search/search_shards.hpp"
-#include "topiccomment/storage/checksum.hpp"
 
 namespace cli {
 
@@ -24,19 +27,24 @@ namespace tc = topiccomment;
 
 using Vectors = tc::MatrixView<const float>;
 
+inline bool is_finite_row(Vectors vectors, std::size_t row) {
+  return std::ranges::all_of(vectors.slice(row, 1).elements(),
+                             [](float value) { return std::isfinite(value); });
+}
+
 inline void require_searchable(const Arguments& arguments, Vectors pool, Vectors queries) {
-  using tc::detail::require;
   require<tc::InputError>(queries.cols == pool.cols, arguments.queries, " has ", queries.cols,
                           " dimensions, but ", arguments.pool, " has ", pool.cols);
   for (std::size_t q = 0; q < queries.rows; ++q) {
-    require<tc::InputError>(tc::detail::all_finite(queries.slice(q, 1).elements()),
-                            arguments.queries, ": row ", q, " holds a NaN or an infinite value");
+    require<tc::InputError>(is_finite_row(queries, q), arguments.queries, ": row ", q,
+                            " holds a NaN or an infinite value");
   }
   if (arguments.team.alone()) return;
   // Machines may each have a copy of the files.
-  const std::vector<std::string> seen = tc::detail::gather_messages(
-      arguments.team,
-      tc::detail::join(pool.shape(), ' ', tc::detail::checksum(std::as_bytes(queries.elements()))));
+  const std::string_view bytes(reinterpret_cast<const char*>(queries.data),
+                               queries.elements().size_bytes());
+  const auto seen = tc::all_gather_one(
+      arguments.team, std::array{pool.rows, pool.cols, std::hash<std::string_view>()(bytes)});
   for (std::size_t rank = 0; rank < seen.size(); ++rank) {
     require<tc::InputError>(seen[rank] == seen[0], "rank ", rank, " finds other vectors in ",
                             arguments.pool, " or ", arguments.queries, " than rank 0");
@@ -58,14 +66,15 @@ inline void write_hits(const Arguments& arguments, Vectors queries,
 /// Indexes this rank's rows. An error names a row by its number in the whole pool.
 template <tc::FloatDevice D>
 tc::VectorIndex<D> index_own_rows(const D& device, const tc::Team& team, Vectors pool) {
-  const tc::detail::Share mine = tc::detail::even_share(team, pool.rows);
+  const OwnRun mine(team, pool.rows);
   std::optional<tc::VectorIndex<D>> shard;
-  tc::detail::together(team, [&] {
+  tc::all_or_none(team, [&] {
     try {
-      shard.emplace(device, pool.slice(mine.first, mine.count));
+      shard.emplace(device, pool.slice(mine.first, mine.end - mine.first));
     } catch (const tc::InputError&) {
       for (std::size_t row = mine.first; mine.holds(row); ++row)
-        tc::detail::require_finite_row(tc::detail::all_finite(pool.slice(row, 1).elements()), row);
+        require<tc::InputError>(is_finite_row(pool, row), "row ", row,
+                                " holds a NaN or an infinite value");
       throw;
     }
   });

@@ -13,8 +13,6 @@
 namespace cli {
 namespace {
 
-using topiccomment::detail::join;
-
 struct Character {
   unsigned code;
   std::size_t bytes;

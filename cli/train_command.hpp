@@ -8,21 +8,23 @@
 
 #include "checkpoints.hpp"
 #include "input.hpp"
+#include "messages.hpp"
 #include "output.hpp"
+#include "ranks.hpp"
 #include "topiccomment/all.hpp"
+#include "topiccomment/io/output_file.hpp"
 
 namespace cli {
 
 namespace tc = topiccomment;
 
 inline std::string describe_input(const tc::Corpus& corpus, const tc::Team& team) {
-  using tc::detail::join, tc::detail::total_over;
-  const std::size_t articles = total_over(team, corpus.articles.size());
-  const std::size_t comments = total_over(team, corpus.comments.size());
+  const std::size_t articles = sum_over_ranks(team, corpus.articles.size());
+  const std::size_t comments = sum_over_ranks(team, corpus.comments.size());
   std::string text = join("read ", articles, " articles and ", comments, " comments or lines");
   if (team.alone()) return text;
   const std::size_t held = corpus.articles.size() + corpus.comments.size();
-  const std::size_t most = std::ranges::max(tc::detail::gather<std::size_t>(team, {&held, 1}));
+  const std::size_t most = std::ranges::max(tc::all_gather_one(team, held));
   return join(text, " on ", team.size(), " ranks; none holds more than ", most);
 }
 
@@ -45,9 +47,9 @@ std::string train_and_save(const D& device, const Arguments& arguments, const tc
                                                        comments, options, callbacks);
   if (options.team.leads()) tc::save_model(model, arguments.output);
   if (model.topics() == 0) return "";
-  return tc::detail::join(": ", model.topics(), " topics over ", model.vocabulary().size(),
-                          " words; hybrid scorer with topic weight ", model.mix().topic_weight,
-                          " and hub penalty ", model.mix().hub_penalty);
+  return join(": ", model.topics(), " topics over ", model.vocabulary().size(),
+              " words; hybrid scorer with topic weight ", model.mix().topic_weight,
+              " and hub penalty ", model.mix().hub_penalty);
 }
 
 template <tc::FloatDevice D>
@@ -58,10 +60,10 @@ void train(const D& device, const Arguments& arguments, Terminal& terminal) {
     options.stop_words = list == "none" ? std::vector<std::string>{} : read_lines(list, team);
   if (!arguments.model.empty()) {
     options.model = tc::model_kind(arguments.model);
-    tc::detail::require_same_network(options);
+    tc::check_keeps_network(options);
   }
-  tc::detail::check(options);
-  if (team.leads()) require_replaceable(arguments.output, tc::detail::model_format.name);
+  tc::check(options);
+  if (team.leads()) tc::require_replaceable(arguments.output, tc::model_signature);
   const tc::Corpus corpus = read_corpus(arguments, terminal);
   terminal.note(describe_input(corpus, team));
   CheckpointFile checkpoint(arguments, terminal);

@@ -3,11 +3,12 @@
 #include <filesystem>
 
 #include "../input.hpp"
+#include "../messages.hpp"
 #include "page.hpp"
 #include "results.hpp"
-#include "topic_survey.hpp"
 #include "topiccomment/io/names.hpp"
-#include "topiccomment/storage/file.hpp"
+#include "topiccomment/io/output_file.hpp"
+#include "topiccomment/io/topic_survey.hpp"
 
 namespace cli {
 namespace {
@@ -22,7 +23,7 @@ std::string safe_in_script(std::string_view json) {
   return safe;
 }
 
-void add_survey(Json& row, const SurveyedTopic& topic) {
+void add_survey(Json& row, const tc::SurveyedTopic& topic) {
   row["strongest_in"] = topic.strongest_in;
   row["runners_up"] = topic.runners_up;
   row["typical"] = Json::array();
@@ -35,7 +36,7 @@ void add_survey(Json& row, const SurveyedTopic& topic) {
 
 Report::Report(const Arguments& arguments, Terminal& terminal)
     : arguments_(arguments), terminal_(terminal) {
-  require_replaceable(arguments.output, "<!-- topiccomment report -->");
+  tc::require_replaceable(arguments.output, "<!-- topiccomment report -->");
   const auto take = [this](const std::string& section, const Json& row) {
     add(section, json_text(row));
   };
@@ -47,13 +48,13 @@ Report::Report(const Arguments& arguments, Terminal& terminal)
 void Report::model(tc::ModelKind kind, const std::vector<Words>& topic_words,
                    std::optional<std::size_t> indexed_comments) {
   Json about{{"file", std::filesystem::path(arguments_.model).filename().string()},
-             {"kind", tc::detail::name_of(tc::detail::model_names, kind)}};
+             {"kind", tc::name_of(tc::model_names, kind)}};
   if (indexed_comments) about["comments"] = *indexed_comments;
   add("model", json_text(about));
   if (topic_words.empty()) return;
 
-  std::vector<SurveyedTopic> survey;
-  if (indexed_comments) survey = survey_topics(arguments_.index, topic_words.size());
+  std::vector<tc::SurveyedTopic> survey;
+  if (indexed_comments) survey = tc::survey_topics(arguments_.index, topic_words.size());
   for (std::size_t topic = 0; topic < topic_words.size(); ++topic) {
     Json row{{"topic", topic}, {"words", topic_words[topic]}};
     if (!survey.empty()) add_survey(row, survey[topic]);
@@ -99,10 +100,8 @@ void Report::add(const std::string& section, std::string row) {
 }
 
 void Report::write() {
-  using tc::detail::join;
-  tc::detail::require<tc::InputError>(
-      rows_.size() > rows_.count("model"),
-      "nothing to report: no topics, articles, prompts or results were given");
+  require<tc::InputError>(rows_.size() > rows_.count("model"),
+                          "nothing to report: no topics, articles, prompts or results were given");
   std::string data = "{\"left_out\": " + json_text(left_out_);
   for (const auto& [section, rows] : rows_) {
     data += ",\n\"" + section + "\": [\n";
@@ -111,7 +110,7 @@ void Report::write() {
   constexpr std::string_view place = "{{data}}";
   std::string html = report_page;
   html.replace(html.find(place), place.size(), safe_in_script(data + '}'));
-  tc::detail::write_file(arguments_.output, std::as_bytes(std::span(html)));
+  tc::save_text(html, arguments_.output);
   terminal_.note("wrote " + arguments_.output);
   for (const auto& [section, count] : left_out_)
     terminal_.warning(

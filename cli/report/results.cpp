@@ -1,8 +1,7 @@
 #include "results.hpp"
 
-#include <iostream>
-
-#include "topiccomment/io/read_records.hpp"
+#include "../input.hpp"
+#include "../messages.hpp"
 
 namespace cli {
 namespace {
@@ -26,13 +25,33 @@ constexpr const char* result_shapes = R"({
 constexpr const char* results_advice =
     "; --results takes what train, evaluate, comment, rank or reply print with --format jsonl";
 
+template <Printable... Parts>
+[[noreturn]] void fail_at(const tc::TextLines& lines, const Parts&... cause) {
+  throw tc::InputError(join(lines.place(), ": ", cause...));
+}
+
+/// Checked before parsing, since a line of brackets would cost gigabytes to build.
+bool nests_too_deeply(std::string_view json) {
+  constexpr std::size_t deepest = 100;
+  std::size_t depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < json.size() && depth <= deepest; ++i) {
+    const char c = json[i];
+    if (c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (!quoted && (c == '[' || c == '{')) ++depth;
+    if (!quoted && (c == ']' || c == '}') && depth > 0) --depth;
+  }
+  return depth > deepest;
+}
+
 /// The parts of `value` that `shape` has. `name` is the field that holds it.
 Json conformed(const Json& value, const Json& shape, const std::string& name,
-               const tc::detail::LineReader& lines) {
+               const tc::TextLines& lines) {
   const std::string wanted =
       shape.is_null() ? (value.is_number() ? "number" : "string") : shape.type_name();
   if (wanted != value.type_name())
-    lines.fail('"', name, "\" must be of type ", wanted, ", not ", value.type_name());
+    fail_at(lines, '"', name, "\" must be of type ", wanted, ", not ", value.type_name());
   if (shape.is_primitive()) return value;
 
   Json kept(shape.type());
@@ -48,7 +67,7 @@ Json conformed(const Json& value, const Json& shape, const std::string& name,
       if (found != value.end() && !found->is_null()) {
         kept[field] = conformed(*found, item.value(), field, lines);
       } else if (field == item.key()) {
-        lines.fail('"', field, "\" is missing", results_advice);
+        fail_at(lines, '"', field, "\" is missing", results_advice);
       }
     }
   }
@@ -60,18 +79,17 @@ Json conformed(const Json& value, const Json& shape, const std::string& name,
 std::size_t read_results(const std::string& path,
                          const std::function<void(const std::string&, const Json&)>& take) {
   const Json shapes = Json::parse(result_shapes);
-  const auto file = path == "-" ? nullptr : tc::detail::open_text(path);
-  tc::detail::LineReader lines(file ? *file : std::cin, file ? path : "standard input");
+  tc::TextLines lines = open_lines(path);
   std::size_t count = 0;
-  for (; const auto line = lines.next_unchecked(); ++count) {
+  for (; const auto line = lines.next(); ++count) {
     if (line->find('\0') != std::string_view::npos)
-      lines.fail("this is not UTF-8; save it as UTF-8");
-    if (tc::detail::nests_too_deeply(*line)) lines.fail("the line nests too deeply");
+      fail_at(lines, "this is not UTF-8; save it as UTF-8");
+    if (nests_too_deeply(*line)) fail_at(lines, "the line nests too deeply");
     const Json row = Json::parse(*line, nullptr, false);
-    if (!row.is_object()) lines.fail("the line is not one JSON object", results_advice);
+    if (!row.is_object()) fail_at(lines, "the line is not one JSON object", results_advice);
     auto shape = shapes.begin();
     while (shape != shapes.end() && !row.contains(shape->begin().key())) ++shape;
-    if (shape == shapes.end()) lines.fail("the line is not a result", results_advice);
+    if (shape == shapes.end()) fail_at(lines, "the line is not a result", results_advice);
     take(shape.key(), conformed(row, *shape, shape.key(), lines));
   }
   return count;

@@ -13,7 +13,7 @@ using tc::SparseRung;
 
 namespace {
 
-void check_passes(const CheckResult& result) {
+void check_passes(const tc::CheckResult& result) {
   CAPTURE(result.name, result.error);
   CHECK(result.passed());
 }

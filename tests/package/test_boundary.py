@@ -40,6 +40,20 @@ class Boundary(unittest.TestCase):
         self.assertIn("TrainOptions::epochs", named)
         self.assertEqual(named, set(known))
 
+    def test_the_program_names_nothing_of_detail(self):
+        for path, code in PROGRAM.items():
+            self.assertNotRegex(re.sub(COMMENT, "", code), r"\bdetail\b", path)
+
+    def test_the_program_calls_no_member_that_is_internal_or_returns_a_detail_type(self):
+        marked = r"/// Internal.*\n(?:  (?:///|template).*\n)*  .*?(\w+)\("
+        returning = r"\n  (?:const )?detail::\S+ (\w+)\("
+        code = "".join(text.split("\n private:")[0] for text in LIBRARY.values())
+        hidden = {*re.findall(marked, code), *re.findall(returning, code)}
+        self.assertLessEqual({"set_steps", "network"}, hidden)
+        hidden.discard("run")  # the program's Commands has one of its own
+        for path, text in PROGRAM.items():
+            self.assertEqual(set(re.findall(r"(?:\.|->)(\w+)\(", text)) & hidden, set(), path)
+
 
 if __name__ == "__main__":
     unittest.main()

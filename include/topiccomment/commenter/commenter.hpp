@@ -150,7 +150,7 @@ void BasicCommenter<D>::save(const std::filesystem::path& folder) const {
 template <FloatDevice D>
 std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article> articles,
                                                          const SuggestOptions& options) const {
-  detail::check(options);
+  check(options);
   const Scorer scorer = model_.choose(options.scorer);
   const detail::ModelParts<D>& parts = model_.parts();
   const auto queries = detail::encode_articles(parts, detail::passages_of(articles), scorer);

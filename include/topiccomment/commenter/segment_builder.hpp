@@ -23,17 +23,17 @@ enum class IndexMode {
   add,     ///< One with no id gets a checksum of its text and article, since positions are taken.
 };
 
-namespace detail {
-
 /// Throws InputError for a comment that no segment can hold.
 inline void require_storable(const Comment& comment) {
-  require<InputError>(comment.text.size() <= Tokenizer::max_bytes, "comment '", comment.id,
-                      "' is over the limit of 64 MiB");
+  detail::require<InputError>(comment.text.size() <= Tokenizer::max_bytes, "comment '", comment.id,
+                              "' is over the limit of 64 MiB");
   for (const std::string& tag : comment.tags) {
-    require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '", comment.id,
-                        "' holds a zero byte");
+    detail::require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '",
+                                comment.id, "' holds a zero byte");
   }
 }
+
+namespace detail {
 
 /// Embeds comments a chunk at a time, and stores each segment as it fills.
 template <FloatDevice D>

@@ -41,7 +41,7 @@ class ShardedCommenter {
   /// As BasicCommenter::suggest_each.
   std::vector<Suggestions> suggest_each(std::span<const Article> articles,
                                         const SuggestOptions& options = {}) {
-    detail::check(options);
+    check(options);
     const Scorer scorer = model_.choose(options.scorer);
     const auto queries = encode(articles, scorer);
     detail::TeamPool<D> pool(team_, share_.now());

@@ -41,21 +41,19 @@ struct SuggestOptions {
   std::optional<std::size_t> max_per_article{};  ///< Comments with no article_id are free.
 };
 
-namespace detail {
-
-/// Throws ArgumentError.
+/// Throws the ArgumentError that a call with these options would.
 inline void check(const SuggestOptions& options) {
   const Filter& filter = options.filter;
   const std::size_t most =
       options.diversity > 0 ? SuggestOptions::max_diverse_count : SuggestOptions::max_count;
-  require(options.count <= most, "the count (k) of ", options.count, " is over the limit of ", most,
-          options.diversity > 0 ? " with diversity" : "");
-  require(options.diversity >= 0 && options.diversity <= 1, "diversity must be from 0 to 1");
-  require(options.max_per_article != 0U, "the most from one article must be at least 1");
-  require(!std::isnan(filter.min_score.value_or(0)), "the least score is not a number");
-  require(!filter.since || !filter.before || *filter.since < *filter.before,
-          "the date range is empty: 'since' must be earlier than 'before'");
+  detail::require(options.count <= most, "the count (k) of ", options.count,
+                  " is over the limit of ", most, options.diversity > 0 ? " with diversity" : "");
+  detail::require(options.diversity >= 0 && options.diversity <= 1,
+                  "diversity must be from 0 to 1");
+  detail::require(options.max_per_article != 0U, "the most from one article must be at least 1");
+  detail::require(!std::isnan(filter.min_score.value_or(0)), "the least score is not a number");
+  detail::require(!filter.since || !filter.before || *filter.since < *filter.before,
+                  "the date range is empty: 'since' must be earlier than 'before'");
 }
 
-}  // namespace detail
 }  // namespace topiccomment

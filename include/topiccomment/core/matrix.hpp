@@ -95,16 +95,6 @@ std::vector<T> evenly_spaced(std::span<const T> all, std::size_t most) {
   return chosen;
 }
 
-/// At most `most` rows, in order. A `phase` of 1/2 takes those midway between the usual ones.
-inline Matrix<float> evenly_spaced_rows(MatrixView<const float> all, std::size_t most,
-                                        double phase = 0) {
-  Matrix<float> chosen(std::min(all.rows, most), all.cols);
-  const auto shift = static_cast<std::size_t>(phase * static_cast<double>(all.rows));
-  for (std::size_t r = 0; r < chosen.rows(); ++r)
-    std::copy_n(all.row((r * all.rows + shift) / chosen.rows()), all.cols, &chosen(r, 0));
-  return chosen;
-}
-
 inline Matrix<float> column_means(const Matrix<float>& vectors) {
   Matrix<float> means(1, vectors.cols());
   for (std::size_t r = 0; r < vectors.rows(); ++r) {
@@ -126,4 +116,15 @@ inline void require_fit(bool fits, const char* operation, Shape left, Shape righ
 }
 
 }  // namespace detail
+
+/// At most `most` rows, in order. A `phase` of 1/2 takes those midway between the usual ones.
+inline Matrix<float> evenly_spaced_rows(MatrixView<const float> all, std::size_t most,
+                                        double phase = 0) {
+  Matrix<float> chosen(std::min(all.rows, most), all.cols);
+  const auto shift = static_cast<std::size_t>(phase * static_cast<double>(all.rows));
+  for (std::size_t r = 0; r < chosen.rows(); ++r)
+    std::copy_n(all.row((r * all.rows + shift) / chosen.rows()), all.cols, &chosen(r, 0));
+  return chosen;
+}
+
 }  // namespace topiccomment

@@ -15,7 +15,12 @@
 #include "topiccomment/core/error.hpp"
 #include "topiccomment/core/matrix.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment {
+
+/// The most that a device can be given.
+inline constexpr std::size_t max_threads = 1024;
+
+namespace detail {
 
 /// One fixed piece of a loop.
 struct Tile {
@@ -31,11 +36,9 @@ struct Tile {
 /// Any thread may call it: while the helpers are taken, a caller runs its own loop alone.
 class ThreadPool {
  public:
-  static constexpr std::size_t most_threads = 1024;
-
   /// The caller counts as one thread, so `threads` = 1 starts none.
   explicit ThreadPool(std::size_t threads) {
-    require(threads >= 1 && threads <= most_threads, "threads must be from 1 to ", most_threads);
+    require(threads >= 1 && threads <= max_threads, "threads must be from 1 to ", max_threads);
     try {
       for (std::size_t worker = 1; worker < threads; ++worker) {
         helpers_.emplace_back([this, worker] { help(worker); });
@@ -150,4 +153,5 @@ class ThreadPool {
   std::vector<std::thread> helpers_;
 };
 
-}  // namespace topiccomment::detail
+}  // namespace detail
+}  // namespace topiccomment

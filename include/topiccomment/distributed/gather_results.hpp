@@ -11,7 +11,8 @@
 
 #include "topiccomment/distributed/collectives.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment {
+namespace detail {
 
 enum class Outcome : char { done, wrong_argument, bad_input, bad_file, bad_device, other_error };
 
@@ -83,4 +84,13 @@ void together(const Team& team, const Work& work) {
   gather_results(team, [&](MessageWriter& /*nothing*/) { work(); });
 }
 
-}  // namespace topiccomment::detail
+}  // namespace detail
+
+/// Runs `work` on this rank, as the others run theirs. If it throws on any, every rank throws the
+/// error of the lowest, so that none is left waiting.
+template <std::invocable Work>
+void all_or_none(const Team& team, const Work& work) {
+  detail::together(team, work);
+}
+
+}  // namespace topiccomment

@@ -29,4 +29,15 @@ std::vector<EvaluationRow> evaluate(const std::vector<ReplyModel<D>>& models, co
   return detail::Evaluation<D>({}, models, test, training, options, callbacks).run();
 }
 
+/// Both kinds side by side. A row's `model` counts through `models` and then through `writers`.
+template <FloatDevice D>
+std::vector<EvaluationRow> evaluate_together(const std::vector<Model<D>>& models,
+                                             const std::vector<ReplyModel<D>>& writers,
+                                             const Corpus& test, const Corpus& training = {},
+                                             const EvaluateOptions& options = {},
+                                             const Callbacks& callbacks = {}) {
+  detail::require(!models.empty() || !writers.empty(), "evaluate needs a model");
+  return detail::Evaluation<D>(models, writers, test, training, options, callbacks).run();
+}
+
 }  // namespace topiccomment

@@ -1,6 +1,6 @@
 #pragma once
 
-// The names of settings, the same in files and on the command line.
+// The names of settings, the same in files as for people: name_of(model_names, kind).
 
 #include <algorithm>
 #include <array>
@@ -15,11 +15,12 @@
 #include "topiccomment/text/lexicon.hpp"
 #include "topiccomment/text/weighting.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment {
 
 template <class E>
 concept Enumeration = std::is_enum_v<E>;
 
+/// Each value of an enumeration, with its name.
 template <Enumeration E, std::size_t N>
 using Names = std::array<std::pair<std::string_view, E>, N>;
 
@@ -47,8 +48,6 @@ inline constexpr Names<Gate, 2> gate_names{
     {{"sample", Gate::sample}, {"threshold", Gate::threshold}}};
 inline constexpr Names<Scorer, 3> scorer_names{
     {{"hybrid", Scorer::hybrid}, {"lexical", Scorer::lexical}, {"topic", Scorer::topic}}};
-inline constexpr Names<TermScheme, 3> scheme_names{
-    {{"plain", TermScheme::plain}, {"tuned", TermScheme::tuned}, {"bm25", TermScheme::bm25}}};
 inline constexpr Names<Protocol, 6> protocol_names{{{"pool", Protocol::pool},
                                                     {"unshared", Protocol::unshared},
                                                     {"candidates", Protocol::candidates},
@@ -59,11 +58,6 @@ inline constexpr Names<Preset, 2> preset_names{
     {{"tuned", Preset::tuned}, {"paper", Preset::paper}}};
 inline constexpr Names<TokenizerKind, 2> tokenizer_names{
     {{"unicode", TokenizerKind::unicode}, {"whitespace", TokenizerKind::whitespace}}};
-inline constexpr Names<Weighting, 3> weighting_names{{{"counts", Weighting::counts},
-                                                      {"log_counts", Weighting::log_counts},
-                                                      {"tf_idf", Weighting::tf_idf}}};
-inline constexpr Names<Representation, 2> representation_names{
-    {{"unit_mean", Representation::posterior_mean}, {"hidden", Representation::hidden}}};
 
 template <Enumeration E, std::size_t N>
 std::string name_of(const Names<E, N>& names, E value) {
@@ -75,8 +69,19 @@ std::string name_of(const Names<E, N>& names, E value) {
 template <Enumeration E, std::size_t N>
 E named(const Names<E, N>& names, const std::string& name) {
   const auto found = std::ranges::find(names, name, &std::pair<std::string_view, E>::first);
-  require(found != names.end(), "this release does not know the setting '", name, "'");
+  detail::require(found != names.end(), "this release does not know the setting '", name, "'");
   return found->second;
 }
 
-}  // namespace topiccomment::detail
+namespace detail {
+
+inline constexpr Names<TermScheme, 3> scheme_names{
+    {{"plain", TermScheme::plain}, {"tuned", TermScheme::tuned}, {"bm25", TermScheme::bm25}}};
+inline constexpr Names<Weighting, 3> weighting_names{{{"counts", Weighting::counts},
+                                                      {"log_counts", Weighting::log_counts},
+                                                      {"tf_idf", Weighting::tf_idf}}};
+inline constexpr Names<Representation, 2> representation_names{
+    {{"unit_mean", Representation::posterior_mean}, {"hidden", Representation::hidden}}};
+
+}  // namespace detail
+}  // namespace topiccomment

@@ -83,7 +83,7 @@ class Model {
     return {Scorer::hybrid, Scorer::lexical, Scorer::topic};
   }
 
-  /// Internal: `wanted`, or else the default. Throws ArgumentError if the model does not offer it.
+  /// `wanted`, or else the default. Throws ArgumentError if the model does not offer it.
   Scorer choose(std::optional<Scorer> wanted) const {
     const Scorer scorer = wanted.value_or(scorers().front());
     if (scorer != Scorer::lexical) topic_encoder();

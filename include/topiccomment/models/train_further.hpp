@@ -11,20 +11,22 @@
 #include "topiccomment/models/train_reply_model.hpp"
 
 namespace topiccomment {
-namespace detail {
 
-inline void require_same_network(const TrainOptions& options) {
+/// Throws the ArgumentError that train_further would for a setting of the network or its words.
+inline void check_keeps_network(const TrainOptions& options) {
   const ReplyTrainOptions& reply = options.reply;
   const ReplyTrainOptions usual;
-  require(!options.topics && !options.hidden && !options.encoder && options.alpha.empty() &&
-              !options.dropout && !options.stemmer && !options.stop_words && !options.max_terms &&
-              !options.min_documents && !options.max_document_share && !reply.layers &&
-              !reply.latent && !reply.topic_scale && !reply.stop_count &&
-              !reply.number_placeholder && reply.prior == usual.prior &&
-              reply.max_length == usual.max_length,
-          "a model that is trained further keeps its network and its words, so their settings "
-          "cannot be given");
+  detail::require(
+      !options.topics && !options.hidden && !options.encoder && options.alpha.empty() &&
+          !options.dropout && !options.stemmer && !options.stop_words && !options.max_terms &&
+          !options.min_documents && !options.max_document_share && !reply.layers && !reply.latent &&
+          !reply.topic_scale && !reply.stop_count && !reply.number_placeholder &&
+          reply.prior == usual.prior && reply.max_length == usual.max_length,
+      "a model that is trained further keeps its network and its words, so their settings "
+      "cannot be given");
 }
+
+namespace detail {
 
 /// Stands for a network's weights in a checkpoint.
 template <Device D>
@@ -106,9 +108,9 @@ Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
                        std::span<const Comment> comments, TrainOptions options = {},
                        const Callbacks& callbacks = {}) {
   const detail::ModelParts<D>& old = model.parts();
-  detail::require_same_network(options);
+  check_keeps_network(options);
   options.model = old.kind;
-  detail::check(options);
+  check(options);
   const detail::TrainingCorpus corpus(articles, comments, options);
   const detail::SpreadCorpus& documents = corpus.documents();
   detail::ModelParts<D> parts = detail::update_words(old, documents, callbacks);
@@ -137,10 +139,10 @@ template <FloatDevice D>
 ReplyModel<D> train_further(const ReplyModel<D>& model, std::span<const Article> articles,
                             std::span<const Comment> comments, TrainOptions options = {},
                             const Callbacks& callbacks = {}) {
-  detail::require_same_network(options);
+  check_keeps_network(options);
   options.model = model.kind();
   options.encoder = model.network().settings().encoder;
-  detail::check(options);
+  check(options);
   const detail::TrainingCorpus corpus(articles, comments, options);
   const Callbacks marked = detail::for_run(callbacks, corpus, options,
                                            detail::weights_key(model.network().parameters()));

@@ -107,7 +107,7 @@ template <FloatDevice D>
 Model<D> train_model(const D& device, std::span<const Article> articles,
                      std::span<const Comment> comments, const TrainOptions& options = {},
                      const Callbacks& callbacks = {}) {
-  detail::check(options);
+  check(options);
   detail::require(!writes_replies(options.model),
                   "a model that writes replies is trained by train_reply_model");
   const detail::TrainingCorpus corpus(articles, comments, options);

@@ -134,33 +134,35 @@ inline void check_encoder(ModelKind model, EncoderKind encoder) {
   }
 }
 
-/// Throws ArgumentError, so that a slip is refused before any text is read.
+}  // namespace detail
+
+/// Throws the ArgumentError that training would, so that a slip is refused before any text is read.
 inline void check(const TrainOptions& options) {
-  require_within("topics", options.topics, 2, 2048);
-  require_within("hidden", options.hidden, writes_replies(options.model) ? 2 : 1, 8192);
-  require_within("epochs", options.epochs, 1, 100'000);
-  require_within("batch size", options.batch_size, 2, 65'536);
-  require_within("learning rate", options.learning_rate, 1e-12, 1000);
-  require_within("KL weight", options.kl_weight, 0, 1000);
-  require_within("dropout", options.dropout, 0, 0.99);
-  require_within("hub penalty", options.hub_penalty, 0, 10);
-  require_within("max terms", options.max_terms, 2, 1e7);
-  require_within("max document share", options.max_document_share, 1e-9, 1);
-  require_within("topic weight", options.topic_weight, 0, 100);
-  require_within("lambda", options.lambda, 0, 10'000);
-  require_within("pair share", std::optional(options.pair_share), 0, 1);
-  require_within("seconds between checkpoints", std::optional(options.checkpoints.every_seconds), 0,
-                 1e9);
-  if (options.encoder) check_encoder(options.model, *options.encoder);
-  require(!options.sampled_softmax || options.model == ModelKind::nvtm,
-          "only the nvtm model has a sampled softmax");
-  require(options.team.alone() || options.model != ModelKind::lda,
-          "lda trains in one process, not on several ranks");
-  check(options.reply);
-  for (const double alpha : options.alpha) require_within("alpha", std::optional(alpha), 1e-6, 1e6);
-  require(options.alpha.size() <= 1 || options.alpha.size() == options.topics,
-          "alpha needs one value, or one for each of the topics asked for");
+  detail::require_within("topics", options.topics, 2, 2048);
+  detail::require_within("hidden", options.hidden, writes_replies(options.model) ? 2 : 1, 8192);
+  detail::require_within("epochs", options.epochs, 1, 100'000);
+  detail::require_within("batch size", options.batch_size, 2, 65'536);
+  detail::require_within("learning rate", options.learning_rate, 1e-12, 1000);
+  detail::require_within("KL weight", options.kl_weight, 0, 1000);
+  detail::require_within("dropout", options.dropout, 0, 0.99);
+  detail::require_within("hub penalty", options.hub_penalty, 0, 10);
+  detail::require_within("max terms", options.max_terms, 2, 1e7);
+  detail::require_within("max document share", options.max_document_share, 1e-9, 1);
+  detail::require_within("topic weight", options.topic_weight, 0, 100);
+  detail::require_within("lambda", options.lambda, 0, 10'000);
+  detail::require_within("pair share", std::optional(options.pair_share), 0, 1);
+  detail::require_within("seconds between checkpoints",
+                         std::optional(options.checkpoints.every_seconds), 0, 1e9);
+  if (options.encoder) detail::check_encoder(options.model, *options.encoder);
+  detail::require(!options.sampled_softmax || options.model == ModelKind::nvtm,
+                  "only the nvtm model has a sampled softmax");
+  detail::require(options.team.alone() || options.model != ModelKind::lda,
+                  "lda trains in one process, not on several ranks");
+  detail::check(options.reply);
+  for (const double alpha : options.alpha)
+    detail::require_within("alpha", std::optional(alpha), 1e-6, 1e6);
+  detail::require(options.alpha.size() <= 1 || options.alpha.size() == options.topics,
+                  "alpha needs one value, or one for each of the topics asked for");
 }
 
-}  // namespace detail
 }  // namespace topiccomment

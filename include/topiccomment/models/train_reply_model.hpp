@@ -93,7 +93,7 @@ ReplyModel<D> train_reply_model(const D& device, std::span<const Article> articl
                                 std::span<const Comment> comments,
                                 const TrainOptions& options = {.model = ModelKind::ltcm},
                                 const Callbacks& callbacks = {}) {
-  detail::check(options);
+  check(options);
   detail::require(writes_replies(options.model),
                   "train_reply_model: the model must be s2s, lv_s2s, ltcm or nvtm_s2s");
   const detail::TrainingCorpus corpus(articles, comments, options);

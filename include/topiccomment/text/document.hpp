@@ -43,6 +43,11 @@ struct Corpus {
   std::vector<Comment> comments{};
 };
 
+/// The article id of a conversation turn that has none, so that one prompt's responses share one.
+inline std::string prompt_id(std::string_view prompt) {
+  return detail::join("prompt-", detail::term_key(prompt));
+}
+
 namespace detail {
 
 inline Passage passage_of(const Article& article) { return {article.title, article.body}; }

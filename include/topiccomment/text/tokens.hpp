@@ -28,9 +28,6 @@ inline std::uint64_t term_key(std::string_view stem) {
   return key;
 }
 
-/// The article id of a conversation turn that has none, so that one prompt's responses share one.
-inline std::string prompt_id(std::string_view prompt) { return join("prompt-", term_key(prompt)); }
-
 /// A word that is not a stop word.
 struct Token {
   static constexpr std::uint32_t no_column = std::numeric_limits<std::uint32_t>::max();

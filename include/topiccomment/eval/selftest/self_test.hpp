@@ -14,8 +14,9 @@
 #include "topiccomment/models/topic_objective.hpp"
 #include "topiccomment/models/trainer.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment {
 
+/// How far a device is from the reference in one check.
 struct CheckResult {
   std::string name;
   double error;
@@ -23,6 +24,8 @@ struct CheckResult {
 
   bool passed() const { return error <= tolerance; }
 };
+
+namespace detail {
 
 /// The worst relative error of one operation's output and gradients, over all sizes.
 template <Device D>
@@ -117,14 +120,16 @@ CheckResult check_reply_training(const D& device) {
           relative_error(run_reply_training(device), run_reply_training(Cpu<double>())), 5e-4};
 }
 
-/// Runs every check, and hands each result to `take`.
+}  // namespace detail
+
+/// Runs every check of a device, and hands each result to `take`.
 template <Device D, std::invocable<CheckResult> Take>
 void self_test(const D& device, const Take& take) {
-  for (const char* name : operation_names) take(check_operation(device, name));
-  take(check_search(device));
+  for (const char* name : detail::operation_names) take(detail::check_operation(device, name));
+  take(detail::check_search(device));
   for (const ModelKind kind : {ModelKind::nvtm, ModelKind::prodlda})
-    take(check_training(device, kind));
-  take(check_reply_training(device));
+    take(detail::check_training(device, kind));
+  take(detail::check_reply_training(device));
 }
 
-}  // namespace topiccomment::detail
+}  // namespace topiccomment

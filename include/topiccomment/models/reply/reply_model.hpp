@@ -34,6 +34,11 @@ class ReplyModel {
         reader_.prompts(device().host_threads(), detail::passages_of(prompts)), options);
   }
 
+  /// The one that `reply` uses with these options.
+  Decoding decoding(const ReplyOptions& options = {}) const {
+    return detail::decoding_for(network_.settings(), options);
+  }
+
   /// Only ltcm has any.
   std::size_t topics() const { return network_.topics() ? network_.settings().topics : 0; }
 

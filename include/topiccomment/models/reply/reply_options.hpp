@@ -71,19 +71,16 @@ struct Replies {
   friend bool operator==(const Replies&, const Replies&) = default;
 };
 
-namespace detail {
-
-/// Throws ArgumentError.
+/// Throws the ArgumentError that a call with these options would.
 inline void check(const ReplyOptions& options) {
-  require_within("the number of replies", std::optional(options.count), 1, 1000);
-  require_within("beam width", std::optional(options.beam_width), 1, 1000);
-  require_within("temperature", std::optional(options.temperature), 0.01, 100);
-  require_within("top-p", std::optional(options.top_p), 1e-6, 1);
-  require(options.decoding == Decoding::sample ||
-              (options.temperature == 1 && options.top_k == 0 && options.top_p == 1),
-          "temperature, top-k and top-p apply only to sampling (",
-          Option{"ReplyOptions::decoding", "sample"}, ")");
+  detail::require_within("the number of replies", std::optional(options.count), 1, 1000);
+  detail::require_within("beam width", std::optional(options.beam_width), 1, 1000);
+  detail::require_within("temperature", std::optional(options.temperature), 0.01, 100);
+  detail::require_within("top-p", std::optional(options.top_p), 1e-6, 1);
+  detail::require(options.decoding == Decoding::sample ||
+                      (options.temperature == 1 && options.top_k == 0 && options.top_p == 1),
+                  "temperature, top-k and top-p apply only to sampling (",
+                  Option{"ReplyOptions::decoding", "sample"}, ")");
 }
 
-}  // namespace detail
 }  // namespace topiccomment

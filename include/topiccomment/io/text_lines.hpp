@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <istream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "topiccomment/io/read_records.hpp"
+
+namespace topiccomment {
+
+/// The lines of UTF-8 text that is no corpus, such as a list of ids, read as records are: with any
+/// line end, with or without a byte order mark, and less the blank ones.
+class TextLines {
+ public:
+  /// `source` names the stream, which must outlive this. Throws FileError if it has failed.
+  TextLines(std::istream& stream, const std::string& source) : lines_(stream, source) {}
+
+  /// A file is unpacked if its name ends in .gz. Throws FileError.
+  explicit TextLines(const std::filesystem::path& path)
+      : file_(detail::open_text(path)), lines_(*file_, path.string()) {}
+
+  /// Valid until the next call. It has a zero byte wherever the bytes were not UTF-8. Throws
+  /// InputError for a line of over 64 MiB, and FileError.
+  std::optional<std::string_view> next() { return lines_.next_unchecked(); }
+
+  /// Where the last line is, as "source:line".
+  std::string place() const { return lines_.place(); }
+
+ private:
+  std::unique_ptr<std::istream> file_;
+  detail::LineReader lines_;
+};
+
+}  // namespace topiccomment

@@ -1,15 +1,15 @@
 // Lesson 4. The reparameterisation trick, and its variance.
 //
 // The topic model draws a sample in the middle of its forward pass, and the loss of Eq. 8 is an
-// average over such draws. How does a gradient get past a throw of the dice? For z ~ N(m, v) there
+// average over such samples. How does a gradient get past a roll of dice? For z ~ N(m, v) there
 // are two answers, and both are right on average:
 //
 //     score function     d/dm E f(z) = E f(z) (z - m) / v
 //     reparameterised    d/dm E f(z) = E f'(z),  writing z = m + sqrt(v) e  with e ~ N(0, 1)
 //
-// The first only sees how good a draw was. The second moves the dice into e, which depends on no
-// weight, and so sees which way is better. Training takes one draw a document, so what counts is
-// how far one draw strays. We use f(z) = |z|^2, whose true gradient is known: 2m.
+// The first only sees how good a sample was. The second moves the dice into e, which depends on no
+// weight, and so sees which way is better. Training takes one sample a document, so what counts is
+// how far one sample strays. We use f(z) = |z|^2, whose true gradient is known: 2m.
 
 #include <cmath>
 #include <cstdio>
@@ -21,19 +21,19 @@
 
 namespace tc = topiccomment;
 
-constexpr std::size_t draws = 10'000;
+constexpr std::size_t samples = 10'000;
 constexpr float m = 1;
 constexpr float v = 1;
 
-// Gathers one-draw estimates of the gradient.
+// Gathers one-sample estimates of the gradient.
 struct Estimates {
   void add(double estimate) {
-    mean += estimate / draws;
-    mean_square += estimate * estimate / draws;
+    mean += estimate / samples;
+    mean_square += estimate * estimate / samples;
   }
   double variance() const { return mean_square - mean * mean; }
   bool near(double truth) const {
-    return std::abs(mean - truth) < 4 * std::sqrt(variance() / draws);  // four standard errors
+    return std::abs(mean - truth) < 4 * std::sqrt(variance() / samples);  // four standard errors
   }
 
   double mean = 0;
@@ -52,20 +52,20 @@ Contest estimate(std::size_t dimensions) {
   // any thread on any device draws the same e.
   tape.set_step(/*seed=*/1, /*step=*/0);
 
-  // A row for each draw. Eq. 10's layer gives log v, since its output can be negative and v cannot.
-  const tc::Gaussian<float> gaussian{tape.variable({draws, dimensions}),
-                                     tape.variable({draws, dimensions})};
+  // One row a sample. Eq. 10's layer gives log v, since its output can be negative and v cannot.
+  const tc::Gaussian<float> gaussian{tape.variable({samples, dimensions}),
+                                     tape.variable({samples, dimensions})};
   for (float& each : gaussian.mean.value.elements()) each = m;
   for (float& each : gaussian.log_variance.value.elements()) each = std::log(v);
   const auto z = tc::reparameterize(tape, gaussian);
   tape.backward(tc::l2_penalty(tape, z));  // the mean of f over the rows
 
   Contest contest;
-  for (std::size_t row = 0; row < draws; ++row) {
+  for (std::size_t row = 0; row < samples; ++row) {
     float f = 0;
     for (std::size_t d = 0; d < dimensions; ++d) f += z.value(row, d) * z.value(row, d);
     contest.score_function.add(f * (z.value(row, 0) - m) / v);
-    contest.reparameterised.add(gaussian.mean.gradient(row, 0) * draws);  // undoes the mean
+    contest.reparameterised.add(gaussian.mean.gradient(row, 0) * samples);  // undoes the mean
   }
   return contest;
 }
@@ -85,7 +85,7 @@ int main() {
   }
 
   // The score function blames each dimension for the noise of all the others. With the paper's 100
-  // topics, even the mean of all these draws may have the wrong sign.
+  // topics, even the mean of all these samples may have the wrong sign.
   course::Claims claims;
   claims.check(unbiased, "both are right on average");
   claims.check(std::abs(last.reparameterised.variance() / (4 * v) - 1) < 0.1,

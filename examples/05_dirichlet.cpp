@@ -1,7 +1,7 @@
 // Lesson 5. The Dirichlet, against the logistic normal that stands in for it.
 //
 // A document's topic proportions are positive and sum to 1. The classic prior for them is the
-// Dirichlet, whose alpha says how many topics a document tends to mix. But a Dirichlet draw is not
+// Dirichlet, whose alpha says how many topics a document tends to mix. But its sample is not
 // a shifted and scaled piece of fixed noise, so lesson 4's trick does not apply. The way round is
 // to draw a Gaussian and take its softmax, with Eq. 6 and 7 choosing the Gaussian:
 //
@@ -26,14 +26,14 @@ using Prior = tc::DirichletPrior<tc::Cpu<float>>;
 using Tape = tc::Tape<tc::Cpu<float>>;
 
 constexpr std::size_t topics = 10;
-constexpr std::size_t draws = 4000;
+constexpr std::size_t samples = 4000;
 
-// The real thing: a gamma draw for each topic, over their sum. The gamma sampler rejects and
+// The real thing: a gamma sample for each topic, over their sum. The gamma sampler rejects and
 // retries, and no gradient passes through that.
 tc::Matrix<float> dirichlet(const std::vector<double>& alpha) {
   std::mt19937 generator(1);
-  tc::Matrix<float> theta(draws, topics);
-  for (std::size_t row = 0; row < draws; ++row) {
+  tc::Matrix<float> theta(samples, topics);
+  for (std::size_t row = 0; row < samples; ++row) {
     double gammas[topics];
     double sum = 0;
     for (std::size_t k = 0; k < topics; ++k) {
@@ -57,7 +57,7 @@ tc::Gaussian<float> gaussian(Tape& tape, const Prior& prior, std::size_t rows, f
 tc::Matrix<float> logistic_normal(const std::vector<double>& alpha) {
   Tape tape{tc::Cpu()};
   const Prior prior(tape.device(), alpha);
-  const auto z = tc::reparameterize(tape, gaussian(tape, prior, draws));
+  const auto z = tc::reparameterize(tape, gaussian(tape, prior, samples));
   return tc::to_host(tape.device(), tc::softmax(tape, z).value);
 }
 
@@ -75,10 +75,10 @@ Shares show(const char* name, const tc::Matrix<float>& theta) {
     std::printf("%s%s", bars[std::lround(8 * theta.view()[i])], (i + 1) % topics == 0 ? "  " : "");
   }
   Shares shares;
-  for (std::size_t row = 0; row < draws; ++row) {
+  for (std::size_t row = 0; row < samples; ++row) {
     const auto [least, most] = std::ranges::minmax(theta.view().slice(row, 1).elements());
-    shares.largest += most / draws;
-    shares.smallest += least / draws;
+    shares.largest += most / samples;
+    shares.smallest += least / samples;
   }
   std::printf("largest %.2f, smallest %.0e\n", shares.largest, shares.smallest);
   return shares;
@@ -98,7 +98,7 @@ int main() {
   course::Claims claims;
   claims.check(real[2].largest > 3 * real[0].largest, "a small alpha gives a document few topics");
   claims.check(alike, "the two agree on how large the largest topic is");
-  // The log of a gamma draw has a long tail to the left, which a Gaussian lacks.
+  // The log of a gamma sample has a long tail to the left, which a Gaussian lacks.
   claims.check(stand_in[2].smallest > 10 * real[2].smallest,
                "but only the Dirichlet makes a topic all but vanish");
 

@@ -64,7 +64,7 @@ TEST_CASE("a matrix starts on a cache line, so that its sums round alike in ever
     CHECK(reinterpret_cast<std::uintptr_t>(kept.emplace_back(1, cols).view().data) % 64 == 0);
 }
 
-TEST_CASE("normal draws have the right moments and independent streams", "[core]") {
+TEST_CASE("normal samples have the right moments and independent streams", "[core]") {
   constexpr std::size_t draws = 200'000;
   double sum = 0;
   double squares = 0;

@@ -90,7 +90,7 @@ TEST_CASE("longer neighbours in a batch change nothing", "[reply_network]") {
   for (std::size_t i = 0; i < 3; ++i) {
     const auto alone = word_likelihoods(network, {{&prompts.all[i], 1}, {&responses.all[i], 1}});
     CHECK(together[i].size() == responses.texts[i].words.size());
-    CHECK(std::abs(total_surprise(alone[0]) - total_surprise(together[i])) < 1e-12);
+    CHECK(std::abs(total_loss(alone[0]) - total_loss(together[i])) < 1e-12);
   }
 }
 
@@ -100,7 +100,7 @@ TEST_CASE("with the gate summed out, the next word's chances add up to 1", "[rep
   double total = 0;
   for (std::uint32_t word = 0; word < small_ltcm.words; ++word)
     total +=
-        std::exp(-word_likelihoods(network, {prompts.all, Spoken({{4, word}}).all})[0][1].surprise);
+        std::exp(-word_likelihoods(network, {prompts.all, Spoken({{4, word}}).all})[0][1].loss);
   CHECK(std::abs(total - 1) < 1e-12);
 }
 
@@ -125,13 +125,13 @@ TEST_CASE("a wide beam finds what exhaustive search finds", "[reply_network]") {
     auto ended = replies[i];
     ended.push_back(Special::end);
     const auto words = word_likelihoods(network, {prompts.all, Spoken({ended}).all})[0];
-    best.push_back({i, static_cast<float>(-total_surprise(words))});
+    best.push_back({i, static_cast<float>(-total_loss(words))});
   }
   keep_best(best, 20);
 
-  const std::array draws{Draw{prompts.all[0], {}}};
+  const std::array samples{ReplySample{prompts.all[0], {}}};
   const auto found =
-      ReplySearch<Cpu>(network, draws, {{.decoding = tc::Decoding::beam}, 40, 20, 3}).run()[0];
+      ReplySearch<Cpu>(network, samples, {{.decoding = tc::Decoding::beam}, 40, 20, 3}).run()[0];
   REQUIRE(found.size() == best.size());
   for (std::size_t i = 0; i < best.size(); ++i) {
     CHECK(found[i].words == replies[best[i].row]);

@@ -53,7 +53,7 @@ TEST_CASE("planted topics are recovered by both forms, and with a sampled softma
     CHECK(Planted::letter(nearest[d].back().row) == Planted::letter(d));
 }
 
-TEST_CASE("a sampled softmax is the softmax of the batch's words, raised by their rarity",
+TEST_CASE("a sampled softmax is the softmax of the batch's words, with the log-Q correction",
           "[training]") {
   // Each of four documents has one word of its own, twice, and word 4; no document has word 5.
   tc::SparseMatrix<float> corpus(6);
@@ -86,7 +86,7 @@ TEST_CASE("varimax undoes a rotation of sparse points", "[training]") {
   tc::Matrix<float> mixing(5, 5);
   for (std::size_t i = 0; i < 5; ++i) mixing(i, i) = 1;
   for (std::size_t i = 0; i < 12; ++i)
-    cpu::turn(mixing.view(), i % 5, (i + 2) % 5, tc::Random(i).normal());
+    cpu::rotate_axes(mixing.view(), i % 5, (i + 2) % 5, tc::Random(i).normal());
   const auto points = rotate(sparse, mixing);
   ThreadPool threads(2);
   const auto found = rotate(points, cpu::varimax(threads, points.view()));

@@ -8,10 +8,10 @@ function relatedTopics(topics) {
     weights[b].set(a, (weights[b].get(a) ?? 0) + weight);
   };
   const uses = topics.flatMap(({ topic, words }) => words.map((word) => ({ topic, word })));
-  for (const holders of groupBy(uses, (use) => use.word).values()) {
+  for (const sharing of groupBy(uses, (use) => use.word).values()) {
     // A word that names many topics relates none of them.
-    if (holders.length > 20) continue;
-    holders.forEach((a, i) => holders.slice(0, i).forEach((b) => link(a.topic, b.topic, 0.05)));
+    if (sharing.length > 20) continue;
+    sharing.forEach((a, i) => sharing.slice(0, i).forEach((b) => link(a.topic, b.topic, 0.05)));
   }
   for (const { topic, runners_up = [], strongest_in } of topics) {
     for (const [other, count] of runners_up) link(topic, other, count / (strongest_in + 5));

@@ -49,10 +49,10 @@ TOPICCOMMENT_HOST_DEVICE TOPICCOMMENT_INLINE T quick_tanh(T x) {
   return 2 * quick_sigmoid(2 * x) - 1;
 }
 
-/// -log sigmoid(x), without overflow.
+/// log sigmoid(x), without overflow.
 template <std::floating_point T>
-TOPICCOMMENT_HOST_DEVICE T sigmoid_surprise(T x) {
-  return (x < 0 ? -x : 0) + std::log1p(std::exp(-std::abs(x)));
+TOPICCOMMENT_HOST_DEVICE T log_sigmoid(T x) {
+  return -((x < 0 ? -x : 0) + std::log1p(std::exp(-std::abs(x))));
 }
 
 }  // namespace topiccomment::detail

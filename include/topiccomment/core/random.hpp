@@ -31,8 +31,8 @@ class Random {
 
   /// Standard normal, by Box and Muller's transform.
   TOPICCOMMENT_HOST_DEVICE float normal() const {
-    constexpr float full_turn = 6.2831853F;
-    return std::sqrt(-2 * std::log(uniform())) * std::cos(full_turn * to_unit(bits_));
+    constexpr float two_pi = 6.2831853F;
+    return std::sqrt(-2 * std::log(uniform())) * std::cos(two_pi * to_unit(bits_));
   }
 
  private:

@@ -139,9 +139,9 @@ void compute(Context& context, const MatrixProduct<T>& task) {
   // Waking another thread costs about as much as this many multiplications.
   constexpr std::size_t least_work = std::size_t{1} << 16;
   const std::size_t tiles = ceil_div(whole.rows, rows) * across;
-  const std::size_t turns = std::max<std::size_t>(1, task.result.size() * depth / least_work);
-  context.threads.for_tiles(tiles, ceil_div(tiles, turns), [&](Tile turn) {
-    for (std::size_t index = turn.begin; index < turn.end; ++index) {
+  const std::size_t groups = std::max<std::size_t>(1, task.result.size() * depth / least_work);
+  context.threads.for_tiles(tiles, ceil_div(tiles, groups), [&](Tile group) {
+    for (std::size_t index = group.begin; index < group.end; ++index) {
       const std::size_t row = index / across * rows;
       const std::size_t col = index % across * cols;
       Piece{task, row, col, {std::min(rows, whole.rows - row), std::min(cols, whole.cols - col)}}

@@ -12,8 +12,8 @@
 
 namespace topiccomment::detail::cpu {
 
-/// Kaiser's angle: the turn in the plane of two axes that most raises the variance of the squared
-/// coordinates, so that each point comes to lie near one axis or the other.
+/// Kaiser's angle: the rotation in the plane of two axes that most raises the variance of the
+/// squared coordinates, so that each point comes to lie near one axis or the other.
 inline float varimax_angle(const float* first, const float* second, std::size_t points) {
   const auto x = as_array(first, points);
   const auto y = as_array(second, points);
@@ -27,7 +27,8 @@ inline float varimax_angle(const float* first, const float* second, std::size_t 
          4;
 }
 
-inline void turn(MatrixView<float> axes, std::size_t first, std::size_t second, float angle) {
+inline void rotate_axes(MatrixView<float> axes, std::size_t first, std::size_t second,
+                        float angle) {
   const float cosine = std::cos(angle);
   const float sine = std::sin(angle);
   float* x = axes.row(first);
@@ -45,7 +46,7 @@ inline Matrix<float> varimax(ThreadPool& threads, MatrixView<const float> points
   constexpr std::size_t most_sweeps = 30;
   constexpr float settled_angle = 1e-3F;
   const std::size_t size = points.cols;
-  // A row is an axis: the points' coordinates on it, then its direction, which turns with them.
+  // A row is an axis: the points' coordinates on it, then its direction, which rotates with them.
   Matrix<float> axes(size, points.rows + size);
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t p = 0; p < points.rows; ++p) axes(i, p) = points(p, i);
@@ -56,14 +57,14 @@ inline Matrix<float> varimax(ThreadPool& threads, MatrixView<const float> points
   for (std::size_t sweep = 0; sweep < most_sweeps && std::ranges::max(widest) > settled_angle;
        ++sweep) {
     std::ranges::fill(widest, 0.0F);
-    // Pairs with the same sum, modulo the size, share no axis and so can turn at once.
+    // Pairs with the same sum, modulo the size, share no axis and so can rotate at once.
     for (std::size_t sum = 0; sum < size; ++sum) {
       threads.for_tiles(size, 4, [&](Tile tile) {
         for (std::size_t i = tile.begin; i < tile.end; ++i) {
           const std::size_t j = (sum + size - i) % size;
           if (i >= j) continue;
           const float angle = varimax_angle(&axes(i, 0), &axes(j, 0), points.rows);
-          turn(axes.view(), i, j, angle);
+          rotate_axes(axes.view(), i, j, angle);
           widest[i] = std::max(widest[i], std::abs(angle));
         }
       });

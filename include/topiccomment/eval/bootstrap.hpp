@@ -14,8 +14,8 @@
 
 namespace topiccomment::detail {
 
-/// `statistic` gets item numbers: each one once for the value, then 1000 draws with replacement.
-/// The same `random` gives the same draws, so that two systems can be compared item by item.
+/// `statistic` gets item numbers: each one once for the value, then 1000 samples with replacement.
+/// The same `random` gives the same samples, so that two systems can be compared item by item.
 template <std::invocable<std::span<const std::size_t>> S>
 Estimate bootstrap(std::size_t items, const S& statistic, Random random) {
   require(items >= 1, "bootstrap: needs at least one item");
@@ -33,8 +33,8 @@ Estimate bootstrap(std::size_t items, const S& statistic, Random random) {
 
   std::vector<double> figures(resamples);
   for (std::size_t resample = 0; resample < resamples; ++resample) {
-    const Random draws = random.at(resample);
-    for (std::size_t i = 0; i < items; ++i) drawn[i] = draws.at(i).below(items);
+    const Random sample = random.at(resample);
+    for (std::size_t i = 0; i < items; ++i) drawn[i] = sample.at(i).below(items);
     figures[resample] = measure();
   }
   std::sort(figures.begin(), figures.end());

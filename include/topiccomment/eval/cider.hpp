@@ -11,7 +11,7 @@
 
 namespace topiccomment::detail {
 
-/// Compares texts by their n-grams of one order, weighted by rarity among all items' references.
+/// Compares documents by their n-grams of one order, weighted by idf among all items' references.
 class CiderWeights {
  public:
   CiderWeights(std::span<const Generated> items, std::size_t order)
@@ -35,8 +35,8 @@ class CiderWeights {
 
  private:
   double weight(const std::string& ngram, std::size_t count) const {
-    const auto holders = static_cast<double>(count_in(items_with_, ngram));
-    return static_cast<double>(count) * std::log(items_ / std::max(1.0, holders));
+    const auto document_frequency = static_cast<double>(count_in(items_with_, ngram));
+    return static_cast<double>(count) * std::log(items_ / std::max(1.0, document_frequency));
   }
 
   double norm(const NgramCounts& counts) const {

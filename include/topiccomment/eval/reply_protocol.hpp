@@ -74,7 +74,7 @@ class ReplyProtocol {
     std::vector<double> losses;
     std::vector<double> lengths;
     for (const auto& words : responses) {
-      losses.push_back(total_surprise(words));
+      losses.push_back(total_loss(words));
       lengths.push_back(static_cast<double>(words.size()));
     }
     if (const auto estimate = perplexity_of(losses, lengths, random_, callbacks))

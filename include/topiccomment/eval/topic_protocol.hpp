@@ -79,9 +79,9 @@ class TopicProtocol {
   Figures judge(std::span<const Words> topics, const Vocabulary& vocabulary) const {
     ThreadPool caller(1);
     std::vector<Words> documents;
-    for (const TokenizedText& text : vocabulary.tokenize(caller, documents_)) {
+    for (const TokenizedText& document : vocabulary.tokenize(caller, documents_)) {
       Words& words = documents.emplace_back();
-      for (const Token& token : text.tokens) {
+      for (const Token& token : document.tokens) {
         if (token.in_vocabulary()) words.push_back(vocabulary.terms()[token.column].word);
       }
     }
@@ -94,21 +94,23 @@ class TopicProtocol {
   template <FloatDevice D>
   std::optional<Estimate> perplexity(const ModelParts<D>& model, const Callbacks& callbacks) const {
     constexpr std::size_t batch = 256;
-    std::vector<TokenizedText> texts = model.tokenize(documents_);
-    std::erase_if(texts, [](const TokenizedText& text) { return !text.has_known_word(); });
+    std::vector<TokenizedText> tokenized = model.tokenize(documents_);
+    std::erase_if(tokenized,
+                  [](const TokenizedText& document) { return !document.has_known_word(); });
     std::vector<double> losses;
-    for (std::size_t first = 0; first < texts.size() && model.topics; first += batch) {
-      const auto part = std::span(texts).subspan(first, std::min(batch, texts.size() - first));
+    for (std::size_t first = 0; first < tokenized.size() && model.topics; first += batch) {
+      const auto part =
+          std::span(tokenized).subspan(first, std::min(batch, tokenized.size() - first));
       append_losses(*model.topics, model.vocabulary, count_words(part, model.vocabulary.size()),
                     losses);
-      report(callbacks, {"measuring perplexity", first + part.size(), texts.size()});
+      report(callbacks, {"measuring perplexity", first + part.size(), tokenized.size()});
     }
     if (losses.empty()) return std::nullopt;
 
     std::vector<double> lengths;
-    for (const TokenizedText& text : texts)
+    for (const TokenizedText& document : tokenized)
       lengths.push_back(
-          static_cast<double>(std::ranges::count_if(text.tokens, &Token::in_vocabulary)));
+          static_cast<double>(std::ranges::count_if(document.tokens, &Token::in_vocabulary)));
     return perplexity_of(losses, lengths, random_, callbacks);
   }
 

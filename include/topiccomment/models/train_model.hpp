@@ -77,7 +77,7 @@ ModelParts<D> learn_words(const D& device, const SpreadCorpus& documents,
   const auto sample =
       model.tokenize(documents.sample(4096, has_comments ? documents.articles() : 0));
   std::size_t tokens = 1;
-  for (const TokenizedText& text : sample) tokens += text.tokens.size();
+  for (const TokenizedText& document : sample) tokens += document.tokens.size();
   model.lexicon.mean_comment_length =
       static_cast<float>(tokens) / static_cast<float>(std::max<std::size_t>(sample.size(), 1));
   return model;
@@ -87,9 +87,11 @@ template <FloatDevice D>
 ArticleSample sample_articles(const ModelParts<D>& model, const TopicEncoder<D>& topics,
                               std::span<const Passage> articles) {
   std::vector<TokenizedText> documents = model.tokenize(articles);
-  std::erase_if(documents, [](const TokenizedText& text) { return !text.has_known_word(); });
+  std::erase_if(documents,
+                [](const TokenizedText& document) { return !document.has_known_word(); });
   ArticleSample sample{topics.embed(documents, model.vocabulary), {}};
-  for (const TokenizedText& text : documents) sample.terms.add(model.lexicon.article_gist(text));
+  for (const TokenizedText& document : documents)
+    sample.terms.add(model.lexicon.article_gist(document));
   sample.terms.finish();
   return sample;
 }

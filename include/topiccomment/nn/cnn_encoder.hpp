@@ -12,8 +12,8 @@ namespace topiccomment {
 /// The convolutional text encoder that Qin et al. (2018) retrieve with: word embeddings, filters
 /// three to five words wide, the strongest response of each, then a dense layer.
 ///
-/// It reads a text's first `length` words as `length` rows of a batch, each one-hot or, past the
-/// end, empty: (texts x length) x words to texts x outputs.
+/// It reads a document's first `length` words as `length` rows of a batch, each one-hot or, past
+/// the end, empty: (documents x length) x words to documents x outputs.
 template <Device D>
 class CnnEncoder {
  public:

@@ -20,8 +20,8 @@ namespace detail {
 template <std::floating_point T>
 struct WordSample {
   Ids words;
-  std::span<const T> raises;   ///< Added to their logits, but for a document's own words.
-  SparseBatchView<T> targets;  ///< Its columns are places in `words`.
+  std::span<const T> corrections;  ///< Added to their logits, but for a document's own words.
+  SparseBatchView<T> targets;      ///< Its columns are places in `words`.
 };
 
 }  // namespace detail
@@ -67,12 +67,14 @@ class SoftmaxDecoder {
       std::swap(vector.gradient.rows, vector.gradient.cols);
       return vector;
     };
-    const Variable<T> raises = tape.input({sample.raises.data(), sample.raises.size(), 1});
-    Variable<T> bias = raises;
+    const Variable<T> corrections =
+        tape.input({sample.corrections.data(), sample.corrections.size(), 1});
+    Variable<T> bias = corrections;
     if (bias_->learning() == Learning::dense)
       bias = add(tape, bias, gather_rows(tape, transposed(bias_->variable()), sample.words));
     return detail::decoder_loss_with_drops(tape, theta, embedding(tape, sample.words, *weight_),
-                                           transposed(bias), sample.targets, raises.value.data);
+                                           transposed(bias), sample.targets,
+                                           corrections.value.data);
   }
 
  private:

@@ -76,7 +76,7 @@ struct GatedSoftmaxBackward {
 
 }  // namespace detail
 
-/// The surprise of each next word, rows x 1, as in step 5c of Wen and Luong (2018):
+/// The cross-entropy of each next word, rows x 1, as in step 5c of Wen and Luong (2018):
 ///
 ///     loss[r] = -log softmax(hidden[r] W + b + open[r] topic_logits[sequence of r])[targets[r]]
 ///

@@ -12,7 +12,7 @@ struct SigmoidLossForward {
   Variable<T> logits, loss;
   const std::uint32_t* labels;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t i) const {
-    loss.value[i] = sigmoid_surprise(labels[i] != 0 ? logits.value[i] : -logits.value[i]);
+    loss.value[i] = -log_sigmoid(labels[i] != 0 ? logits.value[i] : -logits.value[i]);
   }
 };
 

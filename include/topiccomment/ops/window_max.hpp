@@ -4,7 +4,7 @@
 
 namespace topiccomment {
 
-/// Filters that slide over a text: `filters` of each width from `narrowest` to `widest` words.
+/// Filters that slide over a document: `filters` of each width from `narrowest` to `widest` words.
 struct Windows {
   std::size_t narrowest = 3;
   std::size_t widest = 5;
@@ -64,7 +64,7 @@ struct WindowMaxBackward {
 }  // namespace detail
 
 /// The second half of a convolution over words, with max pooling. `taps` holds each word's product
-/// with each tap of each filter, (texts x length) x windows.taps(); the result is texts x
+/// with each tap of each filter, (documents x length) x windows.taps(); the result is documents x
 /// windows.outputs():
 ///
 ///     y[text, filter] = max over start of sum_j taps[text, start + j, tap j of the filter]

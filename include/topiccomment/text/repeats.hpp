@@ -8,7 +8,7 @@
 
 namespace topiccomment::detail {
 
-/// Notices texts that differ from an earlier one only in spacing or in the case of A to Z.
+/// Notices documents that differ from an earlier one only in spacing or in the case of A to Z.
 class Repeats {
  public:
   bool is_first(std::string_view text) {

@@ -65,13 +65,13 @@ class ReplyVocabulary {
   }
 
   /// A title comes before its body.
-  std::vector<Utterance> read(ThreadPool& threads, std::span<const Passage> texts) const {
-    std::vector<Utterance> result(texts.size());
-    threads.for_tiles(texts.size(), 4 * texts_a_tile, [&](Tile tile) {
+  std::vector<Utterance> read(ThreadPool& threads, std::span<const Passage> documents) const {
+    std::vector<Utterance> result(documents.size());
+    threads.for_tiles(documents.size(), 4 * texts_a_tile, [&](Tile tile) {
       PieceSplitter splitter(settings_);
       for (std::size_t i = tile.begin; i < tile.end; ++i) {
         std::vector<std::uint32_t>& words = result[i].words;
-        result[i].cut = splitter.split(joined(texts[i]), [&](Piece piece) {
+        result[i].cut = splitter.split(joined(documents[i]), [&](Piece piece) {
           words.push_back(id(splitter.folded(piece.text)));
         });
         if (!result[i].cut) words.push_back(Special::end);

@@ -47,14 +47,15 @@ struct TokenizedText {
 
 using Bag = std::vector<SparseMatrix<float>::Entry>;
 
-/// texts x words: how often each text uses each word of the vocabulary.
-inline SparseMatrix<float> count_words(std::span<const TokenizedText> texts, std::size_t words) {
+/// documents x words: how often each document uses each word of the vocabulary.
+inline SparseMatrix<float> count_words(std::span<const TokenizedText> documents,
+                                       std::size_t words) {
   SparseMatrix<float> counts(words);
   std::vector<std::uint32_t> columns;
   Bag bag;
-  for (const TokenizedText& text : texts) {
+  for (const TokenizedText& document : documents) {
     columns.clear();
-    for (const Token& token : text.tokens) {
+    for (const Token& token : document.tokens) {
       if (token.in_vocabulary()) columns.push_back(token.column);
     }
     std::sort(columns.begin(), columns.end());
@@ -68,13 +69,13 @@ inline SparseMatrix<float> count_words(std::span<const TokenizedText> texts, std
   return counts;
 }
 
-/// (texts x length) x words: each text's first known words, one a row, then empty rows.
-inline SparseMatrix<float> one_hot_words(std::span<const TokenizedText> texts, std::size_t words,
-                                         std::size_t length) {
+/// (documents x length) x words: each document's first known words, one a row, then empty rows.
+inline SparseMatrix<float> one_hot_words(std::span<const TokenizedText> documents,
+                                         std::size_t words, std::size_t length) {
   SparseMatrix<float> rows(words);
-  for (const TokenizedText& text : texts) {
+  for (const TokenizedText& document : documents) {
     const std::size_t end = rows.rows() + length;
-    for (const Token& token : text.tokens) {
+    for (const Token& token : document.tokens) {
       const SparseMatrix<float>::Entry word{token.column, 1};
       if (token.in_vocabulary() && rows.rows() < end) rows.add_row({&word, 1});
     }

@@ -29,7 +29,7 @@ struct StringHash : std::hash<std::string_view> {
 template <std::movable Value>
 using StringMap = std::unordered_map<std::string, Value, StringHash, std::equal_to<>>;
 
-/// How many texts a thread takes at a time.
+/// How many documents a thread takes at a time.
 inline constexpr std::size_t texts_a_tile = 64;
 
 }  // namespace detail
@@ -82,18 +82,19 @@ class Vocabulary {
     return token->column;
   }
 
-  /// texts x terms. A text with no known word gets an empty row.
+  /// documents x terms. A document with no known word gets an empty row.
   template <Device D>
-  SparseMatrix<float> count(const D& device, std::span<const std::string_view> texts) const {
-    return detail::count_words(tokenize(device.host_threads(), detail::passages_of(texts)), size());
+  SparseMatrix<float> count(const D& device, std::span<const std::string_view> documents) const {
+    return detail::count_words(tokenize(device.host_threads(), detail::passages_of(documents)),
+                               size());
   }
 
   /// Every word but the stop words, in the vocabulary or not.
   std::vector<detail::TokenizedText> tokenize(detail::ThreadPool& threads,
-                                              std::span<const detail::Passage> texts) const {
-    std::vector<detail::TokenizedText> result(texts.size());
+                                              std::span<const detail::Passage> documents) const {
+    std::vector<detail::TokenizedText> result(documents.size());
     std::vector<std::optional<Tokenizer>> tokenizers(threads.threads());
-    threads.for_tiles(texts.size(), detail::texts_a_tile, [&](detail::Tile tile) {
+    threads.for_tiles(documents.size(), detail::texts_a_tile, [&](detail::Tile tile) {
       std::optional<Tokenizer>& own = tokenizers[tile.worker];
       Tokenizer& tokenizer = own ? *own : own.emplace(tokenizer_);
       std::vector<detail::Token> tokens;
@@ -102,9 +103,9 @@ class Vocabulary {
       };
       for (std::size_t i = tile.begin; i < tile.end; ++i) {
         tokens.clear();
-        tokenizer.for_each_word(texts[i].title, add);
+        tokenizer.for_each_word(documents[i].title, add);
         result[i].title_tokens = tokens.size();
-        tokenizer.for_each_word(texts[i].body, add);
+        tokenizer.for_each_word(documents[i].body, add);
         result[i].tokens = tokens;
       }
     });

@@ -85,11 +85,11 @@ CheckResult check_training(const D& device, ModelKind kind) {
 template <Device D>
 std::vector<Numbers> run_reply_training(const D& device) {
   constexpr std::size_t words = 23;
-  std::vector<Utterance> texts;
+  std::vector<Utterance> utterances;
   for (const std::uint32_t length : case_lengths(25))
-    texts.push_back({case_ids(length + 1, words - texts.size())});
+    utterances.push_back({case_ids(length + 1, words - utterances.size())});
   std::vector<const Utterance*> all;
-  for (const Utterance& text : texts) all.push_back(&text);
+  for (const Utterance& utterance : utterances) all.push_back(&utterance);
   ReplyNetwork<D> network(device, {.encoder = EncoderKind::attention,
                                    .words = words,
                                    .hidden = 12,

@@ -9,43 +9,43 @@
 namespace topiccomment::detail {
 
 /// One attempt at a reply. Its latent vector, gates and sampled words all come from `random`.
-struct Draw {
+struct ReplySample {
   const Utterance* prompt;
   Random random;
 };
 
 /// A beginning of a reply, as the decoder needs it.
 struct Continuation {
-  std::uint32_t draw;
-  std::uint32_t parent;  ///< Its row in the step before; at the first, its draw.
+  std::uint32_t sample;
+  std::uint32_t parent;  ///< Its row in the step before; at the first, its sample.
   std::uint32_t word;
 };
 
-/// Runs a network's decoder a word at a time for several draws, and brings its logits to the host.
+/// Runs the decoder a word at a time for several samples, and brings its logits to the host.
 template <FloatDevice D>
 class DecoderSteps {
  public:
-  /// Neighbouring draws for one prompt share its encoding. The network must outlive this.
-  DecoderSteps(const ReplyNetwork<D>& network, std::span<const Draw> draws)
+  /// Neighbouring samples for one prompt share its encoding. The network must outlive this.
+  DecoderSteps(const ReplyNetwork<D>& network, std::span<const ReplySample> samples)
       : network_(network),
         lasting_(network.device(), Mode::inference),
         tapes_{Tape<D>(network.device(), Mode::inference),
                Tape<D>(network.device(), Mode::inference)},
         word_bias_(to_host(network.device(), network.word_bias())) {
     std::vector<const Utterance*> prompts;
-    for (const Draw& draw : draws) {
-      if (prompts.empty() || prompts.back() != draw.prompt) prompts.push_back(draw.prompt);
-      prompt_of_draw_.push_back(static_cast<std::uint32_t>(prompts.size() - 1));
+    for (const ReplySample& sample : samples) {
+      if (prompts.empty() || prompts.back() != sample.prompt) prompts.push_back(sample.prompt);
+      prompt_of_sample_.push_back(static_cast<std::uint32_t>(prompts.size() - 1));
     }
     context_ = network.encode(lasting_, prompts);
-    state_ = choose_rows(lasting_, context_.state, prompt_of_draw_);
-    const Variable<float> latent = sample_latent(draws);
+    state_ = choose_rows(lasting_, context_.state, prompt_of_sample_);
+    const Variable<float> latent = sample_latent(samples);
     steady_ =
-        network.steady_input(gather_rows(lasting_, context_.summary, prompt_of_draw_), latent);
+        network.steady_input(gather_rows(lasting_, context_.summary, prompt_of_sample_), latent);
     topic_logits_ = to_host(network.device(), network.topic_logits(lasting_, latent).value);
   }
 
-  /// `rows` must come in the order of their draws.
+  /// `rows` must come in the order of their samples.
   void advance(std::span<const Continuation> rows) {
     Tape<D>& tape = tapes_[steps_++ % 2];  // the other holds the state that this step reads
     tape.reset();
@@ -55,13 +55,13 @@ class DecoderSteps {
       return ids;
     };
     std::vector<std::uint32_t> asking(context_.summary.rows());
-    for (const Continuation& row : rows) ++asking[prompt_of_draw_[row.draw]];
+    for (const Continuation& row : rows) ++asking[prompt_of_sample_[row.sample]];
 
     const WordBatch batch{column(&Continuation::word),
                           sequences(tape, column([](const Continuation&) { return 1U; }))};
     const auto result = network_.advance(
         tape, batch, choose_rows(tape, state_, column(&Continuation::parent)),
-        steady_.cols() > 0 ? gather_rows(tape, steady_, column(&Continuation::draw)) : steady_,
+        steady_.cols() > 0 ? gather_rows(tape, steady_, column(&Continuation::sample)) : steady_,
         sequences(tape, asking), context_);
     state_ = result.last;
 
@@ -77,7 +77,7 @@ class DecoderSteps {
   }
 
   const float* word_bias() const { return word_bias_.view().data; }
-  const float* topic_logits(std::size_t draw) const { return topic_logits_.view().row(draw); }
+  const float* topic_logits(std::size_t sample) const { return topic_logits_.view().row(sample); }
   float gate_logit(std::size_t row) const { return gate_logits_(row, 0); }
 
  private:
@@ -88,25 +88,25 @@ class DecoderSteps {
   }
 
   /// From the prior as it is. It is drawn on the host, so that it does not depend on the batch.
-  Variable<float> sample_latent(std::span<const Draw> draws) {
+  Variable<float> sample_latent(std::span<const ReplySample> samples) {
     const Gaussian<float> prior = network_.prior(lasting_, context_);
     const Matrix<float> mean = to_host(lasting_.device(), prior.mean.value);
     const Matrix<float> log_variance = to_host(lasting_.device(), prior.log_variance.value);
-    Matrix<float> sample(draws.size(), mean.cols());
-    for (std::size_t d = 0; d < draws.size(); ++d) {
-      const std::size_t p = prompt_of_draw_[d];
+    Matrix<float> latent(samples.size(), mean.cols());
+    for (std::size_t s = 0; s < samples.size(); ++s) {
+      const std::size_t p = prompt_of_sample_[s];
       for (std::size_t c = 0; c < mean.cols(); ++c)
-        sample(d, c) =
-            mean(p, c) + std::exp(log_variance(p, c) / 2) * draws[d].random.at(0).at(c).normal();
+        latent(s, c) =
+            mean(p, c) + std::exp(log_variance(p, c) / 2) * samples[s].random.at(0).at(c).normal();
     }
-    return lasting_.input(sample.view());
+    return lasting_.input(latent.view());
   }
 
   const ReplyNetwork<D>& network_;
   Tape<D> lasting_;
   std::array<Tape<D>, 2> tapes_;
   std::size_t steps_ = 0;
-  std::vector<std::uint32_t> prompt_of_draw_;
+  std::vector<std::uint32_t> prompt_of_sample_;
   PromptContext<float> context_;
   StackState<float> state_;
   Variable<float> steady_;

@@ -44,13 +44,13 @@ std::vector<ResponseBound> response_bounds(const ReplyNetwork<D>& network, const
 }
 
 struct WordLikelihood {
-  double surprise = 0;
+  double loss = 0;  ///< Minus its log-probability.
   double gate = 0;  ///< The chance that it is open.
 };
 
-inline double total_surprise(std::span<const WordLikelihood> words) {
+inline double total_loss(std::span<const WordLikelihood> words) {
   double total = 0;
-  for (const WordLikelihood& word : words) total += word.surprise;
+  for (const WordLikelihood& word : words) total += word.loss;
   return total;
 }
 
@@ -74,9 +74,9 @@ std::vector<std::vector<WordLikelihood>> word_likelihoods(const ReplyNetwork<D>&
       WordLikelihood word{shut(row, 0)};
       if (network.topics()) {
         const double logit = gates(row, 0);
-        const double if_open = open(row, 0) + sigmoid_surprise(logit);
-        const double if_shut = shut(row, 0) + sigmoid_surprise(-logit);
-        word = {if_open - sigmoid_surprise(if_shut - if_open), quick_sigmoid(logit)};
+        const double if_open = open(row, 0) - log_sigmoid(logit);
+        const double if_shut = shut(row, 0) - log_sigmoid(-logit);
+        word = {if_open + log_sigmoid(if_shut - if_open), quick_sigmoid(logit)};
       }
       result[first + reading.batch.sequences.owners[row]].push_back(word);
     }

@@ -79,8 +79,7 @@ std::vector<float> mean_likelihoods(const ReplyModel<D>& model, const Utterance&
   const std::vector<const Utterance*> asked(answers.size(), &prompt);
   std::vector<float> scores;
   for (const auto& words : word_likelihoods(model.network(), {asked, answers}))
-    scores.push_back(
-        static_cast<float>(-total_surprise(words) / static_cast<double>(words.size())));
+    scores.push_back(static_cast<float>(-total_loss(words) / static_cast<double>(words.size())));
   return scores;
 }
 

@@ -114,7 +114,7 @@ class ReplyNetwork {
             topic_logits(tape, latent)};
   }
 
-  /// The surprise of each word, with the gate as `open` says.
+  /// The cross-entropy of each word, with the gate as `open` says.
   Variable<T> word_losses(Tape<D>& tape, const Reading& reading, Ids open = {}) const {
     return gated_softmax_loss(tape, reading.hidden, reading.batch.sequences, output_, output_bias_,
                               reading.batch.words, {reading.topic_logits, open});

@@ -79,7 +79,7 @@ class ReplyObjective {
 
   void load(std::span<const std::size_t> examples, Random random) {
     batch_ = training_.pick(split_.mine(examples));
-    if (corpus_) draw_unpaired(random);
+    if (corpus_) sample_unpaired(random);
     blind_ = random.uniform() < weights_.blind_share;
   }
 
@@ -111,7 +111,7 @@ class ReplyObjective {
   }
 
  private:
-  void draw_unpaired(Random random) {
+  void sample_unpaired(Random random) {
     const Share share = split_.share(2 * batch_size_);
     documents_.resize(share.count);
     for (std::size_t i = 0; i < share.count; ++i)

@@ -14,13 +14,13 @@ struct ReplyReader {
   ReplyVocabulary words;
   std::optional<Vocabulary> bag_words{};  ///< For the MLP encoder.
 
-  std::vector<Utterance> prompts(ThreadPool& threads, std::span<const Passage> texts) const {
-    if (!bag_words) return words.read(threads, texts);
+  std::vector<Utterance> prompts(ThreadPool& threads, std::span<const Passage> documents) const {
+    if (!bag_words) return words.read(threads, documents);
     const SparseMatrix<float> bags =
-        weigh(count_words(bag_words->tokenize(threads, texts), bag_words->size()),
+        weigh(count_words(bag_words->tokenize(threads, documents), bag_words->size()),
               Weighting::tf_idf, *bag_words);
-    std::vector<Utterance> result(texts.size());
-    for (std::size_t i = 0; i < texts.size(); ++i)
+    std::vector<Utterance> result(documents.size());
+    for (std::size_t i = 0; i < documents.size(); ++i)
       result[i].bag.assign(bags.row(i).begin(), bags.row(i).end());
     return result;
   }

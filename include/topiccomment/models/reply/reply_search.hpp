@@ -17,26 +17,27 @@ struct Hypothesis {
 
 struct SearchPlan {
   ReplyOptions options;
-  std::size_t width = 1;    ///< Beginnings that a draw keeps at each step.
+  std::size_t width = 1;    ///< Beginnings that a sample keeps at each step.
   std::size_t results = 1;  ///< Whole replies that it returns.
   std::size_t longest = 50;
 };
 
-/// Beam search for several draws at once. Greedy decoding and sampling are beams of width 1.
+/// Beam search for several samples at once. Greedy decoding and sampling are beams of width 1.
 template <FloatDevice D>
 class ReplySearch {
  public:
-  ReplySearch(const ReplyNetwork<D>& network, std::span<const Draw> draws, const SearchPlan& plan)
+  ReplySearch(const ReplyNetwork<D>& network, std::span<const ReplySample> samples,
+              const SearchPlan& plan)
       : network_(network),
-        draws_(draws),
+        samples_(samples),
         plan_(plan),
-        steps_(network, draws),
-        whole_(draws.size()) {
-    for (std::uint32_t d = 0; d < draws.size(); ++d) rows_.push_back({d, d, Special::end});
+        steps_(network, samples),
+        whole_(samples.size()) {
+    for (std::uint32_t d = 0; d < samples.size(); ++d) rows_.push_back({d, d, Special::end});
     begun_.resize(rows_.size());
   }
 
-  /// Each draw's replies, likeliest first.
+  /// Each sample's replies, likeliest first.
   std::vector<std::vector<Hypothesis>> run() && {
     while (!rows_.empty()) {
       steps_.advance(rows_);
@@ -58,7 +59,7 @@ class ReplySearch {
 
   Offers offer(std::size_t row) {
     const Hypothesis& begun = begun_[row];
-    const Random random = draws_[rows_[row].draw].random.at(1 + begun.words.size());
+    const Random random = samples_[rows_[row].sample].random.at(1 + begun.words.size());
     const std::span<float> logits = steps_.logits(row);
     add_logits(logits, steps_.word_bias());
 
@@ -69,8 +70,8 @@ class ReplySearch {
       offers.gate = quick_sigmoid(logit);
       const float bar = plan_.options.gate == Gate::sample ? random.at(0).uniform() : 0.5F;
       const bool open = offers.gate > bar && begun.words.size() < plan_.longest;
-      if (open) add_logits(logits, steps_.topic_logits(rows_[row].draw));
-      score -= sigmoid_surprise(open ? logit : -logit);
+      if (open) add_logits(logits, steps_.topic_logits(rows_[row].sample));
+      score += log_sigmoid(open ? logit : -logit);
     }
     score -= log_sum_exp(logits);
     forbid_words(logits, begun.words, plan_.longest);
@@ -86,27 +87,27 @@ class ReplySearch {
     std::vector<Continuation> rows;
     std::vector<Hypothesis> begun;
     for (std::size_t row = 0; row < rows_.size();) {
-      const std::uint32_t draw = rows_[row].draw;
+      const std::uint32_t sample = rows_[row].sample;
       std::vector<Hit> best;
-      for (; row < rows_.size() && rows_[row].draw == draw; ++row) {
+      for (; row < rows_.size() && rows_[row].sample == sample; ++row) {
         for (const Hit& word : offers[row].words)
           best.push_back({row * words + word.row, word.score});
       }
       keep_best(best, plan_.width);
 
       for (const Hit& pick : best) {
-        if (is_beaten(draw, pick.score)) break;
+        if (is_beaten(sample, pick.score)) break;
         const auto parent = static_cast<std::uint32_t>(pick.row / words);
         const auto word = static_cast<std::uint32_t>(pick.row % words);
         Hypothesis longer = begun_[parent];
         longer.score = pick.score;
         if (word == Special::end) {
-          finish(draw, std::move(longer));
+          finish(sample, std::move(longer));
           continue;
         }
         longer.words.push_back(word);
         longer.gates.push_back(offers[parent].gate);
-        rows.push_back({draw, parent, word});
+        rows.push_back({sample, parent, word});
         begun.push_back(std::move(longer));
       }
     }
@@ -115,12 +116,12 @@ class ReplySearch {
   }
 
   /// Scores only fall as a reply grows, so one below enough whole replies is lost.
-  bool is_beaten(std::size_t draw, float score) const {
-    return whole_[draw].size() == plan_.results && score <= whole_[draw].back().score;
+  bool is_beaten(std::size_t sample, float score) const {
+    return whole_[sample].size() == plan_.results && score <= whole_[sample].back().score;
   }
 
-  void finish(std::size_t draw, Hypothesis reply) {
-    std::vector<Hypothesis>& whole = whole_[draw];
+  void finish(std::size_t sample, Hypothesis reply) {
+    std::vector<Hypothesis>& whole = whole_[sample];
     const auto place =
         std::ranges::upper_bound(whole, reply.score, std::greater{}, &Hypothesis::score);
     whole.insert(place, std::move(reply));
@@ -128,7 +129,7 @@ class ReplySearch {
   }
 
   const ReplyNetwork<D>& network_;
-  std::span<const Draw> draws_;
+  std::span<const ReplySample> samples_;
   SearchPlan plan_;
   DecoderSteps<D> steps_;
   std::vector<Continuation> rows_;

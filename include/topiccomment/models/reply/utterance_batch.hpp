@@ -18,14 +18,14 @@ struct WordBatch {
 };
 
 template <Device D>
-WordBatch stage_words(Tape<D>& tape, Utterances texts) {
-  const auto lengths = tape.template host_array<std::uint32_t>(texts.size());
-  for (std::size_t s = 0; s < texts.size(); ++s)
-    lengths[s] = static_cast<std::uint32_t>(texts[s]->words.size());
+WordBatch stage_words(Tape<D>& tape, Utterances utterances) {
+  const auto lengths = tape.template host_array<std::uint32_t>(utterances.size());
+  for (std::size_t s = 0; s < utterances.size(); ++s)
+    lengths[s] = static_cast<std::uint32_t>(utterances[s]->words.size());
   const Sequences layout = sequences(tape, lengths);
   const auto words = tape.template host_array<std::uint32_t>(layout.rows());
-  for (std::size_t s = 0; s < texts.size(); ++s)
-    std::ranges::copy(texts[s]->words, &words[layout.starts[s]]);
+  for (std::size_t s = 0; s < utterances.size(); ++s)
+    std::ranges::copy(utterances[s]->words, &words[layout.starts[s]]);
   return {words, layout};
 }
 

@@ -9,8 +9,8 @@
 
 namespace topiccomment::detail {
 
-/// Whether two draws for one prompt can differ.
-inline bool draws_differ(const ReplySettings& network, const ReplyOptions& options) {
+/// Whether two samples for one prompt can differ.
+inline bool samples_differ(const ReplySettings& network, const ReplyOptions& options) {
   return network.has_latent() || options.decoding == Decoding::sample;
 }
 
@@ -18,12 +18,12 @@ inline Decoding decoding_for(const ReplySettings& network, const ReplyOptions& o
   return options.decoding.value_or(network.has_latent() ? Decoding::greedy : Decoding::beam);
 }
 
-/// Where draws differ, each gives one reply. Otherwise a single beam gives them all.
+/// Where samples differ, each gives one reply. Otherwise a single beam gives them all.
 inline SearchPlan plan_search(const ReplySettings& network, ReplyOptions options,
                               std::size_t longest) {
   options.decoding = decoding_for(network, options);
   if (options.decoding != Decoding::beam) return {options, 1, 1, longest};
-  const std::size_t results = draws_differ(network, options) ? 1 : options.count;
+  const std::size_t results = samples_differ(network, options) ? 1 : options.count;
   return {options, std::max(options.beam_width, results), results, longest};
 }
 
@@ -55,21 +55,21 @@ std::vector<Replies> write_replies(const ReplyVocabulary& vocabulary,
   constexpr std::size_t rows_a_batch = 256;
   check(options);
   const SearchPlan plan = plan_search(network.settings(), options, vocabulary.settings().longest);
-  const bool differ = draws_differ(network.settings(), options);
+  const bool differ = samples_differ(network.settings(), options);
   const bool copies = options.keep_duplicates && plan.results == 1;
   std::vector<Replies> results;
   for (const Utterance& prompt : prompts)
     results.push_back({{}, !prompt.has_known_word(), prompt.cut});
 
   for (std::size_t round = 0; round < (differ && !copies ? most_rounds : 1); ++round) {
-    std::vector<Draw> draws;
+    std::vector<ReplySample> samples;
     for (std::size_t p = 0; p < prompts.size(); ++p) {
       if (results[p].no_known_words || results[p].replies.size() == options.count) continue;
       const Random random = random_for(prompts[p], options.seed).at(round);
       for (std::size_t d = 0; d < (differ || copies ? options.count : 1); ++d)
-        draws.push_back({&prompts[p], random.at(d)});
+        samples.push_back({&prompts[p], random.at(d)});
     }
-    for (std::span<const Draw> left = draws; !left.empty();) {
+    for (std::span<const ReplySample> left = samples; !left.empty();) {
       const auto batch = left.first(std::min(left.size(), ceil_div(rows_a_batch, plan.width)));
       const auto found = ReplySearch<D>(network, batch, plan).run();
       for (std::size_t d = 0; d < batch.size(); ++d) {

@@ -94,7 +94,7 @@ Matrix<float> sample_vectors(const TopicEncoder<D>& encoder, std::span<const Tok
   return vectors;
 }
 
-/// Fits the centre, the rotation and the topics' words to a sample of `texts`.
+/// Fits the centre, the rotation and the topics' words to a sample of the corpus.
 ///
 /// The axes of LDA and ProdLDA are topics already. For the others any rotation of the space
 /// explains the text as well, so we choose the sparsest, and name each axis by the words that vary

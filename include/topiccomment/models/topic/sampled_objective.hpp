@@ -51,15 +51,15 @@ class SampledObjective {
     targets_.load(split_.mine(examples));
     words_.assign(targets_.words().begin(), targets_.words().end());
     split_.unite(words_);
-    raises_.clear();
+    corrections_.clear();
     for (const std::uint32_t word : words_) {
-      places_[word] = static_cast<std::uint32_t>(raises_.size());
-      raises_.push_back(log_q_corrections_[word]);
+      places_[word] = static_cast<std::uint32_t>(corrections_.size());
+      corrections_.push_back(log_q_corrections_[word]);
     }
   }
 
   LossTerms<T> loss(Tape<D>& tape) const {
-    WordSample<T> sample{words_, raises_, targets_.view()};
+    WordSample<T> sample{words_, corrections_, targets_.view()};
     sample.targets.words = words_.size();
     sample.targets.by_document.indices = renumbered(tape, targets_.entry_words());
     sample.targets.touched.ids = renumbered(tape, targets_.words());
@@ -84,7 +84,7 @@ class SampledObjective {
   std::vector<T> log_q_corrections_;
   std::vector<std::uint32_t> places_;  ///< Of each word among the batch's.
   std::vector<std::uint32_t> words_;
-  std::vector<T> raises_;
+  std::vector<T> corrections_;
 };
 
 }  // namespace topiccomment::detail

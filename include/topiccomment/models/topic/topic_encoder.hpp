@@ -25,12 +25,12 @@ Learner<D> make_network(const D& device, const NetworkSettings& settings, std::u
 
 /// What a learner reads: weighted bags, or for the CNN one row a word.
 template <FloatDevice D>
-SparseMatrix<float> learner_inputs(std::span<const TokenizedText> texts,
+SparseMatrix<float> learner_inputs(std::span<const TokenizedText> documents,
                                    const NetworkSettings& settings, Weighting weighting,
                                    const Vocabulary& vocabulary) {
   if (settings.encoder == EncoderKind::cnn)
-    return one_hot_words(texts, vocabulary.size(), rows_a_document<D>(settings));
-  return weigh(count_words(texts, vocabulary.size()), weighting, vocabulary);
+    return one_hot_words(documents, vocabulary.size(), rows_a_document<D>(settings));
+  return weigh(count_words(documents, vocabulary.size()), weighting, vocabulary);
 }
 
 template <Device D>
@@ -49,15 +49,15 @@ struct TopicEncoder {
   Learner<D> learner;
   TopicSpace space;
 
-  /// The learner's own vectors, texts x topics.
-  Matrix<float> raw_vectors(std::span<const TokenizedText> texts,
+  /// The learner's own vectors, documents x topics.
+  Matrix<float> raw_vectors(std::span<const TokenizedText> documents,
                             const Vocabulary& vocabulary) const {
-    Matrix<float> all(texts.size(), settings.topics);
+    Matrix<float> all(documents.size(), settings.topics);
     const std::size_t chunk = 16'384 / rows_a_document<D>(settings);
-    for (std::size_t first = 0; first < texts.size(); first += chunk) {
+    for (std::size_t first = 0; first < documents.size(); first += chunk) {
       const SparseMatrix<float> inputs =
-          learner_inputs<D>(texts.subspan(first, std::min(chunk, texts.size() - first)), settings,
-                            weighting, vocabulary);
+          learner_inputs<D>(documents.subspan(first, std::min(chunk, documents.size() - first)),
+                            settings, weighting, vocabulary);
       const Matrix<float> part =
           std::visit([&](const auto& chosen) { return infer(chosen, inputs); }, learner);
       std::ranges::copy(part.view().elements(), &all(first, 0));
@@ -65,19 +65,21 @@ struct TopicEncoder {
     return all;
   }
 
-  /// texts x topics. A text with no known word gets zeros.
-  Matrix<float> embed(std::span<const TokenizedText> texts, const Vocabulary& vocabulary) const {
-    // A CPU thread takes a few texts the whole way, in its own cache. A GPU takes them all.
+  /// documents x topics. A document with no known word gets zeros.
+  Matrix<float> embed(std::span<const TokenizedText> documents,
+                      const Vocabulary& vocabulary) const {
+    // A CPU thread takes a few documents the whole way, in its own cache. A GPU takes them all.
     const bool on_host = std::same_as<typename D::Memory, HostMemory>;
-    Matrix<float> vectors(texts.size(), settings.topics);
-    device.host_threads().for_tiles(texts.size(), on_host ? 128 : texts.size(), [&](Tile tile) {
-      const Matrix<float> part =
-          space.project(raw_vectors(texts.subspan(tile.begin, tile.size()), vocabulary));
-      for (std::size_t r = tile.begin; r < tile.end; ++r) {
-        if (texts[r].has_known_word())
-          std::copy_n(&part(r - tile.begin, 0), part.cols(), &vectors(r, 0));
-      }
-    });
+    Matrix<float> vectors(documents.size(), settings.topics);
+    device.host_threads().for_tiles(
+        documents.size(), on_host ? 128 : documents.size(), [&](Tile tile) {
+          const Matrix<float> part =
+              space.project(raw_vectors(documents.subspan(tile.begin, tile.size()), vocabulary));
+          for (std::size_t r = tile.begin; r < tile.end; ++r) {
+            if (documents[r].has_known_word())
+              std::copy_n(&part(r - tile.begin, 0), part.cols(), &vectors(r, 0));
+          }
+        });
     return vectors;
   }
 

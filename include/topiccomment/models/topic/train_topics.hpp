@@ -34,8 +34,9 @@ TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
       [&](std::size_t first, std::size_t count) {
         std::vector<TokenizedText> part =
             vocabulary.tokenize(device.host_threads(), documents.mine().subspan(first, count));
-        for (const TokenizedText& text : part) usable.push_back(text.has_known_word());
-        std::erase_if(part, [](const TokenizedText& text) { return !text.has_known_word(); });
+        for (const TokenizedText& document : part) usable.push_back(document.has_known_word());
+        std::erase_if(part,
+                      [](const TokenizedText& document) { return !document.has_known_word(); });
         inputs.add_rows(learner_inputs<D>(part, recipe.network, recipe.inputs, vocabulary));
         targets.add_rows(weigh(count_words(part, vocabulary.size()), recipe.targets, vocabulary));
       });

@@ -56,9 +56,10 @@ add_executable(
   distributed/training_test.cpp
   eval/metrics_test.cpp
   eval/evaluate_test.cpp
-  io/files_test.cpp
+  storage/files_test.cpp
+  io/npy_test.cpp
   io/records_test.cpp
-  io/tables_test.cpp
+  io/readers/tables_test.cpp
   commenter/commenter_test.cpp
   commenter/updates_test.cpp
   commenter/concurrency_test.cpp

@@ -1,6 +1,5 @@
 #include "support/scratch.hpp"
 #include "support/test.hpp"
-#include "topiccomment/io/npy.hpp"
 #include "topiccomment/storage/tensor_file.hpp"
 
 using namespace tc::detail;
@@ -20,10 +19,6 @@ std::string tensor_bytes(const std::vector<float>& values, Format written = form
 TensorFile open_bytes(const std::string& bytes) {
   const auto copy = std::make_shared<std::string>(bytes);
   return {{std::as_bytes(std::span(*copy)), copy}, "name", format};
-}
-
-std::string npy(const std::string& header, const std::string& data) {
-  return join("\x93NUMPY\x01", '\0', static_cast<char>(header.size()), '\0', header, data);
 }
 
 }  // namespace
@@ -65,30 +60,4 @@ TEST_CASE("a write that is not committed leaves the old file and nothing else", 
   REQUIRE(mkfifo((scratch / "pipe").c_str(), 0600) == 0);
   CHECK_FAILS(tc::FileError, "not a file", AtomicFile(scratch / "pipe"));
   CHECK_FAILS(tc::FileError, "not a file", map_file(scratch / "pipe"));
-}
-
-TEST_CASE(".npy files are read in either precision and order", "[files]") {
-  const Scratch scratch;
-  const auto read = [&](const std::string& bytes) {
-    write_bytes(scratch / "v.npy", bytes);
-    const tc::NpyFile file(scratch / "v.npy");
-    return tc::Matrix<float>(file.view());
-  };
-  const std::vector<float> values{1, 2, 3, 4, 5, 6};
-  const tc::Matrix<float> expected({values.data(), 2, 3});
-  tc::save_npy(expected.view(), scratch / "saved.npy");
-  const std::string saved = read_bytes(scratch / "saved.npy");
-  CHECK(read(saved) == expected);
-
-  const std::vector<double> by_column{1, 4, 2, 5, 3, 6};
-  const std::string data(as_text(std::as_bytes(std::span(by_column))));
-  CHECK(read(npy("{'descr': '<f8', 'fortran_order': True, 'shape': (2, 3), }\n", data)) ==
-        expected);
-  CHECK(read(npy("{'descr': '<f8', 'fortran_order': False, 'shape': (6,), }\n", data)).cols() == 6);
-  CHECK_FAILS(tc::FileError, "astype",
-              read(npy("{'descr': '<i8', 'fortran_order': False, 'shape': (6,)}", data)));
-  CHECK_FAILS(tc::FileError, "[1,2,3]",
-              read(npy("{'descr': '<f8', 'fortran_order': False, 'shape': (1, 2, 3)}", data)));
-  for (std::size_t size = 0; size < saved.size(); ++size)
-    CHECK_FAILS(tc::FileError, "v.npy: ", read(saved.substr(0, size)));
 }

@@ -44,6 +44,7 @@ add_executable(
   ops/operations_test.cpp
   search/approximate_test.cpp
   search/hybrid_search_test.cpp
+  search/score_search_test.cpp
   search/search_test.cpp
   text/text_test.cpp
   models/network_test.cpp

@@ -12,6 +12,7 @@
 #include "topiccomment/cpu/context.hpp"
 #include "topiccomment/cpu/decoder.hpp"
 #include "topiccomment/cpu/matrix_product.hpp"
+#include "topiccomment/cpu/search/score_search.hpp"
 #include "topiccomment/cpu/search/searcher.hpp"
 #include "topiccomment/cpu/sparse_product.hpp"
 
@@ -88,6 +89,11 @@ class Cpu {
   }
 
   Searcher searcher(const detail::Pool& pool) const { return {context_, pool}; }
+
+  /// Internal: see search/score_search.hpp.
+  detail::HitLists search(const detail::ScoreSearch& search) const {
+    return detail::cpu::search_by_score(*context_, search);
+  }
 
   detail::ThreadPool& host_threads() const { return context_->threads; }
 

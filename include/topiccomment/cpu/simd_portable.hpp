@@ -61,6 +61,23 @@ struct Portable : Vectors<4> {
     return static_cast<unsigned>(bits[0] | bits[1] | bits[2] | bits[3]);
   }
 
+  /// One number for each lane.
+  static void load_widened(Ints& to, const std::uint8_t* from) {
+    to = Ints{from[0], from[1], from[2], from[3]};
+  }
+  static void load_widened(Ints& to, const std::uint16_t* from) {
+    to = Ints{from[0], from[1], from[2], from[3]};
+  }
+
+  /// For each byte of `places`, all below 16, adds that entry of `table` to the same byte of
+  /// `sums`. No sum may pass 255.
+  static void add_entries(Words& sums, const std::uint8_t* table, const Words& places) {
+    for (std::size_t i = 0; i < lanes; ++i) {
+      for (unsigned shift = 0; shift < 32; shift += 8)
+        sums[i] += std::uint32_t{table[places[i] >> shift & 0xff]} << shift;
+    }
+  }
+
   /// Running sums of products of bytes. They may be only 16 bits wide, one for each half of a lane.
   using Products = Shorts;
 

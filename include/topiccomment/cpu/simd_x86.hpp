@@ -43,6 +43,22 @@ struct Avx2 : Vectors<8> {
         _mm256_movemask_ps(_mm256_cmp_ps(values, _mm256_set1_ps(limit), _CMP_NLT_UQ)));
   }
 
+  TOPICCOMMENT_AVX2 static void load_widened(Ints& to, const std::uint8_t* from) {
+    to = reinterpret_cast<Ints>(
+        _mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+  }
+  TOPICCOMMENT_AVX2 static void load_widened(Ints& to, const std::uint16_t* from) {
+    to = reinterpret_cast<Ints>(
+        _mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+  }
+
+  TOPICCOMMENT_AVX2 static void add_entries(Words& sums, const std::uint8_t* table,
+                                            const Words& places) {
+    const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table));
+    sums += reinterpret_cast<Words>(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries),
+                                                        reinterpret_cast<__m256i>(places)));
+  }
+
   TOPICCOMMENT_AVX2 static void start_products(Products& sums, std::int32_t halves) {
     sums = reinterpret_cast<Shorts>(_mm256_set1_epi32(halves));
   }
@@ -97,6 +113,22 @@ struct Avx512 : Vectors<16> {
     return _mm512_cmp_ps_mask(values, _mm512_set1_ps(limit), _CMP_NLT_UQ);
   }
 
+  TOPICCOMMENT_AVX512 static void load_widened(Ints& to, const std::uint8_t* from) {
+    to = reinterpret_cast<Ints>(
+        _mm512_maskz_cvtepu8_epi32(all, _mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+  }
+  TOPICCOMMENT_AVX512 static void load_widened(Ints& to, const std::uint16_t* from) {
+    to = reinterpret_cast<Ints>(_mm512_maskz_cvtepu16_epi32(
+        all, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))));
+  }
+
+  TOPICCOMMENT_AVX512 static void add_entries(Words& sums, const std::uint8_t* table,
+                                              const Words& places) {
+    const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table));
+    sums += reinterpret_cast<Words>(_mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(all, entries),
+                                                        reinterpret_cast<__m512i>(places)));
+  }
+
   TOPICCOMMENT_AVX512 static void start_products(Products& sums, std::int32_t halves) {
     sums = reinterpret_cast<Shorts>(_mm512_set1_epi32(halves));
   }
@@ -113,6 +145,9 @@ struct Avx512 : Vectors<16> {
   }
 
  private:
+  /// The forms with no mask make g++ 12 warn of an uninitialised value in its own header.
+  static constexpr std::uint16_t all = 0xffff;
+
   static std::uint16_t first(std::size_t count) {
     return static_cast<std::uint16_t>((1U << count) - 1);
   }

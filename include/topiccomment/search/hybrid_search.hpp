@@ -24,9 +24,6 @@ struct HybridQuery {
   std::vector<float> vector;
 };
 
-/// The score of a row that has nothing in common with the query, or is masked.
-inline constexpr float no_match = -std::numeric_limits<float>::infinity();
-
 struct HybridPool {
   TermIndexView terms;
   MatrixView<const float> vectors;

@@ -13,17 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/core/matrix.hpp"
+#include "topiccomment/core/score/query.hpp"
 
 namespace topiccomment::detail {
-
-struct WeightedTerm {
-  std::uint64_t key;
-  float weight;
-};
-
-/// Its keys rise.
-using TermVector = std::vector<WeightedTerm>;
 
 struct TermIndexView {
   static constexpr std::size_t block_rows = std::size_t{1} << 15;

@@ -1,0 +1,159 @@
+#pragma once
+
+// From encoded rows to stored ones.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/core/score/search.hpp"
+
+namespace topiccomment::detail {
+
+/// Gives keys ids in the order in which they come.
+class TermDictionary {
+ public:
+  std::uint32_t add(std::uint64_t key) {
+    std::uint32_t& id = slot_of(key);
+    if (id != no_term) return id;
+    id = static_cast<std::uint32_t>(keys.size());
+    keys.push_back(key);
+    if (2 * keys.size() >= slots.size()) {
+      slots.assign(2 * slots.size(), no_term);
+      for (std::uint32_t i = 0; i < keys.size(); ++i) slot_of(keys[i]) = i;
+    }
+    return static_cast<std::uint32_t>(keys.size() - 1);
+  }
+
+  std::vector<std::uint64_t> keys;
+  std::vector<std::uint32_t> slots{no_term, no_term};
+
+ private:
+  std::uint32_t& slot_of(std::uint64_t key) {
+    std::size_t slot = first_slot(key, slots.size());
+    while (slots[slot] != no_term && keys[slots[slot]] != key)
+      slot = (slot + 1) & (slots.size() - 1);
+    return slots[slot];
+  }
+};
+
+/// Add rows that all have the same parts, then `finish`.
+class RowsBuilder {
+ public:
+  std::size_t size() const { return scales_.size(); }
+
+  /// Weights are rounded up to 16 bits, so that a shared term always counts, and each vector to 16
+  /// bits on a scale of its own. Throws InputError for a vector that is not finite.
+  void add(const EncodedRows& rows) {
+    dense_parts_ = rows.dense_parts;
+    dimensions_ = rows.dense.cols();
+    for (const auto& [name, bias] : rows.biases)
+      biases_[name].insert(biases_[name].end(), bias.begin(), bias.end());
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      for (const WeightedTerm& term : rows.terms[r])
+        add_term(term.key, static_cast<std::uint32_t>(std::ceil(term.weight * full_weight)));
+      starts_.push_back(static_cast<std::uint32_t>(ids_.size()));
+      add_vector(rows.dense.view().slice(r, 1).elements());
+    }
+  }
+
+  /// A stored row, unchanged.
+  void add(const ScoredRows& from, std::size_t row) {
+    const RowsView& rows = from.rows;
+    if (size() == 0) dense_parts_ = from.dense_parts;
+    dimensions_ = rows.dense.cols;
+    for (const auto& [name, bias] : from.biases) biases_[name].push_back(bias[row]);
+    rows.for_each_term(
+        row, [&](std::uint32_t id, std::uint32_t weight) { add_term(rows.keys[id], weight); });
+    starts_.push_back(static_cast<std::uint32_t>(ids_.size()));
+    dense_.insert(dense_.end(), rows.dense.row(row), rows.dense.row(row + 1));
+    scales_.push_back(rows.dense_scales[row]);
+  }
+
+  /// The rows, with no screens yet: they can be scored, but not searched.
+  ScoredRows finish() && {
+    ScoredRows stored{.dense_parts = std::move(dense_parts_)};
+    store_terms(stored);
+    const std::size_t rows = size();
+    for (auto& [name, bias] : biases_) {
+      bias.resize(round_up(rows, group_rows));
+      stored.biases[name] = stored.keep(std::move(bias));
+    }
+    stored.rows.dense = {stored.keep(std::move(dense_)).data, rows, dimensions_};
+    stored.rows.dense_scales = stored.keep(std::move(scales_));
+    *this = {};
+    return stored;
+  }
+
+ private:
+  void add_term(std::uint64_t key, std::uint32_t weight) {
+    ids_.push_back(dictionary_.add(key));
+    weights_.push_back(static_cast<std::uint16_t>(std::clamp(weight, 1U, full_weight)));
+  }
+
+  void add_vector(std::span<const float> vector) {
+    constexpr double largest_value = 0x7fff;
+    require<InputError>(all_finite(vector), "a vector holds a NaN or an infinite value");
+    float largest = 0;
+    for (const float value : vector) largest = std::max(largest, std::abs(value));
+    scales_.push_back(static_cast<float>(largest / largest_value));
+    const double factor = largest > 0 ? largest_value / largest : 0;
+    for (const float value : vector)
+      dense_.push_back(static_cast<std::int16_t>(value * factor + std::copysign(0.5, value)));
+  }
+
+  /// Numbers the terms by falling document frequency, and then by key.
+  void store_terms(ScoredRows& stored) const {
+    const std::vector<std::uint64_t>& keys = dictionary_.keys;
+    std::vector<std::uint32_t> frequencies(keys.size());
+    for (const std::uint32_t id : ids_) ++frequencies[id];
+    std::vector<std::uint32_t> order(keys.size());
+    std::iota(order.begin(), order.end(), 0U);
+    std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
+      return std::pair(frequencies[b], keys[a]) < std::pair(frequencies[a], keys[b]);
+    });
+    TermDictionary sorted;
+    std::vector<std::uint64_t> new_ids(keys.size());
+    for (const std::uint32_t id : order) new_ids[id] = sorted.add(keys[id]);
+
+    std::vector<std::uint32_t> starts{0};
+    std::vector<std::uint32_t> terms;
+    terms.reserve(ids_.size() + size());
+    std::vector<std::uint64_t> row;
+    for (std::size_t r = 0; r < size(); ++r) {
+      row.clear();
+      for (std::size_t i = starts_[r]; i < starts_[r + 1]; ++i)
+        row.push_back(new_ids[ids_[i]] << 16 | weights_[i]);
+      std::sort(row.begin(), row.end());
+      std::uint64_t previous = 0;
+      for (const std::uint64_t term : row) {
+        for (; (term >> 16) - previous > 0xffff; previous += 0xffff) terms.push_back(0xffff0000);
+        terms.push_back(static_cast<std::uint32_t>(term - (previous << 16)));
+        previous = term >> 16;
+      }
+      starts.push_back(static_cast<std::uint32_t>(terms.size()));
+    }
+    stored.rows.keys = stored.keep(std::move(sorted.keys));
+    stored.rows.dictionary = stored.keep(std::move(sorted.slots));
+    stored.rows.starts = stored.keep(std::move(starts));
+    stored.rows.terms = stored.keep(std::move(terms));
+  }
+
+  TermDictionary dictionary_;
+  std::vector<std::uint32_t> starts_{0};
+  std::vector<std::uint32_t> ids_;
+  std::vector<std::uint16_t> weights_;
+  std::vector<DensePart> dense_parts_;
+  std::size_t dimensions_ = 0;
+  std::vector<std::int16_t> dense_;
+  std::vector<float> scales_;
+  ByName<std::vector<float>> biases_;
+};
+
+}  // namespace topiccomment::detail

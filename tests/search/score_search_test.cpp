@@ -1,0 +1,129 @@
+#include "topiccomment/search/score_search.hpp"
+
+#include "support/instruction_sets.hpp"
+#include "support/test.hpp"
+#include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/eval/selftest/score_cases.hpp"
+
+using namespace tc::detail;
+
+namespace {
+
+ScoredRows stored_rows(const EncodedRows& rows) {
+  RowsBuilder builder;
+  builder.add(rows);
+  return std::move(builder).finish();
+}
+
+/// From the definition, in double.
+double defined_score(const EncodedRows& rows, const Query& query, std::size_t r) {
+  double score = 0;
+  for (const WeightedTerm& a : query.terms) {
+    for (const WeightedTerm& b : rows.terms[r]) score += a.key == b.key ? a.weight * b.weight : 0;
+  }
+  const auto vector = rows.dense.view().slice(r, 1).elements();
+  const bool by_vector =
+      !query.dense.empty() && std::ranges::any_of(vector, [](float value) { return value != 0; });
+  if (score == 0 && !by_vector) return static_cast<double>(no_match);
+  for (std::size_t d = 0; d < query.dense.size(); ++d) score += query.dense[d] * vector[d];
+  return score + (query.bias.empty() ? 0 : rows.biases.at(query.bias)[r]);
+}
+
+void check_exact_everywhere(const ScoreInputs& in) {
+  const HitLists expected = in.by_scoring_all();
+  for (const tc::InstructionSet set : instruction_sets()) {
+    for (const std::size_t threads : {1U, 3U}) {
+      INFO("set " << static_cast<int>(set) << ", threads " << threads);
+      CHECK((best_rows(tc::Cpu<float>(threads, set), in.search()) == expected));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("stored rows score as the sum is defined", "[search]") {
+  const ScoreCase test{.segments = {}, .dimensions = 21};
+  const EncodedRows rows = sample_rows(test, 400, tc::Random(1));
+  const ScoredRows stored = stored_rows(rows);
+  for (std::size_t q = 0; q < 8; ++q) {
+    const Query query = sample_query(test, q);
+    const std::vector<float> scores = score_all(stored, query);
+    std::size_t wrong = 0;
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      const double defined = defined_score(rows, query, r);
+      wrong += !(scores[r] == defined || std::abs(scores[r] - defined) < 2e-4);
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("a row's score has the same bits whatever is stored with it", "[search]") {
+  const ScoreCase test{.segments = {}};
+  const ScoredRows all = stored_rows(sample_rows(test, 900, tc::Random(2)));
+  RowsBuilder builder;
+  for (std::size_t row = 0; row < all.size(); row += 7) builder.add(all, row);
+  const ScoredRows some = std::move(builder).finish();
+  for (std::size_t q = 0; q < 8; ++q) {
+    std::vector<float> expected;
+    const std::vector<float> scores = score_all(all, sample_query(test, q));
+    for (std::size_t row = 0; row < all.size(); row += 7) expected.push_back(scores[row]);
+    CHECK(score_all(some, sample_query(test, q)) == expected);
+  }
+}
+
+TEST_CASE("search by the score finds the hits of scoring every row", "[search]") {
+  for (const ScoreCase& test : score_cases()) {
+    INFO(test.name());
+    check_exact_everywhere(ScoreInputs(test));
+  }
+}
+
+TEST_CASE("search by the score is exact for random shapes, masks and ties", "[search]") {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    const tc::Random random(seed);
+    ScoreCase test{.segments = {},
+                   .dimensions = random.at(0).below(45),
+                   .k = 1 + random.at(1).below(seed % 4 == 0 ? 300 : 12),
+                   .queries = seed == 0 ? 70U : 8U,
+                   .allowed = std::array{1.0F, 0.9F, 0.02F}[seed % 3],
+                   .copies = seed % 5 == 0 ? 0.3F : 0,
+                   .coarse = seed % 2 == 1,
+                   .seed = seed};
+    const std::size_t segments = 1 + random.at(2).below(seed % 6 == 1 ? 40 : 3);
+    for (std::size_t s = 0; s < segments; ++s)
+      test.segments.push_back(1 + random.at(3).at(s).below(3000 / segments));
+    INFO("seed " << seed << ": " << test.name());
+    check_exact_everywhere(ScoreInputs(test));
+  }
+}
+
+TEST_CASE("search is exact for huge rows, huge queries and extreme weights", "[search]") {
+  // Over 2^16 terms, so that steps between ids need bridging and one query cannot be screened.
+  constexpr std::size_t terms = 70'000;
+  EncodedRows rows = sample_rows({.segments = {}}, 300, tc::Random(3));
+  for (std::uint64_t key = 0; key < terms; ++key) rows.terms[7].push_back({20'000 + key, 1});
+  rows.terms[8] = {{1, 1e-9F}, {999'999, 1}};
+  ScoreInputs in({.segments = {}});
+  ThreadPool caller(1);
+  in.segments = {{searchable(caller, stored_rows(rows))}};
+  in.queries.push_back({rows.terms[7]});
+  in.queries.push_back({TermVector(rows.terms[7].begin(), rows.terms[7].begin() + 15'000)});
+  in.queries.push_back({{{1, 1e-20F}, {999'999, 1e20F}}});
+  in.queries.push_back({{{1, 1e-30F}}, std::vector(10, 1e-30F), "penalty"});
+  in.queries.push_back({{}, std::vector(10, 0.0F)});
+  in.queries.emplace_back();
+  check_exact_everywhere(in);
+  CHECK(score_all(*in.segments[0].segment, {{{999'999, 2}}})[8] == 2);
+}
+
+TEST_CASE("an approximate search gives true scores, alike on any threads", "[search]") {
+  const ScoreInputs in({.segments = {9000, 4000}, .queries = 1, .allowed = 0.9F});
+  ScoreSearch search = in.search();
+  search.effort = 0.5F;
+  const HitLists found = best_rows(tc::Cpu<float>(1, tc::InstructionSet::portable), search);
+  CHECK((found == best_rows(tc::Cpu<float>(3), search)));
+  search = {in.segments, in.queries, 13'000};
+  const std::vector<tc::Hit> all = best_rows(tc::Cpu<float>(), search).front();
+  REQUIRE(found.front().size() == 10);
+  for (const tc::Hit& hit : found.front()) CHECK(std::ranges::count(all, hit) == 1);
+}

@@ -43,7 +43,6 @@ add_executable(
   core/core_test.cpp
   ops/operations_test.cpp
   search/approximate_test.cpp
-  search/hybrid_search_test.cpp
   search/score_search_test.cpp
   search/search_test.cpp
   text/text_test.cpp

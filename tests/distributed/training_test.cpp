@@ -63,7 +63,7 @@ struct Teams {
                                : train_model(cpu, articles, comments, own, callbacks);
       const auto& parts = model.parts();
       for (const tc::Term& term : model.vocabulary().terms()) outcome.words.push_back(term.word);
-      for (const auto frequency : parts.lexicon.holders)
+      for (const auto frequency : parts.lexicon.document_frequencies)
         outcome.scoring.push_back(static_cast<float>(frequency));
       outcome.scoring.insert(outcome.scoring.end(),
                              {parts.lexicon.mean_comment_length, parts.mix.topic_weight,

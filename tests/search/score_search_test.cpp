@@ -120,7 +120,7 @@ TEST_CASE("an approximate search gives true scores, alike on any threads", "[sea
   const ScoreInputs in({.segments = {9000, 4000}, .queries = 1, .allowed = 0.9F});
   ScoreSearch search = in.search();
   search.effort = 0.5F;
-  const HitLists found = best_rows(tc::Cpu<float>(1, tc::InstructionSet::portable), search);
+  const HitLists found = best_rows(tc::Cpu<float>(), search);
   CHECK((found == best_rows(tc::Cpu<float>(3), search)));
   search = {in.segments, in.queries, 13'000};
   const std::vector<tc::Hit> all = best_rows(tc::Cpu<float>(), search).front();

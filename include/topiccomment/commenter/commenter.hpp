@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/commenter/explain.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
-#include "topiccomment/commenter/live_pool.hpp"
 #include "topiccomment/commenter/rank.hpp"
+#include "topiccomment/commenter/recall.hpp"
 #include "topiccomment/commenter/selection.hpp"
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/index/live_index.hpp"
 #include "topiccomment/models/train_model.hpp"
 
 namespace topiccomment {
@@ -35,7 +35,7 @@ class BasicCommenter {
 
   /// Indexes `comments` in memory. Throws InputError for a repeated id, and Cancelled.
   BasicCommenter(Model<D> model, std::span<const Comment> comments, const Callbacks& callbacks = {})
-      : model_(std::move(model)), pool_(std::make_unique<Pool>(model_.device(), Contents{})) {
+      : model_(std::move(model)), index_(std::make_unique<Index>(model_.device(), Contents{})) {
     index(comments, IndexMode::create, callbacks);
   }
 
@@ -62,13 +62,13 @@ class BasicCommenter {
   /// memory and in files until `compact`. Throws FileError.
   std::size_t remove(std::span<const std::string> ids) {
     std::size_t removed = 0;
-    pool_->update([&](Contents& contents, const Store&) { removed = contents.remove(ids); });
+    index_->update([&](Contents& contents, const Store&) { removed = contents.remove(ids); });
     return removed;
   }
 
   /// Erases removed and replaced comments, and joins small segments. Throws FileError.
   void compact() {
-    pool_->update([](Contents& contents, const Store& store) { contents.compact(store); });
+    index_->update([](Contents& contents, const Store& store) { contents.compact(store); });
   }
 
   /// Up to `count` comments, each wording once. Throws ArgumentError for an option out of range or
@@ -83,29 +83,30 @@ class BasicCommenter {
 
   /// The comment with this id, if the index holds it.
   std::optional<Comment> find(std::string_view id) const {
-    const auto pool = pool_->now();
-    const auto place = pool->contents().find(id);
+    const auto snapshot = index_->now();
+    const auto place = snapshot->contents().find(id);
     if (!place) return std::nullopt;
-    return pool->contents().parts[place->part].segment->comment(place->row);
+    return snapshot->contents().parts[place->part].segment->comment(place->row);
   }
 
   const Model<D>& model() const { return model_; }
 
   /// How many comments the index holds.
-  std::size_t size() const { return pool_->now()->contents().size(); }
+  std::size_t size() const { return index_->now()->contents().size(); }
 
  private:
   using Contents = detail::IndexContents;
-  using Pool = detail::LivePool<D>;
+  using Index = detail::LiveIndex<D>;
   using Store = detail::SegmentStore;
 
-  BasicCommenter(std::unique_ptr<Pool> pool, Model<D> model)
-      : model_(std::move(model)), pool_(std::move(pool)) {}
+  BasicCommenter(std::unique_ptr<Index> live, Model<D> model)
+      : model_(std::move(model)), index_(std::move(live)) {}
 
   IndexSummary index(std::span<const Comment> comments, IndexMode mode, const Callbacks& callbacks);
 
   Model<D> model_;
-  std::unique_ptr<Pool> pool_;
+  std::unique_ptr<Index> index_;
+  std::unique_ptr<detail::Calibrations> calibrations_ = std::make_unique<detail::Calibrations>();
 };
 
 // Inside the class these would be inline, and compiled again by users of topiccomment::precompiled.
@@ -123,8 +124,8 @@ template <FloatDevice D>
 BasicCommenter<D> BasicCommenter<D>::open(Model<D> model, const std::filesystem::path& index) {
   const detail::StoredIndex stored(std::filesystem::absolute(index));
   stored.require_model(detail::fingerprint(model));
-  auto pool = std::make_unique<Pool>(model.device(), stored);
-  return {std::move(pool), std::move(model)};
+  auto live = std::make_unique<Index>(model.device(), stored);
+  return {std::move(live), std::move(model)};
 }
 
 template <FloatDevice D>
@@ -135,14 +136,14 @@ BasicCommenter<D> BasicCommenter<D>::load(const std::filesystem::path& folder, c
                              ": this index holds no copy of its model; pass the model to open()");
   Model<D> model = load_model(device, path);
   stored.require_model(detail::fingerprint(model));
-  return {std::make_unique<Pool>(device, stored.contents), std::move(model)};
+  return {std::make_unique<Index>(device, stored.contents), std::move(model)};
 }
 
 template <FloatDevice D>
 void BasicCommenter<D>::save(const std::filesystem::path& folder) const {
   detail::IndexFolderWriter writer(folder, detail::fingerprint(model_));
   save_model(model_, writer.model_path());
-  writer.contents = pool_->now()->contents();
+  writer.contents = index_->now()->contents();
   for (const detail::IndexPart& part : writer.contents.parts) writer.copy(*part.segment);
   writer.commit();
 }
@@ -153,11 +154,18 @@ std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article
   check(options);
   const Scorer scorer = model_.choose(options.scorer);
   const detail::ModelParts<D>& parts = model_.parts();
-  const auto queries = detail::encode_articles(parts, detail::passages_of(articles), scorer);
-  const auto pool = pool_->now();
-  auto results = detail::Selection(parts, *pool, scorer, options).run(articles, queries);
-  for (std::size_t a = 0; options.explain && a < articles.size(); ++a)
-    detail::explain(parts, articles[a], queries[a], results[a].hits);
+  const auto snapshot = index_->now();
+  const bool may_approximate = std::same_as<D, Cpu<float>> && options.recall < 1 &&
+                               scorer == Scorer::hybrid &&
+                               !detail::row_filter(options).reads_labels();
+  const detail::Calibration calibration =
+      may_approximate ? calibrations_->find(parts, *snapshot, options.count, options.recall)
+                      : detail::Calibration{};
+  auto results = detail::Selection(parts, *snapshot, options, calibration.effort)
+                     .run(articles, [&](std::span<const Article> some) {
+                       return detail::encode_articles(parts, detail::passages_of(some), scorer);
+                     });
+  for (Suggestions& result : results) result.recall = calibration.measured;
   return results;
 }
 
@@ -165,7 +173,7 @@ template <FloatDevice D>
 IndexSummary BasicCommenter<D>::index(std::span<const Comment> comments, IndexMode mode,
                                       const Callbacks& callbacks) {
   IndexSummary summary;
-  pool_->update([&](Contents& contents, const Store& store) {
+  index_->update([&](Contents& contents, const Store& store) {
     detail::SegmentBuilder<D> builder(model_, mode, store);
     detail::in_chunks("indexing", comments.size(), callbacks,
                       [&](std::size_t first, std::size_t count) {

@@ -9,7 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "topiccomment/search/hybrid_search.hpp"
+#include "topiccomment/core/score/query.hpp"
+#include "topiccomment/core/top_k.hpp"
 
 namespace topiccomment::detail {
 
@@ -23,16 +24,16 @@ inline float term_dot(const TermVector& a, const TermVector& b) {
   return sum;
 }
 
-inline float topic_dot(const HybridQuery& a, const HybridQuery& b) {
-  return exact_dot(a.vector.data(), b.vector.data(), std::min(a.vector.size(), b.vector.size()));
+inline float topic_dot(const Query& a, const Query& b) {
+  return exact_dot(a.dense.data(), b.dense.data(), std::min(a.dense.size(), b.dense.size()));
 }
 
 /// A text with its squared lengths. The text must outlive it.
 struct MeasuredText {
-  explicit MeasuredText(const HybridQuery& given)
+  explicit MeasuredText(const Query& given)
       : text(given), words(term_dot(given.terms, given.terms)), topics(topic_dot(given, given)) {}
 
-  const HybridQuery& text;
+  const Query& text;
   float words;
   float topics;
 };
@@ -51,7 +52,7 @@ inline float likeness(const MeasuredText& a, const MeasuredText& b) {
 ///
 /// `scores` fall. Relevance is the score as a share of the best, so that it has no unit.
 inline std::vector<std::size_t> diversify(std::span<const float> scores,
-                                          std::span<const HybridQuery> texts, std::size_t count,
+                                          std::span<const Query> texts, std::size_t count,
                                           float diversity) {
   std::vector<std::size_t> picked;
   if (scores.empty()) return picked;

@@ -51,16 +51,16 @@ inline std::vector<Hit> shared_topics(std::span<const float> article, const floa
 
 /// Fills each `why`. `query` is the encoded article, so only what its scorer used is named.
 template <FloatDevice D>
-void explain(const ModelParts<D>& model, const Article& article, const HybridQuery& query,
+void explain(const ModelParts<D>& model, const Article& article, const Query& query,
              std::vector<Suggestion>& hits) {
   const auto words = spellings(model.vocabulary, article.text());
-  const std::vector<TokenizedText> texts = model.tokenize(passages_of(hits));
-  const Matrix<float> vectors =
-      model.topics ? model.topics->embed(texts, model.vocabulary) : Matrix<float>();
+  const EncodedRows comments = encode_comments(model, passages_of(hits));
   for (std::size_t i = 0; i < hits.size(); ++i) {
-    for (const Hit& term : shared_terms(query.terms, model.lexicon.comment(texts[i])))
+    for (const Hit& term : shared_terms(query.terms, comments.terms[i]))
       hits[i].why.words.push_back(words.at(query.terms[term.row].key));
-    for (const Hit& topic : shared_topics(query.vector, vectors.view().row(i)))
+    if (query.dense.empty()) continue;
+    const std::span<const float> topics = topic_vector(comments, i);
+    for (const Hit& topic : shared_topics({query.dense.data(), topics.size()}, topics.data()))
       hits[i].why.topics.push_back(topic.row);
   }
 }

@@ -54,10 +54,10 @@ Suggestions rank(const Model<D>& model, const Article& article, std::span<const 
   const Scorer scorer = model.choose(options.scorer);
   detail::require_distinct_ids(comments);
   const detail::ModelParts<D>& parts = model.parts();
-  const detail::HybridQuery query =
+  const detail::Query query =
       detail::encode_articles(parts, std::array{detail::passage_of(article)}, scorer).front();
   const std::vector<float> scores = detail::finite_scores(
-      parts, detail::encode_comments(parts, detail::passages_of(comments)), query, scorer);
+      parts, detail::store_comments(parts, detail::passages_of(comments)), query, scorer);
   Suggestions result{detail::sorted_by(scores, comments)};
   const bool matched =
       !scores.empty() && result.hits.front().score > detail::floor_score(parts, scorer);

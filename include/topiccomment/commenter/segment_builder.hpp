@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "topiccomment/index/index_contents.hpp"
+#include "topiccomment/models/scoring/encoder.hpp"
 
 namespace topiccomment {
 
@@ -73,23 +74,18 @@ class SegmentBuilder {
   static constexpr std::size_t chunk = 2048;
 
   void embed_pending() {
-    std::size_t row = rows_.encoded.size();
-    append_comments(model_.parts(), passages_of(pending_), rows_.encoded);
-    for (const Comment& comment : pending_) {
-      summary_.blanks += rows_.encoded.has_terms[row++] == 0;
-      rows_.add(comment);
-    }
+    const EncodedRows encoded = encode_comments(model_.parts(), passages_of(pending_));
+    rows_.scored.add(encoded);
+    for (const Comment& comment : pending_) rows_.add(comment);
+    for (const TermVector& terms : encoded.terms) summary_.blanks += terms.empty();
     pending_.clear();
   }
 
   void close_segment() {
     if (!pending_.empty()) embed_pending();
-    if (rows_.encoded.size() == 0) return;
-    rows_.encoded.terms.finish();
-    rows_.topic_bias = comment_bias(model_.parts(), rows_.encoded, Scorer::topic);
-    rows_.hybrid_bias = comment_bias(model_.parts(), rows_.encoded, Scorer::hybrid);
-    built_.parts.push_back({store_(rows_.encode(model_.device().host_threads()))});
-    rows_ = {};
+    if (rows_.scored.size() == 0) return;
+    SharedBytes bytes = std::exchange(rows_, {}).encode(model_.device().host_threads());
+    built_.parts.push_back({store_(std::move(bytes))});
     open_ids_.clear();
     bytes_ = 0;
   }

@@ -15,68 +15,70 @@
 #include <unordered_set>
 #include <vector>
 
-#include "topiccomment/commenter/comment_pool.hpp"
 #include "topiccomment/commenter/diversify.hpp"
+#include "topiccomment/commenter/explain.hpp"
 #include "topiccomment/commenter/suggest_options.hpp"
 #include "topiccomment/commenter/suggestion.hpp"
+#include "topiccomment/index/snapshot.hpp"
 #include "topiccomment/text/block_list.hpp"
 #include "topiccomment/text/repeats.hpp"
 
 namespace topiccomment::detail {
 
-inline bool has_wanted_labels(const Filter& filter, const Segment& segment, std::size_t row) {
-  if (filter.since || filter.before) {
-    const std::optional<Date> date = segment.date(row);
-    if (!date || *date < filter.since.value_or(*date) || (filter.before && *date >= *filter.before))
-      return false;
-  }
-  bool tagged = filter.tags.empty();
-  if (tagged) return true;
-  segment.for_each_tag(row, [&](std::string_view tag) {
-    for (const std::string& wanted : filter.tags)
-      tagged = tagged || std::ranges::equal(tag, wanted, {}, lower_letter, lower_letter);
-  });
-  return tagged;
+/// Selection would turn a repeat down anyway, unless it had turned down the first for its article
+/// or its text.
+inline RowFilter row_filter(const SuggestOptions& options) {
+  const Filter& filter = options.filter;
+  const bool judges_each_copy =
+      filter.exclude_own || filter.predicate || !filter.blocked.empty() || options.max_per_article;
+  return {filter.tags, filter.since, filter.before, !judges_each_copy};
 }
 
-/// A CommentPool, or several that act as one.
-template <class P>
-concept SelectablePool = requires(P& pool, std::span<const HybridQuery> queries,
-                                  std::span<const Hit> hits) {
-  { pool.search(queries, Scorer::hybrid, 1, pool.live_rows()) } -> std::same_as<HitLists>;
-  { pool.read(hits, true) } -> std::same_as<Candidate>;
+/// A Snapshot, or several that act as one.
+template <class I>
+concept Searchable = requires(I& index, const ScoreSearch& search, std::span<const Hit> hits) {
+  { index.scope(RowFilter{}) } -> std::same_as<SearchScope>;
+  { index.search(search) } -> std::same_as<HitLists>;
+  { index.read(hits, true) } -> std::same_as<Candidate>;
 };
 
 /// One call's choice of suggestions. All that it is given must outlive it.
-template <FloatDevice D, SelectablePool P>
+template <FloatDevice D, Searchable I>
 class Selection {
  public:
-  Selection(const ModelParts<D>& model, P& pool, Scorer scorer, const SuggestOptions& options)
-      : model_(model), pool_(pool), scorer_(scorer), options_(options), masks_(pool.live_rows()) {
-    const Filter& filter = options.filter;
+  /// `effort` is that of each article's first search. One that must go deeper is exact.
+  Selection(const ModelParts<D>& model, I& index, const SuggestOptions& options, float effort = 1)
+      : model_(model),
+        index_(index),
+        options_(options),
+        effort_(effort),
+        scope_(index.scope(row_filter(options))) {
     if (options.diversity > 0) wanted_ += std::clamp<std::size_t>(4 * options.count, 40, 400);
-    if (!filter.blocked.empty()) blocked_.emplace(model.vocabulary.tokenizer(), filter.blocked);
-    if (filter.tags.empty() && !filter.since && !filter.before) return;
-    pool.narrow(masks_, [&](const Segment& segment, std::size_t row) {
-      return has_wanted_labels(filter, segment, row);
-    });
+    if (!options.filter.blocked.empty())
+      blocked_.emplace(model.vocabulary.tokenizer(), options.filter.blocked);
   }
 
-  std::vector<Suggestions> run(std::span<const Article> articles,
-                               std::span<const HybridQuery> queries) {
+  /// `encode` turns some of the articles into queries. It is called at least once.
+  template <std::invocable<std::span<const Article>> Encode>
+  std::vector<Suggestions> run(std::span<const Article> articles, const Encode& encode) {
     const std::size_t depth =
         wanted_ + wanted_ / 4 + 2;  // a few repeats then cost no second search
-    HitLists found = pool_.search(queries, scorer_, depth, masks_);
-    std::vector<Suggestions> results(articles.size());
-    for (std::size_t a = 0; a < articles.size(); ++a) {
-      results[a].no_known_words = found[a].empty() && !has_known_words(model_, queries[a]);
-      Shortlist list = shortlist(articles[a], queries[a], std::move(found[a]), depth);
-      results[a].hits = options_.diversity > 0 ? varied(list) : std::move(list.suggestions);
-    }
+    const std::size_t batch = std::clamp<std::size_t>(most_hits_in_flight / depth, 1, 1024);
+    std::vector<Suggestions> results;
+    do {
+      const auto some = articles.first(std::min(batch, articles.size()));
+      const std::vector<Query> queries = encode(some);
+      HitLists found = index_.search({scope_, queries, depth, effort_});
+      for (std::size_t a = 0; a < some.size(); ++a)
+        results.push_back(answer(some[a], queries[a], std::move(found[a]), depth));
+      articles = articles.subspan(some.size());
+    } while (!articles.empty());
     return results;
   }
 
  private:
+  static constexpr std::size_t most_hits_in_flight = std::size_t{1} << 18;
+
   struct Shortlist {
     std::vector<Suggestion> suggestions;
     std::vector<std::vector<float>> vectors;  ///< For diversity.
@@ -85,7 +87,24 @@ class Selection {
     std::unordered_map<std::string, std::size_t> from_article;
   };
 
-  Shortlist shortlist(const Article& article, const HybridQuery& query, std::vector<Hit> hits,
+  Suggestions answer(const Article& article, const Query& query, std::vector<Hit> hits,
+                     std::size_t depth) {
+    // A short list must mean that nothing else matches.
+    if (effort_ < 1 && hits.size() < depth) hits = search_exactly(query, depth);
+    Suggestions result{.no_known_words = hits.empty() && !has_known_words(model_, query)};
+    Shortlist list = shortlist(article, query, std::move(hits), depth);
+    result.hits = options_.diversity > 0 ? varied(list) : std::move(list.suggestions);
+    if (effort_ < 1 && options_.diversity == 0)  // a deeper search may have found better ones
+      std::ranges::stable_sort(result.hits, std::greater{}, &Suggestion::score);
+    if (options_.explain) explain(model_, article, query, result.hits);
+    return result;
+  }
+
+  std::vector<Hit> search_exactly(const Query& query, std::size_t depth) {
+    return std::move(index_.search({scope_, {&query, 1}, depth}).front());
+  }
+
+  Shortlist shortlist(const Article& article, const Query& query, std::vector<Hit> hits,
                       std::size_t depth) {
     Shortlist list;
     while (true) {
@@ -95,12 +114,12 @@ class Selection {
             hit.score < options_.filter.min_score.value_or(no_match))
           return list;
         if (list.tried.insert(hit.row).second)
-          offer(list, article, pool_.read(rest, options_.diversity > 0), hit.score);
+          offer(list, article, index_.read(rest, options_.diversity > 0), hit.score);
       }
       if (list.suggestions.size() == wanted_ || hits.size() < depth) return list;
       if (depth > deep + 4 * wanted_) mask_by_predicate();
       depth *= std::clamp<std::size_t>(2 * wanted_ / (list.suggestions.size() + 1), 4, 32);
-      hits = std::move(pool_.search(std::span(&query, 1), scorer_, depth, masks_).front());
+      hits = search_exactly(query, depth);
     }
   }
 
@@ -122,7 +141,7 @@ class Selection {
   void mask_by_predicate() {
     const auto& predicate = options_.filter.predicate;
     if (!predicate || std::exchange(predicate_masked_, true)) return;
-    pool_.narrow(masks_, [&](const Segment& segment, std::size_t row) {
+    index_.narrow(scope_, [&](const Segment& segment, std::size_t row) {
       return predicate(segment.comment(row));
     });
   }
@@ -130,7 +149,7 @@ class Selection {
   std::vector<Suggestion> varied(Shortlist& list) const {
     const std::vector<TokenizedText> texts = model_.tokenize(passages_of(list.suggestions));
     std::vector<float> scores;
-    std::vector<HybridQuery> encoded;
+    std::vector<Query> encoded;
     for (std::size_t i = 0; i < texts.size(); ++i) {
       encoded.push_back({model_.lexicon.comment(texts[i]), std::move(list.vectors[i])});
       scores.push_back(list.suggestions[i].score);
@@ -144,11 +163,11 @@ class Selection {
   static constexpr std::size_t deep = 1000;
 
   const ModelParts<D>& model_;
-  P& pool_;
-  Scorer scorer_;
+  I& index_;
   const SuggestOptions& options_;
+  float effort_;
   std::size_t wanted_ = options_.count;
-  typename CommentPool<D>::Masks masks_;
+  SearchScope scope_;
   bool predicate_masked_ = false;
   std::optional<BlockList> blocked_;
 };

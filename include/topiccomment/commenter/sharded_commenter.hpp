@@ -7,10 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/commenter/explain.hpp"
 #include "topiccomment/commenter/selection.hpp"
 #include "topiccomment/commenter/shards/index_share.hpp"
-#include "topiccomment/commenter/shards/team_pool.hpp"
+#include "topiccomment/commenter/shards/team_snapshot.hpp"
 #include "topiccomment/io/model_file.hpp"
 
 namespace topiccomment {
@@ -43,12 +42,10 @@ class ShardedCommenter {
                                         const SuggestOptions& options = {}) {
     check(options);
     const Scorer scorer = model_.choose(options.scorer);
-    const auto queries = encode(articles, scorer);
-    detail::TeamPool<D> pool(team_, share_.now());
-    auto results = detail::Selection(model_.parts(), pool, scorer, options).run(articles, queries);
-    for (std::size_t a = 0; options.explain && a < articles.size(); ++a)
-      detail::explain(model_.parts(), articles[a], queries[a], results[a].hits);
-    return results;
+    detail::TeamSnapshot<D> snapshot(team_, share_.now());
+    return detail::Selection(model_.parts(), snapshot, options)
+        .run(articles,
+             [&](std::span<const Article> some) { return encode(some, scorer, articles.size()); });
   }
 
   const Model<D>& model() const { return model_; }
@@ -58,24 +55,27 @@ class ShardedCommenter {
 
  private:
   /// Each rank encodes some. That divides the work, and unlike processors still score one query.
-  std::vector<detail::HybridQuery> encode(std::span<const Article> articles, Scorer scorer) const {
+  std::vector<detail::Query> encode(std::span<const Article> articles, Scorer scorer,
+                                    std::size_t in_all) const {
     const detail::Share mine = detail::even_share(team_, articles.size());
     const auto messages = detail::gather_results(team_, [&](detail::MessageWriter& message) {
-      message.value(articles.size());
+      message.value(in_all);
       if (mine.count == 0) return;
       const auto passages = detail::passages_of(articles.subspan(mine.first, mine.count));
       for (const auto& query : detail::encode_articles(model_.parts(), passages, scorer)) {
         message.values<detail::WeightedTerm>(query.terms);
-        message.values<float>(query.vector);
+        message.values<float>(query.dense);
+        message.text(query.bias);
       }
     });
-    std::vector<detail::HybridQuery> queries;
+    std::vector<detail::Query> queries;
     for (const std::string& bytes : messages) {
       detail::MessageReader message(bytes);
-      detail::require(message.value<std::size_t>() == articles.size(),
+      detail::require(message.value<std::size_t>() == in_all,
                       "the ranks were given different articles");
       while (!message.done())
-        queries.push_back({message.values<detail::WeightedTerm>(), message.values<float>()});
+        queries.push_back({message.values<detail::WeightedTerm>(), message.values<float>(),
+                           std::string(message.text())});
     }
     return queries;
   }

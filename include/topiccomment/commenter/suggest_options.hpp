@@ -39,6 +39,12 @@ struct SuggestOptions {
   /// relevance.
   float diversity = 0;
   std::optional<std::size_t> max_per_article{};  ///< Comments with no article_id are free.
+  /// The share of the best comments that must be found, on average. Below 1 the search may be
+  /// approximate, and the first such call on an index takes a second or so to set it, on articles
+  /// that the model keeps. Suggestions::recall tells what was done. The search stays exact if the
+  /// model keeps no articles or nothing would be saved; with another scorer than hybrid, or tags or
+  /// dates in the filter; on a GPU; and in a ShardedCommenter.
+  double recall = 1;
 };
 
 /// Throws the ArgumentError that a call with these options would.
@@ -50,6 +56,8 @@ inline void check(const SuggestOptions& options) {
                   " is over the limit of ", most, options.diversity > 0 ? " with diversity" : "");
   detail::require(options.diversity >= 0 && options.diversity <= 1,
                   "diversity must be from 0 to 1");
+  detail::require(options.recall > 0 && options.recall <= 1,
+                  "the recall must be above 0 and at most 1, not ", options.recall);
   detail::require(options.max_per_article != 0U, "the most from one article must be at least 1");
   detail::require(!std::isnan(filter.min_score.value_or(0)), "the least score is not a number");
   detail::require(!filter.since || !filter.before || *filter.since < *filter.before,

@@ -22,10 +22,20 @@ struct Suggestion : Comment {
   friend bool operator==(const Suggestion&, const Suggestion&) = default;
 };
 
+/// How near a search comes to the exact one; see SuggestOptions::recall.
+struct MeasuredRecall {
+  bool approximate = false;
+  double value = 1;          ///< The mean share of the exact hits that it found.
+  std::size_t articles = 0;  ///< How many of the model's articles that was measured on.
+
+  friend bool operator==(const MeasuredRecall&, const MeasuredRecall&) = default;
+};
+
 /// The answer for one article, best first.
 struct Suggestions {
-  std::vector<Suggestion> hits;
+  std::vector<Suggestion> hits{};
   bool no_known_words = false;  ///< Neither the model nor any comment has the article's words.
+  MeasuredRecall recall{};
 
   auto begin() const { return hits.begin(); }
   auto end() const { return hits.end(); }

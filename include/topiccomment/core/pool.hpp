@@ -42,10 +42,7 @@ struct Pool {
   static constexpr std::size_t most_dimensions = std::size_t{1} << 20;
 
   MatrixView<const float> vectors;
-  /// If set, these serve a search that brings none of its own. A GPU keeps them with the pool.
-  const float* bias = nullptr;
-  const std::uint8_t* mask = nullptr;
-  SketchView sketch{};  ///< If it was made earlier, as in a mapped file.
+  SketchView sketch{};  ///< If it was made earlier.
 };
 
 inline void require_dimensions(std::size_t dimensions) {

@@ -91,7 +91,7 @@ class Cpu {
   Searcher searcher(const detail::Pool& pool) const { return {context_, pool}; }
 
   /// Internal: see search/score_search.hpp.
-  detail::HitLists search(const detail::ScoreSearch& search) const {
+  detail::HitLists search_by_score(const detail::ScoreSearch& search) const {
     return detail::cpu::search_by_score(*context_, search);
   }
 

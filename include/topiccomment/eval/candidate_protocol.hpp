@@ -53,10 +53,9 @@ class CandidateProtocol {
       : test_(test), random_(random) {
     // More than are needed, since some will be taken already.
     const std::vector<Passage> popular = most_popular(training, Candidates::most);
-    const auto similar = hybrid_search(
-        plain.device.host_threads(),
-        encode_comments(plain, training, callbacks).pool({}, first_of_each_text(training)),
-        encode_articles(plain, test.articles, Scorer::lexical), Candidates::most);
+    const HitLists similar = best_rows(
+        plain.device, {searchable_comments(plain, training, true, callbacks),
+                       encode_articles(plain, test.articles, Scorer::lexical), Candidates::most});
     std::vector<std::size_t> shuffled(training.size());
     permute(shuffled, random.at(0));
     for (std::size_t a = 0; a < test.articles.size(); ++a) {
@@ -100,11 +99,11 @@ class CandidateProtocol {
   std::vector<Figures> measure(const ModelParts<D>& model, std::span<const Scorer> scorers,
                                const Callbacks& callbacks) const {
     std::vector<Means> means(scorers.size(), empty_means());
-    std::vector<std::vector<HybridQuery>> articles;
+    std::vector<std::vector<Query>> articles;
     for (const Scorer scorer : scorers)
       articles.push_back(encode_articles(model, test_.articles, scorer));
     for (std::size_t a = 0; a < sets_.size(); ++a) {
-      const EncodedComments comments = encode_comments(model, sets_[a].texts);
+      const ScoredRows comments = store_comments(model, sets_[a].texts);
       for (std::size_t s = 0; s < scorers.size(); ++s)
         judge(sets_[a], finite_scores(model, comments, articles[s][a], scorers[s]), means[s]);
       report(callbacks, {"ranking candidates", a + 1, sets_.size()});

@@ -32,13 +32,12 @@ class GenerativeProtocol {
   template <FloatDevice D>
   std::vector<Figures> measure(const ModelParts<D>& model, std::span<const Scorer> scorers,
                                const Callbacks& callbacks) const {
-    const EncodedComments comments = encode_comments(model, training_, callbacks);
+    const auto comments = searchable_comments(model, training_, false, callbacks);
     std::vector<Figures> results;
     for (const Scorer scorer : scorers) {
-      const std::vector<float> bias = comment_bias(model, comments, scorer);
+      const std::vector<Query> articles = encode_articles(model, test_.articles, scorer);
       std::vector<std::string_view> outputs;
-      for (const auto& hits : hybrid_search(model.device.host_threads(), comments.pool(bias),
-                                            encode_articles(model, test_.articles, scorer), 1))
+      for (const auto& hits : best_rows(model.device, {comments, articles, 1}))
         outputs.push_back(hits.empty() ? "" : training_[hits.front().row].body);
       results.push_back(judge(outputs));
     }

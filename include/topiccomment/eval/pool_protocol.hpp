@@ -17,11 +17,10 @@ class PoolProtocol {
   template <FloatDevice D>
   PoolProtocol(const TestSet& test, const ModelParts<D>& words, Random random)
       : test_(test), mask_(first_of_each_text(test.comments)), random_(random) {
-    const EncodedComments comments = encode_comments(words, test.comments);
-    for (const HybridQuery& article : encode_articles(words, test.articles, Scorer::lexical)) {
+    const ScoredRows comments = store_comments(words, test.comments);
+    for (const Query& article : encode_articles(words, test.articles, Scorer::lexical)) {
       std::vector<bool>& shares = shares_word_.emplace_back();
-      for (const float score : score_all(comments.pool({}), article))
-        shares.push_back(score != no_match);
+      for (const float score : score_all(comments, article)) shares.push_back(score != no_match);
     }
   }
 
@@ -40,14 +39,17 @@ class PoolProtocol {
   template <FloatDevice D>
   std::vector<Results> measure(const ModelParts<D>& model, std::span<const Scorer> scorers,
                                const Callbacks& callbacks) const {
-    const EncodedComments comments = encode_comments(model, test_.comments, callbacks);
+    const ScoredRows comments = store_comments(model, test_.comments, callbacks);
     std::vector<Results> results;
     for (const Scorer scorer : scorers) {
-      const std::vector<HybridQuery> articles = encode_articles(model, test_.articles, scorer);
-      const std::vector<float> bias = comment_bias(model, comments, scorer);
+      const std::vector<Query> articles = encode_articles(model, test_.articles, scorer);
       const auto score = [&](std::size_t a) {
         report(callbacks, {"searching the pool", a + 1, articles.size()});
-        return score_all(comments.pool(bias, mask_), articles[a]);
+        std::vector<float> scores = score_all(comments, articles[a]);
+        for (std::size_t c = 0; c < scores.size(); ++c) {
+          if (!mask_.allows(c)) scores[c] = no_match;
+        }
+        return scores;
       };
       results.push_back(judge(score, top_ten));
     }
@@ -79,7 +81,7 @@ class PoolProtocol {
   }
 
   const TestSet& test_;
-  std::vector<std::uint8_t> mask_;
+  RowMask mask_;
   std::vector<std::vector<bool>> shares_word_;
   Random random_;
 };

@@ -39,35 +39,34 @@ struct IndexPart {
   }
 };
 
-/// The live rows of `parts` as one segment. Nothing is embedded again, so no score changes.
+/// Whether every term of every row is in the dictionary, which scoring has no need to check.
+inline bool names_known_terms(const RowsView& rows) {
+  bool known = true;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    rows.for_each_term(
+        row, [&](std::uint32_t id, std::uint32_t /*weight*/) { known &= id < rows.keys.rows; });
+  }
+  return known;
+}
+
+/// The live rows of `parts` as one segment of the newest format. Nothing is encoded again, so no
+/// score changes. One part is in memory at a time.
 inline SharedBytes merge_parts(std::span<const IndexPart> parts) {
   SegmentRows rows;
-  EncodedComments& encoded = rows.encoded;
-  encoded.topics = parts.front().segment->dimensions();
   for (const IndexPart& part : parts) {
     const Segment& segment = *part.segment;
-    const HybridPool pool = segment.hybrid_pool();
-    const std::span<const float> topic_bias = segment.topic_bias();
-    require_intact(segment.dimensions() == encoded.topics && all_finite(pool.vectors.elements()),
-                   segment.file().source(), "its vectors do not fit the others");
-    encoded.longest_vector = pool.longest_vector;
-    std::vector<TermVector> terms;
+    const ScoredRows stored = segment.scored_rows();
+    require_intact(rows.scored.accepts(stored) && names_known_terms(stored.rows),
+                   segment.file().source(), "the parts of its score do not fit the others");
     for (std::size_t row = 0; row < segment.rows(); ++row) {
-      constexpr std::size_t block = TermIndexView::block_rows;
-      if (row % block == 0) terms = pool.terms.rows_of(row / block);
       if (!part.holds(row)) continue;
       rows.add(segment.comment(row));
-      rows.topic_bias.push_back(topic_bias[row]);
-      rows.hybrid_bias.push_back(pool.bias[row]);
-      encoded.terms.add(terms[row % block]);
-      encoded.has_vector.push_back(pool.has_vector[row]);
-      encoded.vectors.insert(encoded.vectors.end(), pool.vectors.row(row),
-                             pool.vectors.row(row + 1));
+      rows.scored.add(stored, row);
     }
+    segment.file().release_pages();
   }
-  encoded.terms.finish();
   ThreadPool caller(1);
-  return rows.encode(caller);
+  return std::move(rows).encode(caller);
 }
 
 class IndexContents {
@@ -142,6 +141,13 @@ class IndexContents {
     if (parts.end() - first < 2) return;
     *first = {store(merge_parts({first, parts.end()})), {}, first->shard};
     parts.erase(first + 1, parts.end());
+  }
+
+  /// Rewrites every segment of an older format.
+  void upgrade(const SegmentStore& store) {
+    for (IndexPart& part : parts) {
+      if (part.segment->is_outdated()) part = {store(merge_parts({&part, 1})), {}, part.shard};
+    }
   }
 
   /// Rewrites every segment that has removed rows, and joins neighbours that fit in one.

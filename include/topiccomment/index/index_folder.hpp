@@ -78,15 +78,18 @@ class IndexFolderWriter {
     return [this](SharedBytes bytes) { return store_segment(folder_, std::move(bytes)); };
   }
 
-  /// Writes a segment from elsewhere, unless the folder has it already.
+  /// Writes a segment from elsewhere, unless the folder has it already or `commit` will convert it.
   void copy(const Segment& segment) const {
+    if (segment.is_outdated()) return;
     segment.file().verify_all();  // a copy must not spread damage
     const Path path = folder_ / segment_name(segment.fingerprint());
     const Bytes bytes = segment.file().bytes();
     if (!holds_bytes(path, bytes)) write_file(path, bytes, folder_ / manifest_name);
   }
 
+  /// Segments of an older format are converted here, so that any write upgrades the whole index.
   void commit() {
+    contents.upgrade(store());
     const std::string text = manifest_text(model_, contents);
     AtomicFile file(folder_ / manifest_name);
     file.write(std::as_bytes(std::span(text)));

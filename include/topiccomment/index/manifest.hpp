@@ -15,7 +15,7 @@
 
 namespace topiccomment::detail {
 
-inline constexpr Format index_format{"topiccomment index", 1};
+inline constexpr Format index_format{"topiccomment index", 2};
 inline constexpr std::string_view manifest_name = "manifest.json";
 
 inline std::string segment_name(const std::string& fingerprint) {
@@ -54,7 +54,7 @@ struct Manifest {
   Manifest(std::string_view text, const Path& folder) {
     const std::string source = (folder / manifest_name).string();
     read_description(text, source, [&](Json json) {
-      index_format.check(json, source);
+      version = index_format.check(json, source);
       const std::string expected = json.at("checksum");
       json.erase("checksum");
       require_intact(hexadecimal(checksum(json.dump())) == expected, source,
@@ -73,6 +73,7 @@ struct Manifest {
 
   bool is_sharded() const { return !segments.empty() && segments.back().shard > 0; }
 
+  unsigned version = 0;
   std::string model;
   std::vector<Entry> segments;
 };
@@ -142,6 +143,7 @@ class StoredIndex {
       manifest_ = map_manifest(folder);
       try {
         const Manifest listed(as_text(manifest_.bytes), folder);
+        version = listed.version;
         model = listed.model;
         contents = open_segments(folder, listed, 0, listed.segments.size(), known);
         return;
@@ -158,6 +160,7 @@ class StoredIndex {
   }
 
   Path folder;
+  unsigned version = 0;
   std::string model;  ///< The fingerprint of the model that made the vectors.
   IndexContents contents;
 

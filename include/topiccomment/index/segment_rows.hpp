@@ -3,18 +3,18 @@
 // Writing a segment: one immutable safetensors file of comments, with all that search needs.
 
 #include <cstdint>
-#include <limits>
-#include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
-#include "topiccomment/cpu/search/sketch.hpp"
 #include "topiccomment/index/id_table.hpp"
-#include "topiccomment/io/term_index_file.hpp"
-#include "topiccomment/models/scoring/encoder.hpp"
+#include "topiccomment/index/score_tensors.hpp"
+#include "topiccomment/search/score_search.hpp"
+#include "topiccomment/text/document.hpp"
 
 namespace topiccomment::detail {
 
-inline constexpr Format segment_format{"topiccomment index segment", 1};
+inline constexpr Format segment_format{"topiccomment index segment", 2};
 
 /// A segment is closed at about this size, which bounds the memory that indexing needs.
 inline constexpr std::size_t full_segment_bytes = std::size_t{256} << 20;
@@ -30,11 +30,9 @@ struct SegmentRows {
   std::vector<std::uint64_t> dates;
   std::vector<std::uint8_t> numeric_ids;
   std::vector<std::uint8_t> generated;
-  EncodedComments encoded;
-  std::vector<float> topic_bias;
-  std::vector<float> hybrid_bias;
+  RowsBuilder scored;
 
-  /// Fills the columns that need no model.
+  /// Fills all but `scored`.
   void add(const Comment& comment) {
     ids.add(comment.id);
     article_ids.add(comment.article_id);
@@ -49,22 +47,12 @@ struct SegmentRows {
     generated.push_back(comment.generated);
   }
 
-  /// The file's bytes. There must be some rows, and their term index must be finished.
-  SharedBytes encode(ThreadPool& threads) const {
-    const HybridPool scored = encoded.pool({});
-    std::optional<cpu::Sketch> sketched;
-    if (scored.vectors.cols > 0) sketched.emplace(threads, best_instruction_set(), scored.vectors);
-    const SketchView sketch = sketched ? sketched->view() : SketchView{};
-    TensorWriter writer(segment_format, {{"longest_vector", scored.longest_vector}});
-    writer.add("sketch.heads", sketch.heads);
-    writer.add("sketch.rests", sketch.rests);
-    writer.add("sketch.centre", sketch.centre);
-    writer.add("sketch.axes", sketch.axes);
-    writer.add("vectors", scored.vectors);
-    writer.add("has_vector", scored.has_vector);
-    add_terms(writer, "terms", scored.terms);
-    writer.add("topic_bias", topic_bias);
-    writer.add("hybrid_bias", hybrid_bias);
+  /// The file's bytes. There must be some rows.
+  SharedBytes encode(ThreadPool& threads) && {
+    ScoredRows stored = std::move(scored).finish();
+    add_screens(threads, stored);
+    TensorWriter writer(segment_format, describe_scores(stored));
+    add_scores(writer, stored);
     writer.add("numeric_ids", numeric_ids);
     writer.add("generated", generated);
     writer.add("dates", dates);

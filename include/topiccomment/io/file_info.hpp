@@ -34,7 +34,7 @@ inline std::vector<Fact> index_facts(const Path& folder) {
   }
   std::vector<Fact> facts;
   add_fact(facts, "format", index_format.name);
-  add_fact(facts, "version", index_format.version);
+  add_fact(facts, "version", index.version);
   add_fact(facts, "bytes", bytes);
   add_fact(facts, "model_fingerprint", index.model);
   add_fact(facts, "holds_model", std::filesystem::exists(folder / model_name(index.model)));
@@ -56,7 +56,7 @@ inline std::vector<Fact> tensor_file_facts(const Path& path) {
   file.verify_all();
   std::vector<Fact> facts;
   add_fact(facts, "format", format.name);
-  add_fact(facts, "version", format.version);
+  add_fact(facts, "version", file.version());
   add_fact(facts, "bytes", bytes.bytes.size());
   if (format.name == segment_format.name) {
     add_fact(facts, "comments", Segment(bytes, path.string()).rows());

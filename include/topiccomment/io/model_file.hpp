@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "topiccomment/io/term_index_file.hpp"
+#include "topiccomment/index/term_index_file.hpp"
 #include "topiccomment/io/topics_file.hpp"
 #include "topiccomment/models/model.hpp"
 
@@ -26,11 +26,12 @@ Json describe(const ModelParts<D>& model) {
 
 inline Lexicon read_lexicon(const TensorFile& file, const Json& settings) {
   const auto keys = file.matrix<std::uint64_t>("lexicon.keys").elements();
-  const auto holders = file.matrix<std::uint64_t>("lexicon.documents", {keys.size(), 1}).elements();
+  const auto document_frequencies =
+      file.matrix<std::uint64_t>("lexicon.documents", {keys.size(), 1}).elements();
   return {named(scheme_names, settings.at("term_scheme")),
           settings.at("documents"),
           {keys.begin(), keys.end()},
-          {holders.begin(), holders.end()},
+          {document_frequencies.begin(), document_frequencies.end()},
           settings.at("mean_comment_length")};
 }
 
@@ -57,7 +58,7 @@ std::string fingerprint(const Model<D>& whole) {
   add(name_of(tokenizer_names, model.vocabulary.tokenizer().kind));
   add(model.vocabulary.tokenizer().stemmer);
   add(model.lexicon.keys);
-  add(model.lexicon.holders);
+  add(model.lexicon.document_frequencies);
   add(model.articles.terms.view().postings);
   add(model.articles.vectors.view().elements());
   for (const Term& term : model.vocabulary.terms()) add(term.stem);
@@ -89,7 +90,7 @@ void save_model(const Model<D>& model, const std::filesystem::path& path) {
 
   detail::add_vocabulary(writer, parts.vocabulary);
   writer.add("lexicon.keys", parts.lexicon.keys);
-  writer.add("lexicon.documents", parts.lexicon.holders);
+  writer.add("lexicon.documents", parts.lexicon.document_frequencies);
   detail::write_file(path, writer.finish().bytes);
 }
 

@@ -59,11 +59,13 @@ inline std::vector<SurveyedTopic> survey_topics(const std::filesystem::path& ind
   std::vector best(topics, detail::TopK(detail::typical_candidates));
   std::size_t first_row = 0;
   for (const detail::IndexPart& part : contents.parts) {
-    detail::require_intact(part.segment->dimensions() == topics, index.string(),
+    const detail::ScoredRows stored = part.segment->scored_rows();
+    detail::require_intact(stored.rows.dense.cols == topics, index.string(),
                            "its vectors do not fit the model");
+    std::vector<float> vector(topics);
     for (std::size_t row = 0; row < part.segment->rows(); ++row) {
       if (!part.holds(row)) continue;
-      const std::span<const float> vector = part.segment->vector(row);
+      read_vector(stored.rows, row, vector.data());
       Hit first;
       Hit second;
       for (std::size_t topic = 0; topic < topics; ++topic) {

@@ -80,7 +80,7 @@ ModelParts<D> update_words(const ModelParts<D>& old, const SpreadCorpus& documen
   documents.all_reduce(counts);
   auto& [document_frequency, words, unknown] = counts;
   for (std::size_t i = 0; i < old.lexicon.keys.size(); ++i)
-    document_frequency[old.lexicon.keys[i]] += old.lexicon.holders[i];
+    document_frequency[old.lexicon.keys[i]] += old.lexicon.document_frequencies[i];
 
   require<InputError>(words > 0, "there is no word to learn from in the ", documents.size(),
                       " documents");

@@ -17,9 +17,6 @@
 
 namespace topiccomment::detail {
 
-/// A bitmap is read about as quickly as a posting for one row in this many.
-inline constexpr std::size_t bitmap_sparsity = 128;
-
 /// `frequencies` has those of the terms that get bitmaps.
 inline void add_bitmaps(ScoredRows& stored, std::span<const std::uint32_t> frequencies) {
   const RowsView& rows = stored.rows;

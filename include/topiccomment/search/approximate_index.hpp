@@ -9,6 +9,7 @@
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/cpu/search/cluster_searcher.hpp"
 #include "topiccomment/search/checks.hpp"
+#include "topiccomment/search/measure_recall.hpp"
 
 namespace topiccomment {
 
@@ -30,10 +31,9 @@ class ApproximateIndex {
                    MatrixView<const float> samples, const ApproximateOptions& options = {})
       : shape_(vectors.shape()), searcher_(device.context_, checked(vectors, samples, options)) {
     const Hits exact = search(samples, options.search, everywhere);
-    // Two standard errors to spare, so that other queries fare as well.
     const auto suffices = [&](float reach) {
-      const Recall found = compare(search(samples, options.search, reach), exact);
-      return found.mean - 2 * found.standard_error >= options.recall;
+      return detail::measure_recall(search(samples, options.search, reach), exact)
+          .surely_reaches(options.recall);
     };
     float too_short = 0;
     for (reach_ = 0.25F; !suffices(reach_); reach_ = reach_ > 2 ? everywhere : reach_ * 1.5F)
@@ -52,7 +52,8 @@ class ApproximateIndex {
 
   /// The mean share of each query's exact hits that `search` finds. It costs an exact search.
   double recall(MatrixView<const float> queries, const SearchOptions& options = {}) const {
-    return compare(search(queries, options), search(queries, options, everywhere)).mean;
+    return detail::measure_recall(search(queries, options), search(queries, options, everywhere))
+        .mean;
   }
 
   Shape shape() const { return shape_; }
@@ -60,11 +61,6 @@ class ApproximateIndex {
  private:
   using Hits = std::vector<std::vector<Hit>>;
   static constexpr float everywhere = std::numeric_limits<float>::infinity();
-
-  struct Recall {
-    double mean = 1;
-    double standard_error = 0;
-  };
 
   static MatrixView<const float> checked(MatrixView<const float> vectors,
                                          MatrixView<const float> samples,
@@ -79,23 +75,6 @@ class ApproximateIndex {
     for (std::size_t r = 0; r < vectors.rows; ++r)
       detail::require_finite_row(detail::all_finite(vectors.slice(r, 1).elements()), r);
     return vectors;
-  }
-
-  /// A hit that ties with the last exact one counts as found.
-  static Recall compare(const Hits& found, const Hits& exact) {
-    if (exact.empty()) return {};
-    double sum = 0;
-    double squares = 0;
-    for (std::size_t q = 0; q < exact.size(); ++q) {
-      const auto good = std::ranges::count_if(
-          found[q], [&](Hit hit) { return hit.score >= exact[q].back().score; });
-      const double share =
-          exact[q].empty() ? 1 : static_cast<double>(good) / static_cast<double>(exact[q].size());
-      sum += share;
-      squares += share * share;
-    }
-    const auto count = static_cast<double>(exact.size());
-    return {sum / count, std::sqrt(std::max(0.0, squares - sum * sum / count)) / count};
   }
 
   Hits search(MatrixView<const float> queries, const SearchOptions& options, float reach) const {

@@ -57,10 +57,17 @@ class RowsBuilder {
       biases_[name].insert(biases_[name].end(), bias.begin(), bias.end());
     for (std::size_t r = 0; r < rows.size(); ++r) {
       for (const WeightedTerm& term : rows.terms[r])
-        add_term(term.key, static_cast<std::uint32_t>(std::ceil(term.weight * full_weight)));
+        add_term(term.key, fixed_weight(std::ceil(term.weight * full_weight), full_weight));
       starts_.push_back(static_cast<std::uint32_t>(ids_.size()));
       add_vector(rows.dense.view().slice(r, 1).elements());
     }
+  }
+
+  /// Whether `stored` has the same parts as the rows so far.
+  bool accepts(const ScoredRows& stored) const {
+    const auto name = [](const auto& bias) { return bias.first; };
+    return size() == 0 || (stored.dense_parts == dense_parts_ &&
+                           std::ranges::equal(stored.biases, biases_, {}, name, name));
   }
 
   /// A stored row, unchanged.
@@ -94,7 +101,7 @@ class RowsBuilder {
  private:
   void add_term(std::uint64_t key, std::uint32_t weight) {
     ids_.push_back(dictionary_.add(key));
-    weights_.push_back(static_cast<std::uint16_t>(std::clamp(weight, 1U, full_weight)));
+    weights_.push_back(static_cast<std::uint16_t>(weight));
   }
 
   void add_vector(std::span<const float> vector) {

@@ -34,14 +34,16 @@ inline std::shared_ptr<const ScoredRows> searchable(ThreadPool& threads, ScoredR
   return std::make_shared<const ScoredRows>(std::move(stored));
 }
 
-/// As ScoreSearch says, for any k and with no segments too.
+/// As ScoreSearch says, for any k and with no segments too. Throws InputError.
 template <Device D>
 HitLists best_rows(const D& device, ScoreSearch search) {
+  for (const Query& query : search.queries)
+    require<InputError>(all_finite(query.dense), "a query holds a NaN or an infinite value");
   std::size_t rows = 0;
   for (const MaskedRows& part : search.segments) rows += part.segment->size();
   search.k = std::min(search.k, rows);
   if (search.k == 0 || search.queries.empty()) return HitLists(search.queries.size());
-  return device.search(search);
+  return device.search_by_score(search);
 }
 
 }  // namespace topiccomment::detail

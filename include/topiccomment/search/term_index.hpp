@@ -1,6 +1,7 @@
 #pragma once
 
-// An inverted index: for each term, the rows that hold it and its weight in each.
+// An inverted index: for each term, the rows that hold it and its weight in each. A model keeps its
+// sample of articles in one.
 //
 // Rows lie in blocks, each with term lists of its own. A block's scores then stay in the cache
 // while they are added up, and a posting needs only 16 bits for the row and 16 for the weight.

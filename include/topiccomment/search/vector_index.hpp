@@ -25,7 +25,7 @@ class VectorIndex {
   VectorIndex(const D& device, MatrixView<const float> vectors)
       : VectorIndex(device, detail::Pool{vectors}) {}
 
-  /// For the library's own files, which keep a pool's sketch.
+  /// Internal: for vectors that have been sketched already.
   VectorIndex(const D& device, const std::same_as<detail::Pool> auto& pool)
       : shape_(pool.vectors.shape()), searcher_(device.searcher(pool)) {}
 

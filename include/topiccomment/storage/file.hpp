@@ -54,6 +54,11 @@ struct SharedBytes {
   Bytes bytes;
   std::shared_ptr<const void> owner;
   ino_t inode = 0;  ///< Of a mapped file. No other file can take it while the map lives.
+
+  /// Hands back the memory that reading a mapped file took. It stays readable.
+  void release_pages() const {
+    if (inode != 0) ::madvise(const_cast<std::byte*>(bytes.data()), bytes.size(), MADV_DONTNEED);
+  }
 };
 
 inline SharedBytes map_file(const Path& path) {

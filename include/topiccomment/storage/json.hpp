@@ -60,14 +60,19 @@ struct Format {
     description["version"] = std::to_string(version);  // safetensors metadata holds only strings
   }
 
-  void check(const Json& description, const std::string& source) const {
+  /// Returns the file's version, which may be any up to this one.
+  unsigned check(const Json& description, const std::string& source) const {
     const std::string stated = description.is_object() ? description.value("format", "") : "";
     require<FileError>(
         stated == name, source, ": is not a ", name,
         stated.starts_with("topiccomment ") ? ", but a " + stated : ", or is damaged");
     const auto found = description.at("version").get<std::string>();
-    require<FileError>(found == std::to_string(version), source, ": has format version ", found,
-                       ", and this release reads version ", version, "; upgrade topiccomment");
+    unsigned known = version;
+    while (known > 0 && found != std::to_string(known)) --known;
+    require<FileError>(known > 0, source, ": has format version ", found,
+                       ", and this release reads up to version ", version,
+                       "; upgrade topiccomment");
+    return known;
   }
 };
 

@@ -40,7 +40,7 @@ class TensorFile {
     const Bytes header = all.subspan(sizeof length, length);
     read_description(as_text(header), source_, [&](const Json& description) {
       const Json metadata = description.value("__metadata__", Json());
-      format.check(metadata, source_);
+      version_ = format.check(metadata, source_);
       settings_ = metadata.at("settings").get<std::string>();
       read_entries(description, all.subspan(sizeof length + length));
     });
@@ -56,7 +56,10 @@ class TensorFile {
 
   const std::string& source() const { return source_; }
   const std::string& settings() const { return settings_; }
+  unsigned version() const { return version_; }
   Bytes bytes() const { return file_.bytes; }
+  const std::shared_ptr<const void>& owner() const { return file_.owner; }
+  void release_pages() const { file_.release_pages(); }
   /// Stands for the whole content.
   std::string fingerprint() const { return hexadecimal(checksum(checksums_)); }
 
@@ -168,6 +171,7 @@ class TensorFile {
   SharedBytes file_;
   std::string source_;
   std::string settings_;
+  unsigned version_ = 0;
   std::map<std::string, Entry> entries_;
   Bytes covered_;
   Bytes checksums_;

@@ -28,12 +28,14 @@ static_assert(std::endian::native == std::endian::little,
 inline constexpr std::size_t checksum_block = std::size_t{1} << 16;
 
 template <class T>
-concept Element = std::same_as<T, float> || std::same_as<T, std::uint8_t> ||
+concept Element =
+    std::same_as<T, float> || std::same_as<T, std::uint8_t> || std::same_as<T, std::int16_t> ||
     std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>;
 
 template <Element T>
 std::string dtype_name() {
-  return join(std::floating_point<T> ? 'F' : 'U', 8 * sizeof(T));
+  const char sign = std::signed_integral<T> ? 'I' : 'U';
+  return join(std::floating_point<T> ? 'F' : sign, 8 * sizeof(T));
 }
 
 /// Strings end to end, as two tensors hold them.

@@ -1,13 +1,13 @@
 #pragma once
 
 // Weighted terms for lexical scoring. Every scheme is a dot product of an article's terms and a
-// comment's, so one inverted index serves them all.
+// comment's, so one index serves them all.
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "topiccomment/search/term_index.hpp"
+#include "topiccomment/core/score/query.hpp"
 #include "topiccomment/text/vocabulary.hpp"
 
 namespace topiccomment::detail {
@@ -30,7 +30,7 @@ struct Lexicon {
   std::size_t documents = 0;
   /// Rising. A term that is not here was in one document at most.
   std::vector<std::uint64_t> keys{};
-  std::vector<std::uint64_t> holders{};  ///< How many documents hold each.
+  std::vector<std::uint64_t> document_frequencies{};  ///< How many documents hold each.
   float mean_comment_length = 1;
 
   /// Keeps the frequencies of `terms`.
@@ -40,19 +40,19 @@ struct Lexicon {
     keep(std::move(counts));
   }
 
-  /// The same from keys, each with its number of holders.
+  /// The same from keys, each with its document frequency.
   void keep(std::vector<std::pair<std::uint64_t, std::uint64_t>> counts) {
     std::erase_if(counts, [](const auto& term) { return term.second <= 1; });
     std::sort(counts.begin(), counts.end());
     keys.clear();
-    holders.clear();
+    document_frequencies.clear();
     for (const auto& [key, count] : counts) {
       keys.push_back(key);
-      holders.push_back(count);
+      document_frequencies.push_back(count);
     }
   }
 
-  bool knows(std::uint64_t key) const { return holders_of(key) > 1; }
+  bool knows(std::uint64_t key) const { return frequencies_of({{key, 1}}).front() > 1; }
 
   /// Each weight is in (0, 1].
   TermVector comment(const TokenizedText& text) const {
@@ -70,10 +70,13 @@ struct Lexicon {
     TermVector terms = tally(text, {.title = scheme == TermScheme::plain ? 1.0F : 3.0F});
     if (scheme != TermScheme::bm25) return tf_idf(std::move(terms));
     constexpr float k3 = 100;  // an article is a long query, so its counts saturate too
-    for (WeightedTerm& term : terms) {
-      const float held = holders_of(term.key);
-      const float idf = std::log(1 + (static_cast<float>(documents) - held + 0.5F) / (held + 0.5F));
-      term.weight *= idf * (k3 + 1) / (term.weight + k3);
+    const std::vector<float> frequencies = frequencies_of(terms);
+    for (std::size_t t = 0; t < terms.size(); ++t) {
+      WeightedTerm& term = terms[t];
+      const float held = frequencies[t];
+      const float bm25_idf =
+          std::log(1 + (static_cast<float>(documents) - held + 0.5F) / (held + 0.5F));
+      term.weight *= bm25_idf * (k3 + 1) / (term.weight + k3);
     }
     return terms;
   }
@@ -81,25 +84,37 @@ struct Lexicon {
   /// The hybrid scorer's view of an article: comments answer its title and its opening.
   TermVector article_gist(const TokenizedText& text) const {
     TermVector terms = tally(text, {.title = 10, .lead = 2});
-    for (WeightedTerm& term : terms)
-      term.weight = std::sqrt(term.weight) * std::pow(rarity(term.key), 1.25F);
+    const std::vector<float> frequencies = frequencies_of(terms);
+    for (std::size_t t = 0; t < terms.size(); ++t)
+      terms[t].weight = std::sqrt(terms[t].weight) * std::pow(idf(frequencies[t]), 1.25F);
     return unit(std::move(terms));
   }
 
  private:
-  float holders_of(std::uint64_t key) const {
-    const auto found = std::ranges::lower_bound(keys, key);
-    if (found == keys.end() || *found != key) return 1;
-    return static_cast<float>(holders[static_cast<std::size_t>(found - keys.begin())]);
+  /// The binary searches go in step and take no branch, so that their waits for memory overlap.
+  std::vector<float> frequencies_of(const TermVector& terms) const {
+    std::vector<float> frequencies(terms.size(), 1);
+    if (keys.empty()) return frequencies;
+    std::vector<std::size_t> places(terms.size());
+    for (std::size_t left = keys.size(); left > 1; left -= left / 2) {
+      for (std::size_t t = 0; t < terms.size(); ++t)
+        places[t] += left / 2 * (keys[places[t] + left / 2] <= terms[t].key);
+    }
+    for (std::size_t t = 0; t < terms.size(); ++t) {
+      if (keys[places[t]] == terms[t].key)
+        frequencies[t] = static_cast<float>(document_frequencies[places[t]]);
+    }
+    return frequencies;
   }
 
-  float rarity(std::uint64_t key) const {
-    return std::log(1 + static_cast<float>(documents) / holders_of(key));
+  float idf(float document_frequency) const {
+    return std::log(1 + static_cast<float>(documents) / document_frequency);
   }
 
   TermVector tally(const TokenizedText& text, Emphasis emphasis) const {
     constexpr float lead_words = 60;
     TermVector uses;
+    uses.reserve(text.tokens.size());
     for (std::size_t i = 0; i < text.tokens.size(); ++i) {
       if (scheme == TermScheme::plain && !text.tokens[i].in_vocabulary()) continue;
       float count = i < text.title_tokens ? emphasis.title : 1;
@@ -117,9 +132,10 @@ struct Lexicon {
   }
 
   TermVector tf_idf(TermVector terms) const {
-    for (WeightedTerm& term : terms) {
-      if (scheme == TermScheme::tuned) term.weight = 1 + std::log(term.weight);
-      term.weight *= rarity(term.key);
+    const std::vector<float> frequencies = frequencies_of(terms);
+    for (std::size_t t = 0; t < terms.size(); ++t) {
+      if (scheme == TermScheme::tuned) terms[t].weight = 1 + std::log(terms[t].weight);
+      terms[t].weight *= idf(frequencies[t]);
     }
     return unit(std::move(terms));
   }

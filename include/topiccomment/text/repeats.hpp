@@ -8,14 +8,17 @@
 
 namespace topiccomment::detail {
 
-/// Notices documents that differ from an earlier one only in spacing or in the case of A to Z.
+/// The same for documents that differ only in spacing or in the case of A to Z.
+inline std::uint64_t wording_key(std::string_view text) {
+  std::string wording(text);
+  std::erase_if(wording, [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
+  return term_key(ascii_lower(std::move(wording)));
+}
+
+/// Notices documents that have the wording of an earlier one.
 class Repeats {
  public:
-  bool is_first(std::string_view text) {
-    std::string wording(text);
-    std::erase_if(wording, [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
-    return seen_.insert(term_key(ascii_lower(std::move(wording)))).second;
-  }
+  bool is_first(std::string_view text) { return seen_.insert(wording_key(text)).second; }
 
  private:
   std::unordered_set<std::uint64_t> seen_;

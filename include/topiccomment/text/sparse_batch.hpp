@@ -150,10 +150,16 @@ class SparseBatch {
     for (const std::uint32_t word : words) ++cursors_[word];
 
     touched_.host.clear();
+    if (size_ == 1) {  // its words rise already, so a lone query need not read the vocabulary
+      touched_.host.assign(words.begin(), words.end());
+    } else {
+      for (std::uint32_t word = 0; word < cursors_.size(); ++word) {
+        if (cursors_[word] != 0) touched_.host.push_back(word);
+      }
+    }
+
     offsets.assign(1, 0);
-    for (std::uint32_t word = 0; word < cursors_.size(); ++word) {
-      if (cursors_[word] == 0) continue;
-      touched_.host.push_back(word);
+    for (const std::uint32_t word : touched_.host) {
       const std::uint32_t start = offsets.back();
       offsets.push_back(start + cursors_[word]);
       cursors_[word] = start;

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/commenter/comment_pool.hpp"
 #include "topiccomment/distributed/gather_results.hpp"
 #include "topiccomment/index/manifest.hpp"
+#include "topiccomment/index/snapshot.hpp"
 
 namespace topiccomment::detail {
 
@@ -49,10 +49,10 @@ class IndexShare {
         folder_(std::move(folder)),
         model_(std::move(model_fingerprint)),
         team_(std::move(team)),
-        pool_(std::make_unique<CommentPool<D>>(device, IndexContents{})) {}
+        snapshot_(std::make_unique<Snapshot<D>>(device, IndexContents{})) {}
 
   /// Every rank must call it, and the result lasts until the next call. Throws FileError on all.
-  const CommentPool<D>& now() {
+  const Snapshot<D>& now() {
     while (true) {
       SharedBytes newer;
       const std::string plan =
@@ -61,13 +61,13 @@ class IndexShare {
             newer = map_manifest(folder_);
             write_plan(as_text(newer.bytes), message);
           }).front();
-      if (plan.empty()) return *pool_;
+      if (plan.empty()) return *snapshot_;
       try {
         IndexContents mine;
         together(team_, [&] { mine = follow_plan(MessageReader(plan)); });
-        pool_ = std::make_unique<CommentPool<D>>(device_, std::move(mine), pool_.get());
+        snapshot_ = std::make_unique<Snapshot<D>>(device_, std::move(mine), snapshot_.get());
         held_ = newer;
-        return *pool_;
+        return *snapshot_;
       } catch (const FileError&) {
         // Otherwise a writer came between the manifest and its segments.
         if (all_agree(team_, is_current_manifest(folder_, newer))) throw;
@@ -93,15 +93,15 @@ class IndexShare {
     require_same_model(folder_, manifest.model, model_);
     const auto starts = plan.values<std::size_t>();
     return open_segments(folder_, manifest, starts[team_.rank()], starts[team_.rank() + 1],
-                         pool_->contents());
+                         snapshot_->contents());
   }
 
   D device_;
   Path folder_;
   std::string model_;
   Team team_;
-  SharedBytes held_;  ///< On rank 0, the manifest that `pool_` follows.
-  std::unique_ptr<CommentPool<D>> pool_;
+  SharedBytes held_;  ///< On rank 0, the manifest that `snapshot_` follows.
+  std::unique_ptr<Snapshot<D>> snapshot_;
 };
 
 }  // namespace topiccomment::detail

@@ -3,10 +3,11 @@
 // A query as the screens read it. With a row's three integer sums,
 //
 //     sparse = posting sum x its unit + bitmap sum x the row's scale x its unit + bias
-//     dense  = code sum x its unit + the row's error x its unit + base,   or the ceiling
+//     dense  = code sum x its unit + base + the row's error x its unit,   or the ceiling
 //
 // and (sparse + dense), added in this order in floats, is never below `exact_score`. The units
-// carry a margin for the rounding of the products, and the rounding of a sum keeps order.
+// carry a margin for the rounding of the products, and the rounding of a sum keeps order. Fine
+// codes add their sum and base to the coarse ones', and their error replaces the coarse one.
 
 #include <algorithm>
 #include <array>
@@ -14,6 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "topiccomment/core/score/screens.hpp"
@@ -42,11 +44,13 @@ struct PostingBound {
   /// Rounding takes up to 2 of a sum's range for each list.
   static constexpr std::size_t most_lists = 16'000;
 
-  PostingBound(const ScreensView& screens, const MatchedQuery& query) {
+  PostingBound() = default;
+
+  PostingBound(const ScreensView& screens, std::span<const QueryTerm> terms, double term_unit) {
     const auto first = static_cast<std::uint32_t>(screens.bitmaps.rows);
     double squares = 0;
-    lists.reserve(query.terms().size());
-    for (const auto [id, weight] : query.terms()) {
+    lists.reserve(terms.size());
+    for (const auto [id, weight] : terms) {
       if (id < first) continue;
       lists.push_back({id - first, weight});
       squares += static_cast<double>(weight) * weight;
@@ -54,6 +58,7 @@ struct PostingBound {
     if (lists.size() > most_lists) {
       lists.clear();
       unit = std::numeric_limits<float>::infinity();
+      term_sum_unit = std::uint64_t{1} << 63;
       start = 1;
       return;
     }
@@ -61,38 +66,43 @@ struct PostingBound {
     const double step = largest * bound_margin / static_cast<double>(0xffff - 2 * lists.size());
     for (ListFactor& list : lists)
       list.factor = static_cast<std::uint32_t>(list.factor * (256 / step)) + 1;
-    unit = unit_above(step * posting_step * query.view().unit);
+    unit = unit_above(step * posting_step * term_unit);
+    term_sum_unit = static_cast<std::uint64_t>(step * posting_step) + 1;
   }
 
   std::vector<ListFactor> lists;
   float unit = 0;
+  std::uint64_t term_sum_unit = 0;  ///< The most that a sum of 1 stands for in a `term_sum`.
   /// Where each sum starts. It is 1, with an infinite unit, for a query too long to be screened.
   std::uint16_t start = 0;
 };
 
 /// Four bitmaps. A row's four bits pick the sum of those terms' weights from a table.
 struct BitmapQuad {
-  std::uint32_t terms[4];
-  std::uint8_t sums[16];  ///< The first is 0 and, but for padding, no other.
+  std::uint32_t starts[4];  ///< Their first words.
+  std::uint8_t sums[16];    ///< The first is 0 and, but for padding, no other.
 };
 
 struct BitmapBound {
   /// What so many quads in a row add, counted from the first, fits a byte.
   static constexpr std::size_t quads_a_byte = 8;
 
-  BitmapBound(const ScreensView& screens, const MatchedQuery& query) {
-    std::vector<double> weights;
-    for (const auto [id, weight] : query.terms()) {
+  BitmapBound() = default;
+
+  BitmapBound(const ScreensView& screens, std::span<const QueryTerm> terms, double term_unit) {
+    std::vector<double> bounds;
+    for (const auto [id, weight] : terms) {
       if (id >= screens.bitmaps.rows) continue;
-      if (weights.size() % 4 == 0) quads.push_back({{id, id, id, id}, {}});
-      quads.back().terms[weights.size() % 4] = id;
-      weights.push_back(static_cast<double>(weight) * screens.bitmap_weights[id]);
+      const auto start = static_cast<std::uint32_t>(id * screens.bitmaps.cols);
+      if (bounds.size() % 4 == 0) quads.push_back({{start, start, start, start}, {}});
+      quads.back().starts[bounds.size() % 4] = start;
+      bounds.push_back(static_cast<double>(weight) * screens.bitmap_weights[id]);
     }
-    weights.resize(4 * quads.size());
+    bounds.resize(4 * quads.size());
     double largest = 0;
     double run = 0;
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-      run = weights[i] + (i % (4 * quads_a_byte) == 0 ? 0 : run);
+    for (std::size_t i = 0; i < bounds.size(); ++i) {
+      run = bounds[i] + (i % (4 * quads_a_byte) == 0 ? 0 : run);
       largest = std::max(largest, run);
     }
     const double step = largest / (255 - quads_a_byte - 1);
@@ -100,11 +110,11 @@ struct BitmapBound {
       std::array<double, 16> sums{};
       for (unsigned bits = 1; bits < 16; ++bits) {
         const auto lowest = static_cast<std::size_t>(std::countr_zero(bits));
-        sums[bits] = sums[bits & (bits - 1)] + weights[4 * q + lowest] / step;
+        sums[bits] = sums[bits & (bits - 1)] + bounds[4 * q + lowest] / step;
         quads[q].sums[bits] = static_cast<std::uint8_t>(sums[bits] + 1);
       }
     }
-    unit = unit_above(step * query.view().unit);
+    unit = unit_above(step * term_unit);
   }
 
   std::vector<BitmapQuad> quads;
@@ -118,47 +128,77 @@ inline float dense_ceiling(const ScreensView& screens, const Query& query) {
   return query.dense.empty() ? 0 : unit_above(std::sqrt(squares) * screens.longest_vector);
 }
 
-struct CodeBound {
-  /// What so many subspaces in a row add, counted from the first, fits a byte.
-  static constexpr std::size_t subspaces_a_byte = 4;
+/// The query's products with the centroids of four subspaces, less each subspace's lowest. Any four
+/// of them fit a byte together, and their sum counts `factor` times: a query that leans on a few
+/// dimensions would otherwise leave the others to be rounded up coarsely.
+struct CodeQuad {
+  std::uint8_t products[4][centroids_a_subspace];
+  std::uint16_t factor;
+};
 
-  CodeBound(const ScreensView& screens, const Query& query)
-      : ceiling(dense_ceiling(screens, query)) {
+/// No row's sum passes 16 bits.
+struct CodeBound {
+  CodeBound() = default;
+
+  /// `ceiling` is the query's `dense_ceiling`.
+  CodeBound(const CodesView& codes, const Query& query, float ceiling)
+      : quads(subspaces_for(query.dense.size()) / 4) {
     const std::size_t dimensions = query.dense.size();
-    std::vector<std::array<double, centroids_a_subspace>> products(subspaces_for(dimensions));
+    std::vector<std::array<double, centroids_a_subspace>> products(4 * quads.size());
+    std::vector<double> ranges(quads.size());
     double squares = 0;
     double lowest = 0;
-    double largest = std::numeric_limits<float>::min();
-    double run = 0;
+    double whole_range = std::numeric_limits<float>::min();
     for (std::size_t s = 0, d = 0; s < products.size(); ++s) {
       for (const std::size_t end = subspace_start(s + 1, dimensions); d < end; ++d) {
         const double value = query.dense[d];
         squares += value * value;
         for (std::size_t c = 0; c < centroids_a_subspace; ++c)
-          products[s][c] += value * screens.centroids(d, c);
+          products[s][c] += value * codes.centroids(d, c);
       }
       const auto [least, most] = std::ranges::minmax(products[s]);
       for (double& product : products[s]) product -= least;
       lowest += least;
-      run = most - least + (s % subspaces_a_byte == 0 ? 0 : run);
-      largest = std::max(largest, run);
+      ranges[s / 4] += most - least;
+      whole_range += most - least;
     }
-    const double step = largest / (255 - subspaces_a_byte);
-    tables.reserve(products.size() * centroids_a_subspace);
-    for (const auto& subspace : products) {
-      for (const double product : subspace)
-        tables.push_back(static_cast<std::uint8_t>(product * (1 / step) + 1));
+    // The factors, each rounded up, come to at most 256.
+    constexpr double byte_range = 255 - 4;
+    const double step = whole_range / byte_range / static_cast<double>(256 - quads.size());
+    for (std::size_t s = 0; s < products.size(); ++s) {
+      CodeQuad& quad = quads[s / 4];
+      quad.factor = static_cast<std::uint16_t>(ranges[s / 4] / byte_range / step + 1);
+      const double scale = 1 / (step * quad.factor);
+      for (std::size_t c = 0; c < centroids_a_subspace; ++c)
+        quad.products[s % 4][c] = static_cast<std::uint8_t>(products[s][c] * scale + 1);
     }
     unit = unit_above(step);
-    error_unit = unit_above(std::sqrt(squares) * screens.error_step);
+    error_unit = unit_above(std::sqrt(squares) * codes.error_step);
     base = static_cast<float>(lowest + (bound_margin - 1) * (std::abs(lowest) + ceiling));
   }
 
-  std::vector<std::uint8_t> tables;  ///< 16 for each subspace; empty if the query has no vector.
-  float ceiling;
+  std::vector<CodeQuad> quads;  ///< Empty if the query has no vector.
   float unit = 0;
   float error_unit = 0;
   float base = 0;
+};
+
+/// A query, ready for the screens of one segment, but for the fine codes.
+struct QueryBounds {
+  QueryBounds() = default;
+
+  /// The bounds cover `terms`, which are some of those of `matched`.
+  QueryBounds(const ScreensView& screens, const Query& query, const MatchedQuery& matched,
+              std::span<const QueryTerm> terms)
+      : postings(screens, terms, matched.view().unit),
+        bitmaps(screens, terms, matched.view().unit),
+        ceiling(dense_ceiling(screens, query)),
+        coarse(screens.coarse, query, ceiling) {}
+
+  PostingBound postings;
+  BitmapBound bitmaps;
+  float ceiling = 0;
+  CodeBound coarse;
 };
 
 }  // namespace topiccomment::detail

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "topiccomment/core/score/query.hpp"
@@ -23,6 +24,11 @@ using Column = MatrixView<const T>;
 
 inline constexpr std::uint32_t full_weight = 0xffff;  ///< A row's weight of 1.
 inline constexpr std::uint32_t no_term = 0xffffffff;
+
+/// From 1 to `most`, even for a NaN.
+inline std::uint32_t fixed_weight(double weight, std::uint32_t most) {
+  return weight >= 1 ? static_cast<std::uint32_t>(std::min<double>(weight, most)) : 1;
+}
 
 /// Where the probing for a key starts, in a hash table whose size is a power of two.
 TOPICCOMMENT_HOST_DEVICE inline std::size_t first_slot(std::uint64_t key, std::size_t slots) {
@@ -61,10 +67,12 @@ struct QueryTerm {
 
 /// What `exact_score` reads of a query, for one set of rows.
 struct QueryView {
-  Column<QueryTerm> table;  ///< A hash table by id, in which a free slot has the weight 0.
-  double unit;              ///< The score of a term sum of 1.
-  const float* dense;       ///< Or null.
-  const float* bias;        ///< One for each row, or null.
+  /// A cuckoo hash table: a term is at its id's low bits or at its `first_slot`, so that looking
+  /// one up takes no branch.
+  Column<QueryTerm> table;
+  double unit;         ///< The score of a term sum of 1.
+  const float* dense;  ///< Or null.
+  const float* bias;   ///< One for each row, or null.
 };
 
 TOPICCOMMENT_HOST_DEVICE inline std::uint64_t term_sum(const RowsView& rows, const QueryView& query,
@@ -74,11 +82,11 @@ TOPICCOMMENT_HOST_DEVICE inline std::uint64_t term_sum(const RowsView& rows, con
   std::uint32_t id = 0;
   for (std::uint32_t i = rows.starts[row]; i < rows.starts[row + 1]; ++i) {
     id += rows.terms[i] >> 16;
-    std::size_t slot = first_slot(id, query.table.rows);
-    // One branch for both ways to stop, since which of them it is cannot be predicted.
-    while ((query.table[slot].id != id) * query.table[slot].weight != 0)
-      slot = (slot + 1) & last_slot;
-    sum += std::uint64_t{query.table[slot].weight} * (rows.terms[i] & full_weight);
+    const QueryTerm one = query.table[id & last_slot];
+    const QueryTerm other = query.table[first_slot(id, query.table.rows)];
+    const std::uint32_t weight =
+        (one.weight & (0U - (one.id == id))) | (other.weight & (0U - (other.id == id)));
+    sum += std::uint64_t{weight} * (rows.terms[i] & full_weight);
   }
   return sum;
 }
@@ -120,7 +128,7 @@ class MatchedQuery {
  public:
   MatchedQuery(const RowsView& rows, const Query& query, const float* bias)
       : dense_(query.dense.empty() ? nullptr : query.dense.data()), bias_(bias) {
-    constexpr double heaviest_weight = 1 << 24;
+    constexpr std::uint32_t heaviest_weight = 1 << 24;
     const std::size_t slots = rows.dictionary.rows;
     float heaviest = std::numeric_limits<float>::min();
     for (const WeightedTerm& term : query.terms) {
@@ -131,20 +139,16 @@ class MatchedQuery {
       const std::uint32_t id = rows.dictionary[first_slot(term.key, slots)];
       if (id != no_term) __builtin_prefetch(&rows.keys[id]);
     }
-    const double factor = heaviest_weight / heaviest;
+    const double factor = heaviest_weight / static_cast<double>(heaviest);
     unit_ = 1 / (factor * full_weight);
     terms_.reserve(query.terms.size());
     for (const WeightedTerm& term : query.terms) {
       const std::uint32_t id = find(rows, term.key);
-      const auto weight = static_cast<std::uint32_t>(term.weight * factor);
-      if (id != no_term) terms_.push_back({id, std::max(weight, 1U)});
+      if (id != no_term)
+        terms_.push_back({id, fixed_weight(term.weight * factor, heaviest_weight)});
     }
-    table_.resize(std::bit_ceil(6 * terms_.size() + 1));
-    for (const QueryTerm& term : terms_) {
-      std::size_t slot = first_slot(term.id, table_.size());
-      while (table_[slot].weight != 0) slot = (slot + 1) & (table_.size() - 1);
-      table_[slot] = term;
-    }
+    std::size_t size = std::bit_ceil(3 * terms_.size());
+    while (!fill_table(size)) size *= 2;
   }
 
   /// Those that some row holds.
@@ -152,6 +156,20 @@ class MatchedQuery {
   QueryView view() const { return {{table_.data(), table_.size(), 1}, unit_, dense_, bias_}; }
 
  private:
+  /// Fails if some terms keep pushing each other out.
+  bool fill_table(std::size_t size) {
+    table_.assign(size, {});
+    for (QueryTerm term : terms_) {
+      std::size_t slot = term.id & (size - 1);
+      for (std::size_t moves = 0; term.id != no_term; ++moves) {
+        if (moves == 100) return false;
+        std::swap(term, table_[slot]);
+        slot ^= (term.id & (size - 1)) ^ first_slot(term.id, size);  // the other of its two
+      }
+    }
+    return true;
+  }
+
   static std::uint32_t find(const RowsView& rows, std::uint64_t key) {
     const std::size_t slots = rows.dictionary.rows;
     for (std::size_t slot = first_slot(key, slots);; slot = (slot + 1) & (slots - 1)) {

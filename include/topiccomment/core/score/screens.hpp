@@ -7,7 +7,8 @@
 //   weight for one is at most the term's usual weight times one scale that the row keeps.
 // - The other terms have postings, with weights of one byte.
 // - Dense vectors are product-quantised (Jegou et al., 2011) to four bits a subspace, and a row
-//   keeps the length of its error, which Cauchy-Schwarz turns into a bound.
+//   keeps the length of its error, which Cauchy-Schwarz turns into a bound. Fine codes quantise
+//   that error in turn, for the rows that the coarse ones leave in doubt.
 
 #include <cstddef>
 #include <cstdint>
@@ -17,14 +18,16 @@
 namespace topiccomment::detail {
 
 /// Rows are screened in nested runs. A group fills a cache line with a byte a row, a strip does so
-/// with a bit a row, and a tile's 16-bit sums fill a first-level cache.
+/// with a bit a row, and a tile's 16-bit sums stay in the second-level cache.
 inline constexpr std::size_t group_rows = 64;
 inline constexpr std::size_t strip_rows = 512;
-inline constexpr std::size_t posting_tile_rows = 16'384;
+inline constexpr std::size_t posting_tile_rows = 65'536;
 
 inline constexpr std::size_t strip_words = strip_rows / 32;
 inline constexpr std::size_t most_segment_rows = std::size_t{1} << 24;
 inline constexpr std::size_t most_bitmaps = 512;
+/// A bitmap is read about as quickly as a posting for one row in this many.
+inline constexpr std::size_t bitmap_sparsity = 128;
 inline constexpr std::size_t centroids_a_subspace = 16;
 /// A byte's weight of 1 stands for this many of the forward index's.
 inline constexpr std::uint32_t posting_step = full_weight / 255;
@@ -50,7 +53,7 @@ inline std::size_t bitmap_words(std::size_t rows) {
 
 /// About two and a half dimensions each, and a multiple of four.
 inline std::size_t subspaces_for(std::size_t dimensions) {
-  return std::min<std::size_t>(4 * ceil_div(dimensions, 10), 1024);
+  return std::min<std::size_t>(4 * ceil_div(dimensions, 10), 512);
 }
 
 /// The first dimension of a subspace.
@@ -61,6 +64,15 @@ inline std::size_t subspace_start(std::size_t subspace, std::size_t dimensions) 
 struct PostingRange {
   std::uint32_t begin;
   std::uint32_t end;
+};
+
+struct CodesView {
+  /// dimensions x 16: column c joins each subspace's centroid c.
+  MatrixView<const float> centroids;
+  /// A group a row, and a line for each two subspaces: the even one's code is the low half-byte.
+  MatrixView<const std::uint8_t> codes;
+  Column<std::uint8_t> errors;  ///< What these codes and any before them leave, in `error_step`s.
+  float error_step = 0;
 };
 
 /// The columns of bytes are padded to whole groups.
@@ -75,11 +87,8 @@ struct ScreensView {
   Column<std::uint32_t> list_starts;            ///< With the end as a last entry.
   MatrixView<const std::uint32_t> tile_starts;  ///< The same by tile, for the first and long lists.
 
-  MatrixView<const float>
-      centroids;  ///< dimensions x 16: column c joins each subspace's centroid c
-  /// A group a row, and a line for each two subspaces: the even one's code is the low half-byte.
-  MatrixView<const std::uint8_t> codes;
-  Column<std::uint8_t> code_errors;  ///< In units of `error_step`.
+  CodesView coarse;
+  CodesView fine;
 
   /// The first row that differs from this one only in terms that have postings. Rows of a family
   /// that no posting reaches have one score, so a flood of near copies is scored once.
@@ -87,7 +96,6 @@ struct ScreensView {
 
   float longest_postings = 0;  ///< The greatest length of one row's posting weights.
   float longest_vector = 0;
-  float error_step = 0;
 
   TOPICCOMMENT_HOST_DEVICE PostingRange postings_in(std::uint32_t list, std::size_t tile) const {
     if (list < tile_starts.rows) return {tile_starts(list, tile), tile_starts(list, tile + 1)};

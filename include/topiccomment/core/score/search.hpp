@@ -66,9 +66,12 @@ void for_each_array(std::convertible_to<RowsView> auto& rows,
   visit("terms.tile_starts", screens.tile_starts);
   visit("dense.rows", rows.dense);
   visit("dense.scales", rows.dense_scales);
-  visit("dense.centroids", screens.centroids);
-  visit("dense.codes", screens.codes);
-  visit("dense.code_errors", screens.code_errors);
+  visit("dense.coarse.centroids", screens.coarse.centroids);
+  visit("dense.coarse.codes", screens.coarse.codes);
+  visit("dense.coarse.errors", screens.coarse.errors);
+  visit("dense.fine.centroids", screens.fine.centroids);
+  visit("dense.fine.codes", screens.fine.codes);
+  visit("dense.fine.errors", screens.fine.errors);
   visit("families", screens.families);
 }
 
@@ -96,9 +99,9 @@ struct ScoreSearch {
   std::span<const MaskedRows> segments;  ///< None is empty, and each serves every query.
   std::span<const Query> queries;
   std::size_t k;  ///< From 1 to the number of rows.
-  /// 0 for an exact search. Above that a device may read only about this many postings for each
-  /// row, and miss some hits.
-  float effort = 0;
+  /// 1 for an exact search. Below that a device may miss some hits, and read only the terms that
+  /// hold this share of a query's squared weight. The scores of the hits are still exact.
+  float effort = 1;
 };
 
 }  // namespace topiccomment::detail

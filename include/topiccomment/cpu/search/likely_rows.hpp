@@ -1,44 +1,19 @@
 #pragma once
 
-// A quick guess at a query's best rows: those with the highest sums over a few of its lists. It is
-// the whole of an approximate search, and gives an exact one a high threshold to start from.
+// A quick guess at a query's best rows: those with the highest sums over a few of its lists. It
+// gives the scan a high threshold to start from.
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <utility>
 #include <vector>
 
-#include "topiccomment/cpu/search/tile_scan.hpp"
+#include "topiccomment/cpu/search/query_plan.hpp"
+#include "topiccomment/cpu/search/score_screen.hpp"
 
 namespace topiccomment::detail::cpu {
-
-/// The lists that say the most for their length, up to about `budget` postings.
-inline std::vector<ListFactor> weightiest_lists(const ScreensView& screens,
-                                                std::span<const ListFactor> lists,
-                                                std::size_t budget) {
-  const auto length = [&](std::size_t i) {
-    return screens.list_starts[lists[i].list + 1] - screens.list_starts[lists[i].list];
-  };
-  // A list's worth above its place, so that plain numbers are sorted.
-  std::vector<std::uint64_t> order(lists.size());
-  for (std::size_t i = 0; i < lists.size(); ++i) {
-    const auto factor = static_cast<float>(lists[i].factor);
-    const float worth = factor * factor / std::sqrt(static_cast<float>(length(i)));
-    order[i] = std::uint64_t{std::bit_cast<std::uint32_t>(worth)} << 32 | i;
-  }
-  std::sort(order.begin(), order.end(), std::greater{});
-  std::vector<ListFactor> chosen;
-  for (std::size_t i = 0, spent = 0; i < order.size() && spent < budget; ++i) {
-    chosen.push_back(lists[order[i] & 0xffffffff]);
-    spent += length(order[i] & 0xffffffff);
-  }
-  return chosen;
-}
 
 /// About `count` rows with the highest sums, found by a histogram and with no sorting.
 class HighestSums {
@@ -52,9 +27,6 @@ class HighestSums {
     rows_.push_back({static_cast<std::uint32_t>(row), sum / bin_width});
     ++bins_[sum / bin_width];
     ++kept_;
-  }
-
-  void drop_low_bins() {
     while (kept_ - bins_[lowest_bin_] >= count_) kept_ -= bins_[lowest_bin_++];
   }
 
@@ -79,44 +51,31 @@ class HighestSums {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> rows_;
 };
 
-/// Offers `best` about `count` >= 1 rows, chosen by about `budget` postings.
-template <Simd S>
-TOPICCOMMENT_INLINE void offer_likely_rows(const MaskedRows& part, std::size_t first_row,
-                                           const QueryView& query, const PostingBound& postings,
-                                           float dense_ceiling, std::size_t budget,
-                                           std::size_t count, SharedTopK& best) {
-  const ScoredRows& segment = *part.segment;
-  const std::vector<ListFactor> lists = weightiest_lists(segment.screens, postings.lists, budget);
-  if (lists.empty()) return;
-  HighestSums highest(count);
-  alignas(64) PostingSums sums;
-  for (std::size_t begin = 0; begin < segment.size(); begin += posting_tile_rows) {
-    const std::size_t rows = std::min(posting_tile_rows, segment.size() - begin);
-    std::fill_n(sums.data(), round_up(rows, group_rows), 0);
-    sum_postings(segment.screens, lists, begin / posting_tile_rows, sums.data());
-    for (std::size_t group = 0; group < rows; group += group_rows) {
-      const auto least = static_cast<float>(highest.least());
-      std::uint64_t high = 0;
-#pragma GCC unroll 16
-      for (std::size_t r = 0; r < group_rows; r += S::lanes) {
-        typename S::Floats some;
-        load_floats<S>(some, &sums[group + r]);
-        high |= std::uint64_t{S::reaching(some, least)} << r;
+/// `k` rows and some to spare, if the plan's seeds reach so many. `sums` is scratch for a tile.
+inline std::vector<std::uint32_t> likely_rows(const MaskedRows& part, const QueryPlan& plan,
+                                              std::size_t k, std::uint16_t* sums) {
+  constexpr std::size_t postings_a_row = 100;
+  if (plan.seeds.lists.empty()) return {};
+  const ScreensView& screens = part.segment->screens;
+  const std::size_t rows = part.segment->size();
+  HighestSums highest(k + plan.seed_postings / postings_a_row);
+  std::fill_n(sums, posting_tile_rows, 0);
+  for (std::size_t tile = 0; tile * posting_tile_rows < rows; ++tile) {
+    sum_postings(screens, plan.seeds.lists, tile, sums);
+    // Few rows were reached, so the postings find them, and clear their sums for the next tile.
+    for (const ListFactor list : plan.seeds.lists) {
+      const auto [begin, end] = screens.postings_in(list.list, tile);
+      std::uint32_t least = highest.least();
+      for (const std::uint32_t posting : screens.postings.elements().subspan(begin, end - begin)) {
+        const std::size_t row = posting >> 8;
+        const std::uint32_t sum = std::exchange(sums[row % posting_tile_rows], 0);
+        if (sum < least || row >= rows || (part.mask && !part.mask->allows(row))) continue;
+        highest.add(row, sum);
+        least = highest.least();
       }
-      if (high == 0) continue;
-      for (high &= allowed_rows(part, begin + group); high != 0; high &= high - 1) {
-        const std::size_t r = group + static_cast<std::size_t>(std::countr_zero(high));
-        highest.add(begin + r, sums[r]);
-      }
-      highest.drop_low_bins();
     }
   }
-  Rescorer rescorer(segment, first_row, query, best);
-  for (const std::uint32_t row : highest.rows()) {
-    rescorer.add(row, dense_ceiling, false);
-    if (rescorer.is_full()) rescorer.flush();
-  }
-  rescorer.flush();
+  return highest.rows();
 }
 
 }  // namespace topiccomment::detail::cpu

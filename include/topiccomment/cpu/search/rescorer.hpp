@@ -3,16 +3,19 @@
 // Exact scores for the few rows that pass the screens. Those lie far apart, so they are gathered
 // first, and each step sends for what the next will read.
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <mutex>
 #include <span>
-#include <vector>
+#include <utility>
 
-#include "topiccomment/core/score/search.hpp"
+#include "topiccomment/cpu/prefetch.hpp"
+#include "topiccomment/cpu/search/query_plan.hpp"
 
 namespace topiccomment::detail::cpu {
 
@@ -34,12 +37,8 @@ class SharedTopK {
       threshold_.store(best_.threshold(), std::memory_order_relaxed);
   }
 
-  /// Once the threads are done.
-  std::vector<Hit> sorted() const {
-    std::vector<Hit> hits(best_.unsorted().begin(), best_.unsorted().end());
-    keep_best(hits, hits.size());
-    return hits;
-  }
+  /// In no order, once the threads are done.
+  std::span<const Hit> hits() const { return best_.unsorted(); }
 
  private:
   std::mutex mutex_;
@@ -50,20 +49,27 @@ class SharedTopK {
 /// For one query and one segment, whose first row has the number `first_row` in the hits.
 class Rescorer {
  public:
-  Rescorer(const ScoredRows& segment, std::size_t first_row, const QueryView& query,
+  Rescorer(const ScoredRows& segment, std::size_t first_row, const QueryPlan& plan,
            SharedTopK& best)
       : rows_(segment.rows),
         families_(segment.screens.families),
         first_row_(first_row),
-        query_(query),
+        plan_(plan),
+        query_(plan.matched.view()),
         best_(best) {}
 
-  /// `dense_bound` is the most that the row's dense part adds. `by_family` says that no posting of
-  /// the query reaches the row.
-  TOPICCOMMENT_INLINE void add(std::size_t row, float dense_bound, bool by_family) {
+  /// A row that passed the screens, with its posting sum and the most that its vector adds.
+  TOPICCOMMENT_INLINE void add(std::size_t row, std::uint64_t posting_sum, float dense_bound) {
     __builtin_prefetch(&rows_.starts[row]);
-    if (by_family) __builtin_prefetch(&families_[row]);
-    waiting_[count_++] = {static_cast<std::uint32_t>(row), dense_bound, by_family, 0};
+    if (posting_sum == 0) __builtin_prefetch(&families_[row]);
+    waiting_[count_++] = {static_cast<std::uint32_t>(row), dense_bound,
+                          posting_sum * plan_.bounds.postings.term_sum_unit};
+  }
+
+  /// A row of which nothing is known.
+  TOPICCOMMENT_INLINE void add(std::size_t row) {
+    __builtin_prefetch(&rows_.starts[row]);
+    waiting_[count_++] = {static_cast<std::uint32_t>(row), plan_.true_ceiling, unknown};
   }
 
   /// Whether it must be flushed before another group's rows are added.
@@ -72,49 +78,52 @@ class Rescorer {
   /// Scores the rows that were added, and offers those that may be among the best.
   TOPICCOMMENT_INLINE void flush() {
     threshold_ = best_.threshold();
+    const float least = threshold_ - plan_.slack;
     found_ = 0;
-    keep_if([&](Waiting& waiting) {
-      if (waiting.by_family && families_[waiting.row] != waiting.row) {
-        note(waiting.row, family_score(waiting.row));
+    keep_if([&](const Waiting& waiting) {
+      const std::size_t row = waiting.row;
+      if (waiting.terms == 0 && !plan_.approximate && families_[row] != row) {
+        note(row, family_score(row));
         return false;
       }
-      fetch(rows_.terms.row(rows_.starts[waiting.row]), 160);
-      if (query_.bias != nullptr) __builtin_prefetch(&query_.bias[waiting.row]);
+      if (has_terms()) prefetch(rows_.terms.row(rows_.starts[row]), 192);
+      if (query_.bias != nullptr) __builtin_prefetch(&query_.bias[row]);
       return true;
     });
     keep_if([&](Waiting& waiting) {
-      waiting.terms = term_sum(rows_, query_, waiting.row);
-      if (sparse_score(query_, waiting.row, waiting.terms) + waiting.dense_bound < threshold_)
-        return false;
+      const std::size_t row = waiting.row;
+      waiting.terms = waiting.terms == unknown ? term_sum(rows_, query_, row)
+                                               : waiting.terms + frequent_sum(row);
+      if (sparse_score(query_, row, waiting.terms) + waiting.dense_bound < least) return false;
       if (query_.dense == nullptr) return true;
-      fetch(rows_.dense.row(waiting.row), std::min<std::size_t>(2 * rows_.dense.cols + 56, 512));
-      __builtin_prefetch(&rows_.dense_scales[waiting.row]);
+      prefetch(rows_.dense.row(row), std::min<std::size_t>(2 * rows_.dense.cols + 56, 512));
+      __builtin_prefetch(&rows_.dense_scales[row]);
       return true;
     });
-    for (const Waiting& waiting : std::span(waiting_).first(std::exchange(count_, 0)))
-      note(waiting.row, exact_score(rows_, query_, waiting.row, waiting.terms));
+    // A score never falls as its term sum rises, so a bound on that gives a bound on the score.
+    for (const Waiting& waiting : std::span(waiting_).first(std::exchange(count_, 0))) {
+      if (exact_score(rows_, query_, waiting.row, waiting.terms) >= least)
+        note(waiting.row, score(waiting.row));
+    }
     best_.offer(std::span(hits_).first(found_));
   }
 
  private:
   static constexpr std::size_t capacity = 2 * group_rows;
+  static constexpr std::uint64_t unknown = std::numeric_limits<std::uint64_t>::max();
 
   struct Waiting {
     std::uint32_t row;
     float dense_bound;
-    bool by_family;
-    std::uint64_t terms;
+    std::uint64_t terms;  ///< A bound on its `term_sum`: at first, only on its postings' part.
   };
 
   struct Family {
-    std::uint32_t first_row = std::numeric_limits<std::uint32_t>::max();
+    std::size_t first_row = std::numeric_limits<std::size_t>::max();
     float score = 0;
   };
 
-  TOPICCOMMENT_INLINE static void fetch(const void* from, std::size_t bytes) {
-    for (std::size_t at = 0; at < bytes; at += 64)
-      __builtin_prefetch(static_cast<const char*>(from) + at);
-  }
+  bool has_terms() const { return !plan_.matched.terms().empty(); }
 
   template <std::predicate<Waiting&> Keep>
   TOPICCOMMENT_INLINE void keep_if(const Keep& keep) {
@@ -127,16 +136,35 @@ class Rescorer {
     if (score >= threshold_) hits_[found_++] = {first_row_ + row, score};
   }
 
+  TOPICCOMMENT_INLINE float score(std::size_t row) const {
+    return exact_score(rows_, query_, row, term_sum(rows_, query_, row));
+  }
+
+  /// The part of the `term_sum` from terms that have bitmaps. They come first, and need no hashing.
+  TOPICCOMMENT_INLINE std::uint64_t frequent_sum(std::size_t row) const {
+    if (!has_terms()) return 0;
+    const std::span<const std::uint32_t> weights = plan_.frequent_weights;
+    std::uint64_t sum = 0;
+    std::size_t id = 0;
+    const std::uint32_t* const end = rows_.terms.row(rows_.starts[row + 1]);
+    for (const std::uint32_t* at = rows_.terms.row(rows_.starts[row]); at != end; ++at) {
+      id += *at >> 16;
+      if (id >= weights.size()) break;
+      sum += std::uint64_t{weights[id]} * (*at & full_weight);
+    }
+    return sum;
+  }
+
   TOPICCOMMENT_INLINE float family_score(std::size_t row) {
     Family& known = recent_families_[families_[row] % recent_families_.size()];
-    if (known.first_row != families_[row])
-      known = {families_[row], exact_score(rows_, query_, row, term_sum(rows_, query_, row))};
+    if (known.first_row != families_[row]) known = {families_[row], score(row)};
     return known.score;
   }
 
   const RowsView& rows_;
   Column<std::uint32_t> families_;
   std::size_t first_row_;
+  const QueryPlan& plan_;
   QueryView query_;
   SharedTopK& best_;
   float threshold_ = no_match;

@@ -8,35 +8,45 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 
 #include "topiccomment/core/score/bounds.hpp"
+#include "topiccomment/cpu/prefetch.hpp"
 #include "topiccomment/cpu/simd.hpp"
 
 namespace topiccomment::detail::cpu {
 
 /// Adds the lists' postings in a tile to the `sums` of its rows.
-inline void sum_postings(const ScreensView& screens, std::span<const ListFactor> lists,
-                         std::size_t tile, std::uint16_t* sums) {
-  // The lists lie far apart, so all are sent for before any is read.
-  constexpr std::size_t together = 64;
-  std::array<PostingRange, together> ranges;
-  for (std::size_t first = 0; first < lists.size(); first += together) {
-    const std::size_t count = std::min(together, lists.size() - first);
-    for (std::size_t i = 0; i < count; ++i) {
-      ranges[i] = screens.postings_in(lists[first + i].list, tile);
-      __builtin_prefetch(screens.postings.data + ranges[i].begin);
-      __builtin_prefetch(screens.postings.data + (ranges[i].begin + ranges[i].end) / 2);
-      __builtin_prefetch(screens.postings.data + ranges[i].end);
+[[gnu::noinline]] inline void sum_postings(const ScreensView& screens,
+                                           std::span<const ListFactor> lists, std::size_t tile,
+                                           std::uint16_t* sums) {
+  // Lists lie far apart, so the processor does not foresee where the next ones start.
+  constexpr std::size_t ahead = 4;
+  for (const ListFactor list : lists) {
+    if (list.list < screens.tile_starts.rows)
+      __builtin_prefetch(&screens.tile_starts(list.list, tile));
+  }
+  std::array<PostingRange, ahead> ranges{};
+  for (std::size_t i = 0; i < lists.size() + ahead; ++i) {
+    PostingRange& range = ranges[i % ahead];
+    const auto* at = reinterpret_cast<const std::uint8_t*>(screens.postings.data + range.begin);
+    const auto* const end =
+        reinterpret_cast<const std::uint8_t*>(screens.postings.data + range.end);
+    if (i < lists.size()) {
+      range = screens.postings_in(lists[i].list, tile);
+      prefetch(screens.postings.data + range.begin,
+               std::min(4 * (range.end - range.begin) + 60, 1024U));
     }
-    for (std::size_t i = 0; i < count; ++i) {
-      const ListFactor list = lists[first + i];
-      const std::uint32_t* end = screens.postings.data + ranges[i].end;
-      for (const std::uint32_t* at = screens.postings.data + ranges[i].begin; at != end; ++at) {
-        const std::size_t row = (*at >> 8) % posting_tile_rows;
-        sums[row] = static_cast<std::uint16_t>(sums[row] + list.times(*at));
-      }
+    if (i < ahead) continue;
+    const ListFactor list = lists[i - ahead];
+#pragma GCC unroll 4
+    for (; at != end; at += 4) {
+      // Two narrow loads take fewer steps than one load and its shifts.
+      std::uint16_t row = 0;
+      std::memcpy(&row, at + 1, sizeof row);
+      sums[row] = static_cast<std::uint16_t>(sums[row] + list.times(*at));
     }
   }
 }
@@ -46,12 +56,18 @@ template <Simd S>
 struct GroupSums {
   using Words = typename S::Words;
 
-  Words even{};  ///< Of each lane's bytes 0 and 2.
-  Words odd{};
+  Words even;  ///< Of each lane's bytes 0 and 2.
+  Words odd;
 
   TOPICCOMMENT_INLINE void add(const Words& bytes) {
     even += bytes & 0x00ff00ff;
     odd += reinterpret_cast<Words>(reinterpret_cast<typename S::Shorts>(bytes) >> 8);
+  }
+
+  TOPICCOMMENT_INLINE void add(const Words& bytes, std::uint16_t factor) {
+    const auto pairs = reinterpret_cast<typename S::Shorts>(bytes);
+    even += reinterpret_cast<Words>((pairs & 0xff) * factor);
+    odd += reinterpret_cast<Words>((pairs >> 8) * factor);
   }
 
   /// The sums of each lane's byte `j`.
@@ -66,8 +82,9 @@ struct GroupSums {
 template <class Words>
 requires(sizeof(Words) >= 16) TOPICCOMMENT_INLINE
     void swap_bits(Words& low, Words& high, unsigned shift, std::uint32_t mask) {
-  const Words new_low = (low & mask) | (high << shift & ~mask);
-  high = (low >> shift & mask) | (high & ~mask);
+  const Words raised = high << shift;
+  const Words new_low = raised ^ ((raised ^ low) & mask);
+  high ^= (high ^ low >> shift) & mask;
   low = new_low;
 }
 
@@ -79,7 +96,8 @@ TOPICCOMMENT_INLINE void sum_bitmaps(const ScreensView& screens, std::span<const
                                      std::size_t word, GroupSums<S>* sums) {
   using Words = typename S::Words;
   constexpr std::size_t ahead = 2 * strip_words;
-  for (std::size_t g = 0; g < strip_groups; ++g) sums[g] = {};
+  const std::uint32_t* const words = screens.bitmaps.data + word;
+  for (std::size_t g = 0; g < strip_groups; ++g) sums[g] = GroupSums<S>{};
   for (std::size_t first = 0; first < quads.size(); first += BitmapBound::quads_a_byte) {
     Words bytes[strip_groups] = {};
     const std::size_t count = std::min(BitmapBound::quads_a_byte, quads.size() - first);
@@ -87,7 +105,7 @@ TOPICCOMMENT_INLINE void sum_bitmaps(const ScreensView& screens, std::span<const
       Words bits[4];
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < 4; ++i) {
-        const std::uint32_t* from = screens.bitmaps.row(quad.terms[i]) + word;
+        const std::uint32_t* from = words + quad.starts[i];
         S::load(bits[i], from);
         __builtin_prefetch(from + ahead);
       }
@@ -109,23 +127,20 @@ TOPICCOMMENT_INLINE void sum_bitmaps(const ScreensView& screens, std::span<const
 
 /// For a vector of a group's codes.
 template <Simd S>
-TOPICCOMMENT_INLINE void sum_codes(const std::uint8_t* codes, std::span<const std::uint8_t> tables,
-                                   GroupSums<S>& sums) {
+TOPICCOMMENT_INLINE void sum_codes(const std::uint8_t* codes, const std::uint8_t* later,
+                                   std::span<const CodeQuad> quads, GroupSums<S>& sums) {
   using Words = typename S::Words;
-  constexpr std::size_t lines = CodeBound::subspaces_a_byte / 2;
-  const std::uint8_t* end = tables.data() + tables.size();
-  for (const std::uint8_t* table = tables.data(); table != end;) {
+  for (const CodeQuad& quad : quads) {
     Words bytes{};
-#pragma GCC unroll 4
-    for (std::size_t line = 0; line < lines; ++line) {
+#pragma GCC unroll 2
+    for (std::size_t s = 0; s < 4; s += 2, codes += group_rows, later += group_rows) {
+      __builtin_prefetch(later);
       Words pair;
       S::load(pair, codes);
-      S::add_entries(bytes, table, pair & 0x0f0f0f0f);
-      S::add_entries(bytes, table + centroids_a_subspace, pair >> 4 & 0x0f0f0f0f);
-      codes += group_rows;
-      table += 2 * centroids_a_subspace;
+      S::add_entries(bytes, quad.products[s], pair & 0x0f0f0f0f);
+      S::add_entries(bytes, quad.products[s + 1], pair >> 4 & 0x0f0f0f0f);
     }
-    sums.add(bytes);
+    sums.add(bytes, quad.factor);
   }
 }
 
@@ -136,64 +151,74 @@ TOPICCOMMENT_INLINE void load_floats(typename S::Floats& to, const T* from) {
   to = __builtin_convertvector(numbers, typename S::Floats);
 }
 
-/// A query, ready for the screens of one segment.
-struct QueryBounds {
-  PostingBound postings;
-  BitmapBound bitmaps;
-  CodeBound codes;
-};
-
-/// The bounds of the two parts of each score in a group.
+/// A group that has rows left, with the bounds of the two parts of each score.
 struct alignas(64) GroupBounds {
   std::array<float, group_rows> sparse;
   std::array<float, group_rows> dense;
+  std::array<float, group_rows> estimate;  ///< The dense bound, but for the codes' error.
+  std::size_t row;                         ///< Its first.
+  std::uint64_t alive;
 };
 
-/// Fills `found.sparse`, and returns a bit for each row that the dense ceiling could lift to
-/// `threshold`. `bitmap_sums` has one for each vector of lanes, `strip_groups` apart.
+/// What the sparse bounds of a strip are made from.
 template <Simd S>
-TOPICCOMMENT_INLINE std::uint64_t screen_sparse(const QueryBounds& bounds,
-                                                const std::uint16_t* posting_sums,
-                                                const GroupSums<S>* bitmap_sums,
-                                                const std::uint8_t* scales, const float* bias,
-                                                float threshold, GroupBounds& found) {
+struct StripSums {
+  GroupSums<S> bitmaps[strip_words / S::lanes][strip_groups];
+  const std::uint16_t* postings;
+  const std::uint8_t* scales;
+  const float* bias;
+};
+
+/// The sparse bounds of a strip's `group`, and a bit for each row that the dense ceiling could lift
+/// to `threshold`. With `NeedsTerm`, a row that shares none with the query is no match.
+template <Simd S, bool NeedsTerm>
+TOPICCOMMENT_INLINE std::uint64_t screen_sparse(const StripSums<S>& sums, std::size_t group,
+                                                float posting_unit, float bitmap_unit,
+                                                float ceiling, float threshold, float* bounds) {
   using Floats = typename S::Floats;
+  const std::uint16_t* const postings = sums.postings + group * group_rows;
+  const std::uint8_t* const scales = sums.scales + group * group_rows;
+  const float* const bias = sums.bias + group * group_rows;
   std::uint64_t alive = 0;
 #pragma GCC unroll 16
   for (std::size_t r = 0; r < group_rows; r += S::lanes) {
     Floats rare;
     Floats frequent;
     Floats scale;
-    load_floats<S>(rare, posting_sums + r);
-    bitmap_sums[r % 16 / S::lanes * strip_groups].read(r / 16, frequent);
+    Floats own;
+    load_floats<S>(rare, postings + r);
+    sums.bitmaps[r % 16 / S::lanes][group].read(r / 16, frequent);
     load_floats<S>(scale, scales + r);
-    Floats sparse;
-    S::multiply(sparse, bounds.postings.unit, rare);
-    S::multiply_add(sparse, bounds.bitmaps.unit, frequent * scale);
-    // Without a vector, a row that shares no term is no match.
-    const unsigned matches =
-        bounds.codes.tables.empty() ? S::reaching(sparse, std::numeric_limits<float>::min()) : ~0U;
-    if (bias != nullptr) {
-      Floats own;
-      S::load(own, bias + r);
-      sparse += own;
-    }
-    S::store(&found.sparse[r], sparse);
-    alive |= std::uint64_t{matches & S::reaching(sparse + bounds.codes.ceiling, threshold)} << r;
+    S::load(own, bias + r);
+    Floats terms;
+    S::multiply(terms, posting_unit, rare);
+    S::multiply_add(terms, bitmap_unit, frequent * scale);
+    const Floats sparse = terms + own;
+    S::store(bounds + r, sparse);
+    unsigned bits = S::reaching(sparse + ceiling, threshold);
+    if constexpr (NeedsTerm) bits &= S::reaching(terms, std::numeric_limits<float>::min());
+    alive |= std::uint64_t{bits} << r;
   }
   return alive;
 }
 
-/// Fills `found.dense`, and returns a bit for each row whose whole bound reaches `threshold`.
-template <Simd S>
-TOPICCOMMENT_INLINE std::uint64_t screen_dense(const CodeBound& bound, const std::uint8_t* codes,
-                                               const std::uint8_t* errors, float threshold,
-                                               GroupBounds& found) {
+/// Tightens the group's dense bounds by one more stage of codes, and drops the rows that then fall
+/// short of `threshold`. It sends for the codes of the group from `later_row`.
+template <Simd S, bool Fine>
+TOPICCOMMENT_INLINE void screen_dense(const CodeBound& bound, const CodesView& codes,
+                                      float threshold, std::size_t later_row, GroupBounds& found) {
   using Floats = typename S::Floats;
+  // Copies, which no store can be thought to change.
+  const float base = bound.base;
+  const float unit = bound.unit;
+  const float error_unit = bound.error_unit;
+  const std::uint8_t* const errors = &codes.errors[found.row];
+  __builtin_prefetch(&codes.errors[later_row]);
   std::uint64_t alive = 0;
   for (std::size_t lane = 0; lane < 16; lane += S::lanes) {
-    GroupSums<S> sums;
-    sum_codes<S>(codes + 4 * lane, bound.tables, sums);
+    GroupSums<S> sums{};
+    sum_codes<S>(codes.codes.row(found.row / group_rows) + 4 * lane,
+                 codes.codes.row(later_row / group_rows), bound.quads, sums);
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < 4; ++j) {
       const std::size_t r = 16 * j + lane;
@@ -203,14 +228,17 @@ TOPICCOMMENT_INLINE std::uint64_t screen_dense(const CodeBound& bound, const std
       sums.read(j, sum);
       load_floats<S>(error, errors + r);
       S::load(sparse, &found.sparse[r]);
-      Floats dense = Floats{} + bound.base;
-      S::multiply_add(dense, bound.unit, sum);
-      S::multiply_add(dense, bound.error_unit, error);
+      Floats dense{};
+      if constexpr (Fine) S::load(dense, &found.estimate[r]);
+      dense += base;
+      S::multiply_add(dense, unit, sum);
+      if constexpr (!Fine) S::store(&found.estimate[r], dense);
+      S::multiply_add(dense, error_unit, error);
       S::store(&found.dense[r], dense);
       alive |= std::uint64_t{S::reaching(sparse + dense, threshold)} << r;
     }
   }
-  return alive;
+  found.alive &= alive;
 }
 
 }  // namespace topiccomment::detail::cpu

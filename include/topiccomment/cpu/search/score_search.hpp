@@ -1,19 +1,23 @@
 #pragma once
 
-// Search by the score on the CPU, in two passes. The first matches each query with each segment and
+// Search by the score on the CPU, in two passes. The first plans each query for each segment and
 // guesses its best rows. The second screens every tile against the threshold that the guess set.
 // Threads split the tiles, so even one query uses them all.
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "topiccomment/core/buffer.hpp"
 #include "topiccomment/cpu/context.hpp"
 #include "topiccomment/cpu/search/likely_rows.hpp"
+#include "topiccomment/cpu/search/tile_scan.hpp"
 
 namespace topiccomment::detail::cpu {
 
@@ -21,89 +25,98 @@ namespace topiccomment::detail::cpu {
 class ScoreBatch {
  public:
   ScoreBatch(Context& context, const ScoreSearch& search)
-      : context_(context), search_(search), plans_(search.queries.size() * search.segments.size()) {
-    for (const MaskedRows& part : search.segments) {
-      first_rows_.push_back(first_rows_.back() + part.segment->size());
-      for (std::size_t tile = 0; tile * posting_tile_rows < part.segment->size(); ++tile)
-        tiles_.emplace_back(first_rows_.size() - 2, tile);
+      : context_(context),
+        search_(search),
+        plans_(queries() * search.segments.size()),
+        posting_sums_(context.threads.threads()) {
+    std::size_t first_row = 0;
+    for (std::size_t s = 0; s < search.segments.size(); ++s) {
+      const std::size_t rows = search.segments[s].segment->size();
+      segments_.push_back({s, first_row, 0});
+      for (std::size_t tile = 0; tile * posting_tile_rows < rows; ++tile)
+        tiles_.push_back({s, first_row, tile});
+      first_row += rows;
     }
+    for (std::size_t q = 0; q < queries(); ++q) guesses_.emplace_back(search.k);
   }
 
+  /// Appends each query's hits.
   void run(HitLists& results) {
-    std::deque<SharedTopK> guesses;
-    for (std::size_t q = 0; q < queries(); ++q) guesses.emplace_back(search_.k);
-    each_query(search_.segments.size(),
-               [&](std::size_t s, std::size_t q) { guess(s, q, guesses[q]); });
-    std::deque<SharedTopK> exact;
-    if (search_.effort == 0) {
-      for (const SharedTopK& guess : guesses) exact.emplace_back(search_.k, guess.threshold());
-      each_query(tiles_.size(), [&](std::size_t t, std::size_t q) { scan(t, q, exact[q]); });
+    for_each(segments_, &ScoreBatch::guess);
+    for (const SharedTopK& guess : guesses_) best_.emplace_back(search_.k, guess.threshold());
+    for_each(tiles_, &ScoreBatch::scan);
+    for (std::size_t q = 0; q < queries(); ++q) {
+      // An approximate scan may have passed over some of the guesses.
+      std::vector<Hit>& hits = results.emplace_back(best_[q].hits().begin(), best_[q].hits().end());
+      hits.insert(hits.end(), guesses_[q].hits().begin(), guesses_[q].hits().end());
+      keep_best(hits, hits.size());
+      hits.erase(std::unique(hits.begin(), hits.end()), hits.end());
+      hits.resize(std::min(hits.size(), search_.k));
     }
-    for (const SharedTopK& best : search_.effort == 0 ? exact : guesses)
-      results.push_back(best.sorted());
   }
 
  private:
-  /// Enough for a threshold close to the last.
-  static constexpr float seeding_effort = 0.02F;
-  static constexpr std::size_t postings_a_candidate = 100;
-
-  struct Plan {
-    MatchedQuery matched;
-    QueryBounds bounds;
+  struct Piece {
+    std::size_t segment;
+    std::size_t first_row;  ///< The segment's, in the hits.
+    std::size_t tile;
   };
+
+  using Step = void (ScoreBatch::*)(const Piece&, std::size_t query, std::uint16_t* posting_sums);
 
   std::size_t queries() const { return search_.queries.size(); }
 
   /// All queries visit one piece before the next, so that it comes from memory once.
-  template <std::invocable<std::size_t, std::size_t> Visit>
-  void each_query(std::size_t pieces, const Visit& visit) {
-    context_.threads.for_tiles(pieces * queries(), 1, [&](Tile tile) {
+  void for_each(std::span<const Piece> pieces, Step step) {
+    context_.threads.for_tiles(pieces.size() * queries(), 1, [&](Tile task) {
       const DenormalGuard exact(Denormals::keep);
-      visit(tile.index / queries(), tile.index % queries());
+      Buffer<std::uint16_t>& sums = posting_sums_[task.worker];
+      if (sums.size() == 0) sums = Buffer<std::uint16_t>(posting_tile_rows);
+      (this->*step)(pieces[task.index / queries()], task.index % queries(), sums.data());
     });
   }
 
-  void guess(std::size_t s, std::size_t q, SharedTopK& best) {
-    const MaskedRows& part = search_.segments[s];
-    const ScreensView& screens = part.segment->screens;
-    const Query& query = search_.queries[q];
-    if (query.terms.empty() && query.dense.empty()) return;
-    MatchedQuery matched = part.segment->match(query);
-    if (matched.terms().empty() && query.dense.empty()) return;
-    PostingBound postings(screens, matched);
-    const float effort = search_.effort > 0 ? search_.effort : seeding_effort;
-    const auto budget = static_cast<std::size_t>(effort * static_cast<float>(part.segment->size()));
-    const std::size_t count = search_.k + budget / postings_a_candidate;
+  void guess(const Piece& piece, std::size_t q, std::uint16_t* posting_sums) {
+    const MaskedRows& part = search_.segments[piece.segment];
+    const QueryPlan& plan = plans_[piece.segment * queries() + q].emplace(
+        *part.segment, search_.queries[q], search_.effort);
+    const std::vector<std::uint32_t> rows = likely_rows(part, plan, search_.k, posting_sums);
     run_floats(context_.instructions, [&]<Simd S>(S /*set*/) {
-      offer_likely_rows<S>(part, first_rows_[s], matched.view(), postings,
-                           dense_ceiling(screens, query), budget, count, best);
+      Rescorer rescorer(*part.segment, piece.first_row, plan, guesses_[q]);
+      for (const std::uint32_t row : rows) {
+        rescorer.add(row);
+        if (rescorer.is_full()) rescorer.flush();
+      }
+      rescorer.flush();
     });
-    if (search_.effort > 0) return;
-    QueryBounds bounds{std::move(postings), {screens, matched}, {screens, query}};
-    plans_[s * queries() + q] = Plan{std::move(matched), std::move(bounds)};
   }
 
-  void scan(std::size_t t, std::size_t q, SharedTopK& best) const {
-    const std::size_t s = tiles_[t].first;
-    const std::optional<Plan>& plan = plans_[s * queries() + q];
-    if (!plan) return;
+  void scan(const Piece& piece, std::size_t q, std::uint16_t* posting_sums) {
+    const QueryPlan& plan = *plans_[piece.segment * queries() + q];
+    if (plan.matched.terms().empty() && search_.queries[q].dense.empty()) return;
+    // What an approximate scan misses depends on its threshold, so other threads may not raise it.
+    SharedTopK own(search_.k, guesses_[q].threshold());
     run_floats(context_.instructions, [&]<Simd S>(S /*set*/) {
-      scan_tile<S>(search_.segments[s], first_rows_[s], tiles_[t].second, plan->matched.view(),
-                   plan->bounds, best);
+      TileScan<S>(search_.segments[piece.segment], piece.first_row, plan,
+                  plan.approximate ? own : best_[q], posting_sums)
+          .run(piece.tile);
     });
+    best_[q].offer(own.hits());
   }
 
   Context& context_;
   ScoreSearch search_;
-  std::vector<std::size_t> first_rows_{0};
-  std::vector<std::pair<std::size_t, std::size_t>> tiles_;  ///< A segment, and a tile of it.
-  std::vector<std::optional<Plan>> plans_;                  ///< Empty where nothing can match.
+  std::vector<Piece> segments_;
+  std::vector<Piece> tiles_;
+  std::vector<std::optional<QueryPlan>> plans_;
+  std::vector<Buffer<std::uint16_t>> posting_sums_;  ///< Each thread's.
+  std::deque<SharedTopK> guesses_;
+  std::deque<SharedTopK> best_;
 };
 
 inline HitLists search_by_score(Context& context, const ScoreSearch& search) {
-  // A plan takes about 20 KB.
-  const std::size_t batch = std::clamp<std::size_t>(2048 / search.segments.size(), 1, 64);
+  constexpr std::size_t most_plans = 2048;  // of about 15 KB each
+  const std::size_t batch = std::clamp<std::size_t>(most_plans / search.segments.size(), 1, 128);
   HitLists results;
   for (std::size_t first = 0; first < search.queries.size(); first += batch) {
     ScoreSearch some = search;

@@ -28,12 +28,8 @@ class Searcher {
   }
 
   /// Takes checked arguments: finite queries, and k from 1 to the pool's size.
-  void search(MatrixView<const float> queries, SearchOptions options,
+  void search(MatrixView<const float> queries, const SearchOptions& options,
               std::span<std::vector<Hit>> results) const {
-    if (options.bias.empty() && pool_.bias != nullptr)
-      options.bias = {pool_.bias, pool_.vectors.rows};
-    if (options.mask.empty() && pool_.mask != nullptr)
-      options.mask = {pool_.mask, pool_.vectors.rows};
     // A pool of one tile cannot be split, so its queries are.
     const std::size_t share = blocks() <= blocks_a_tile ? queries_a_pass : queries.rows;
     context_->threads.for_tiles(queries.rows, share, [&](Tile tile) {

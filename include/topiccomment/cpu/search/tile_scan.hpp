@@ -1,69 +1,155 @@
 #pragma once
 
-// The exact search of one tile of rows for one query.
+// The search of one tile of a segment, for one query. Each step reads less than the one
+// before it, and from further apart, so each sends for what the next will need and leaves it a
+// queue.
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "topiccomment/cpu/search/rescorer.hpp"
 #include "topiccomment/cpu/search/score_screen.hpp"
 
 namespace topiccomment::detail::cpu {
 
-using PostingSums = std::array<std::uint16_t, posting_tile_rows>;
+struct AllowedRows {
+  explicit AllowedRows(const MaskedRows& part)
+      : rows(part.segment->size()), mask(part.mask ? part.mask->words.data() : nullptr) {}
 
-/// The bits of the group from `row` that are rows, and may be found.
-inline std::uint64_t allowed_rows(const MaskedRows& part, std::size_t row) {
-  const std::size_t left = part.segment->size() - row;
-  const std::uint64_t rows = left < group_rows ? (std::uint64_t{1} << left) - 1 : ~std::uint64_t{0};
-  return part.mask ? rows & part.mask->words[row / group_rows] : rows;
-}
+  /// A bit for each row of the group from `row` that exists, and may be found.
+  std::uint64_t in_group(std::size_t row) const {
+    std::uint64_t bits = mask != nullptr ? mask[row / group_rows] : ~std::uint64_t{0};
+    if (rows - row < group_rows) [[unlikely]]
+      bits &= (std::uint64_t{1} << (rows - row)) - 1;
+    return bits;
+  }
 
-/// Offers `best` every row of the tile that could be among its hits.
+  std::size_t rows;
+  const std::uint64_t* mask;
+};
+
+/// Offers `best` every row that could be among its hits.
 template <Simd S>
-TOPICCOMMENT_INLINE void scan_tile(const MaskedRows& part, std::size_t first_row, std::size_t tile,
-                                   const QueryView& query, const QueryBounds& bounds,
-                                   SharedTopK& best) {
-  const ScreensView& screens = part.segment->screens;
-  const std::size_t begin = tile * posting_tile_rows;
-  const std::size_t end = std::min(part.segment->size(), begin + posting_tile_rows);
-  alignas(64) PostingSums posting_sums;
-  std::fill_n(posting_sums.data(), round_up(end - begin, group_rows), bounds.postings.start);
-  sum_postings(screens, bounds.postings.lists, tile, posting_sums.data());
+class TileScan {
+ public:
+  /// `posting_sums` is scratch for a tile.
+  TileScan(const MaskedRows& part, std::size_t first_row, const QueryPlan& plan, SharedTopK& best,
+           std::uint16_t* posting_sums)
+      : part_(part),
+        screens_(part.segment->screens),
+        plan_(plan),
+        query_(plan.matched.view()),
+        bounds_(plan.bounds),
+        best_(best),
+        rescorer_(*part.segment, first_row, plan, best),
+        posting_sums_(posting_sums) {}
 
-  Rescorer rescorer(*part.segment, first_row, query, best);
-  for (std::size_t strip = begin; strip < end; strip += strip_rows) {
-    GroupSums<S> bitmap_sums[strip_words / S::lanes * strip_groups];
-    for (std::size_t v = 0; v < strip_words / S::lanes; ++v) {
-      sum_bitmaps<S>(screens, bounds.bitmaps.quads, bitmap_word(strip) + v * S::lanes,
-                     &bitmap_sums[v * strip_groups]);
+  TOPICCOMMENT_INLINE void run(std::size_t tile) {
+    const std::size_t begin = tile * posting_tile_rows;
+    const std::size_t end = std::min(part_.segment->size(), begin + posting_tile_rows);
+    std::fill_n(posting_sums_, round_up(end - begin, group_rows), bounds_.postings.start);
+    sum_postings(screens_, bounds_.postings.lists, tile, posting_sums_);
+    for (std::size_t strip = begin; strip < end; strip += strip_rows) {
+      screen_strip(strip, std::min(end, strip + strip_rows));
     }
-    for (std::size_t row = strip; row < std::min(end, strip + strip_rows); row += group_rows) {
-      const float threshold = best.threshold();
-      const std::uint16_t* rare = &posting_sums[row - begin];
-      GroupBounds found;
-      std::uint64_t alive =
-          allowed_rows(part, row) &
-          screen_sparse<S>(bounds, rare, &bitmap_sums[(row - strip) / group_rows],
-                           &screens.bitmap_scales[row],
-                           query.bias != nullptr ? query.bias + row : nullptr, threshold, found);
-      if (alive == 0) continue;
-      const bool coded = query.dense != nullptr && (alive & (alive - 1)) != 0;
-      if (coded) {
-        alive &= screen_dense<S>(bounds.codes, screens.codes.row(row / group_rows),
-                                 &screens.code_errors[row], threshold, found);
-      }
-      for (; alive != 0; alive &= alive - 1) {
+    flush_groups();
+    rescorer_.flush();
+  }
+
+ private:
+  static constexpr std::size_t queue_size = 8 * strip_groups;
+
+  float threshold() const { return best_.threshold() - plan_.slack; }
+
+  TOPICCOMMENT_INLINE void screen_strip(std::size_t begin, std::size_t end) {
+    static constexpr std::array<float, strip_rows> no_bias{};
+    StripSums<S> sums;
+    sums.postings = posting_sums_ + begin % posting_tile_rows;
+    sums.scales = &screens_.bitmap_scales[begin];
+    sums.bias = query_.bias != nullptr ? query_.bias + begin : no_bias.data();
+    // They come while the bitmaps are summed.
+    prefetch(sums.bias, strip_rows * sizeof(float));
+    prefetch(sums.scales, strip_rows);
+    for (std::size_t v = 0; v < strip_words / S::lanes; ++v)
+      sum_bitmaps<S>(screens_, bounds_.bitmaps.quads, bitmap_word(begin) + v * S::lanes,
+                     sums.bitmaps[v]);
+    if (queued_ + strip_groups > queue_.size()) flush_groups();
+    query_.dense == nullptr ? queue_groups<true>(sums, begin, end)
+                            : queue_groups<false>(sums, begin, end);
+  }
+
+  /// With no branch on whether a group has rows left, which cannot be predicted.
+  template <bool NeedsTerm>
+  TOPICCOMMENT_INLINE void queue_groups(const StripSums<S>& sums, std::size_t begin,
+                                        std::size_t end) {
+    const float posting_unit = bounds_.postings.unit;
+    const float bitmap_unit = bounds_.bitmaps.unit;
+    const float ceiling = bounds_.ceiling;
+    const float least = threshold();
+    const AllowedRows allowed(part_);
+    GroupBounds* group = &queue_[queued_];
+    for (std::size_t g = 0; begin + g * group_rows < end; ++g) {
+      group->row = begin + g * group_rows;
+      group->alive = allowed.in_group(group->row) &
+                     screen_sparse<S, NeedsTerm>(sums, g, posting_unit, bitmap_unit, ceiling, least,
+                                                 group->sparse.data());
+      group += group->alive != 0;
+    }
+    queued_ = static_cast<std::size_t>(group - queue_.data());
+  }
+
+  TOPICCOMMENT_INLINE void flush_groups() {
+    const std::span<GroupBounds> groups(queue_.data(), std::exchange(queued_, 0));
+    const bool coded = query_.dense != nullptr;
+    if (coded) screen_by_codes<false>(groups, bounds_.coarse, screens_.coarse);
+    if (!plan_.fine.quads.empty()) screen_by_codes<true>(groups, plan_.fine, screens_.fine);
+    for (const GroupBounds& group : groups) {
+      for (std::uint64_t alive = group.alive; alive != 0; alive &= alive - 1) {
         const auto r = static_cast<std::size_t>(std::countr_zero(alive));
-        rescorer.add(row + r, coded ? found.dense[r] : bounds.codes.ceiling, rare[r] == 0);
+        rescorer_.add(group.row + r, posting_sums_[group.row % posting_tile_rows + r],
+                      coded ? group.dense[r] : 0);
       }
-      if (rescorer.is_full()) rescorer.flush();
+      if (rescorer_.is_full()) rescorer_.flush();
     }
   }
-  rescorer.flush();
-}
+
+  /// Each group sends for the codes of one a little later, which keeps memory evenly busy.
+  template <bool Fine>
+  TOPICCOMMENT_INLINE void screen_by_codes(std::span<GroupBounds> groups, const CodeBound& bound,
+                                           const CodesView& codes) {
+    constexpr std::size_t ahead = 4;
+    std::array<GroupBounds*, queue_size> chosen;
+    std::size_t count = 0;
+    for (GroupBounds& group : groups) {
+      chosen[count] = &group;
+      // One row is scored sooner than its group's fine codes are read.
+      count += !Fine || (group.alive & (group.alive - 1)) != 0;
+    }
+    for (std::size_t i = 0; i < std::min(count, ahead); ++i) {
+      prefetch(codes.codes.row(chosen[i]->row / group_rows), codes.codes.cols);
+      __builtin_prefetch(&codes.errors[chosen[i]->row]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t later_row = chosen[std::min(i + ahead, count - 1)]->row;
+      screen_dense<S, Fine>(bound, codes, threshold(), later_row, *chosen[i]);
+    }
+  }
+
+  const MaskedRows& part_;
+  const ScreensView& screens_;
+  const QueryPlan& plan_;
+  QueryView query_;
+  const QueryBounds& bounds_;
+  SharedTopK& best_;
+  Rescorer rescorer_;
+  std::uint16_t* posting_sums_;
+  std::size_t queued_ = 0;
+  std::array<GroupBounds, queue_size> queue_;
+};
 
 }  // namespace topiccomment::detail::cpu

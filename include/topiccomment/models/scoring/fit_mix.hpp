@@ -57,24 +57,29 @@ inline std::size_t clearly_best(const Matrix<double>& figures) {
 template <FloatDevice D>
 Mix fit_mix(const ModelParts<D>& model, const HeldOut& held_out, std::span<const Mix> mixes,
             const Callbacks& callbacks) {
-  const EncodedComments comments = encode_comments(model, held_out.comments, callbacks);
-  const auto gists = encode_articles(model, held_out.articles, Scorer::hybrid);
-  const auto topics = encode_articles(model, held_out.articles, Scorer::topic);
-  std::vector<std::vector<float>> biases;
-  for (const Mix mix : mixes) biases.push_back(hybrid_bias(model, comments, mix));
+  const EncodedRows encoded = Encoder<D, TermsPart, TopicsPart>::comments(model, held_out.comments);
+  const Hubness hubness(model, encoded);
+  report(callbacks, {"reading comments", encoded.size(), encoded.size()});
+  RowsBuilder builder;
+  builder.add(encoded);
+  const ScoredRows comments = std::move(builder).finish();
+  const auto gists = Encoder<D, TermsPart>::articles(model, held_out.articles, Scorer::hybrid);
+  const auto topics = Encoder<D, TopicsPart>::articles(model, held_out.articles, Scorer::topic);
 
   Matrix<double> ndcg(mixes.size(), held_out.articles.size());
   model.device.host_threads().for_tiles(ndcg.cols(), 1, [&](Tile tile) {
     const std::size_t a = tile.index;
-    std::vector<float> by_words = score_all(comments.pool({}), {gists[a].terms, {}});
-    std::vector<float> by_topics = score_all(comments.pool({}), topics[a]);
+    std::vector<float> by_words = score_all(comments, gists[a]);
+    std::vector<float> by_topics = score_all(comments, topics[a]);
     std::ranges::replace(by_words, no_match, 0.0F);
     std::ranges::replace(by_topics, no_match, 0.0F);
     std::vector<Judged> pool(comments.size());
     for (std::size_t m = 0; m < mixes.size(); ++m) {
       const float factor = topic_factor(model, mixes[m]);
-      for (std::size_t c = 0; c < pool.size(); ++c)
-        pool[c] = {by_words[c] + biases[m][c] + factor * by_topics[c], held_out.owners[c] == a};
+      for (std::size_t c = 0; c < pool.size(); ++c) {
+        const float bias = hubness.hybrid_bias(c, mixes[m], factor);
+        pool[c] = {by_words[c] + bias + factor * by_topics[c], held_out.owners[c] == a};
+      }
       ndcg(m, a) = top_ten(pool).ndcg_at_10;
     }
   });

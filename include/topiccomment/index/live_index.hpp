@@ -6,27 +6,27 @@
 #include <optional>
 #include <utility>
 
-#include "topiccomment/commenter/comment_pool.hpp"
 #include "topiccomment/index/index_folder.hpp"
+#include "topiccomment/index/snapshot.hpp"
 
 namespace topiccomment::detail {
 
-/// The newest CommentPool, in memory or in a folder that any process may change. A search keeps the
+/// The newest Snapshot, in memory or in a folder that any process may change. A search keeps the
 /// one that it began with, so it never waits for an update or sees half of one.
 template <Device D>
-class LivePool {
+class LiveIndex {
  public:
-  LivePool(const D& device, IndexContents contents)
-      : device_(device), pool_(std::make_shared<CommentPool<D>>(device, std::move(contents))) {}
+  LiveIndex(const D& device, IndexContents contents)
+      : device_(device), snapshot_(std::make_shared<Snapshot<D>>(device, std::move(contents))) {}
 
-  LivePool(const D& device, const StoredIndex& stored) : LivePool(device, stored.contents) {
+  LiveIndex(const D& device, const StoredIndex& stored) : LiveIndex(device, stored.contents) {
     stored_ = stored;
   }
 
-  std::shared_ptr<const CommentPool<D>> now() {
+  std::shared_ptr<const Snapshot<D>> now() {
     const std::lock_guard lock(mutex_);
     follow_folder();
-    return pool_;
+    return snapshot_;
   }
 
   /// `edit` changes the contents. If it throws, nothing has changed.
@@ -62,13 +62,13 @@ class LivePool {
   }
 
   void publish(IndexContents contents) {
-    pool_ = std::make_shared<CommentPool<D>>(device_, std::move(contents), pool_.get());
+    snapshot_ = std::make_shared<Snapshot<D>>(device_, std::move(contents), snapshot_.get());
   }
 
   D device_;
   std::mutex writing_;
   std::mutex mutex_;  ///< For the two below.
-  std::shared_ptr<const CommentPool<D>> pool_;
+  std::shared_ptr<const Snapshot<D>> snapshot_;
   std::optional<StoredIndex> stored_;
 };
 

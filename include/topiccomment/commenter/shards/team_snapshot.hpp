@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "topiccomment/commenter/comment_pool.hpp"
+#include "topiccomment/index/snapshot.hpp"
 #include "topiccomment/search/search_shards.hpp"
 
 namespace topiccomment::detail {
@@ -40,28 +40,29 @@ inline Candidate read_candidate(MessageReader& message) {
   return {std::move(comment), message.values<float>()};
 }
 
-/// The ranks' pools as one, for one Selection. Every rank runs that Selection, gets the same hits
-/// and comments, and so makes the same calls. Masks cover this rank's segments only.
+/// The ranks' snapshots as one, for one Selection. Every rank runs that Selection, gets the same
+/// hits and comments, and so makes the same calls. A scope covers this rank's segments only.
 template <Device D>
-class TeamPool {
+class TeamSnapshot {
  public:
-  using Masks = typename CommentPool<D>::Masks;
-
   /// Both must outlive it.
-  TeamPool(const Team& team, const CommentPool<D>& mine)
+  TeamSnapshot(const Team& team, const Snapshot<D>& mine)
       : team_(team), mine_(mine), rows_(find_share(team, mine.rows())) {}
 
-  Masks live_rows() const { return mine_.live_rows(); }
-
-  template <std::predicate<const Segment&, std::size_t> Passes>
-  void narrow(Masks& masks, const Passes& passes) const {
-    together(team_, [&] { mine_.narrow(masks, passes); });
+  SearchScope scope(const RowFilter& filter) const {
+    SearchScope mine;
+    together(team_, [&] { mine = mine_.scope(filter); });
+    return mine;
   }
 
-  HitLists search(std::span<const HybridQuery> queries, Scorer scorer, std::size_t k,
-                  const Masks& masks) const {
-    return best_over(team_, mine_.rows(), queries.size(), k,
-                     [&] { return mine_.search(queries, scorer, k, masks); });
+  template <std::predicate<const Segment&, std::size_t> Passes>
+  void narrow(SearchScope& scope, const Passes& passes) const {
+    together(team_, [&] { mine_.narrow(scope, passes); });
+  }
+
+  HitLists search(const ScoreSearch& search) const {
+    return best_over(team_, mine_.rows(), search.queries.size(), search.k,
+                     [&] { return mine_.search(search); });
   }
 
   /// The first of `upcoming`. It fetches a page of them at a time, and holds no more than that.
@@ -93,7 +94,7 @@ class TeamPool {
   }
 
   const Team& team_;
-  const CommentPool<D>& mine_;
+  const Snapshot<D>& mine_;
   Share rows_;
   std::unordered_map<std::size_t, Candidate> page_;
 };

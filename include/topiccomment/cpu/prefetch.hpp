@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+#include "topiccomment/core/host_device.hpp"
+
+namespace topiccomment::detail::cpu {
+
+/// Asks for memory that will soon be read. It is never an error to ask for too much.
+TOPICCOMMENT_INLINE void prefetch(const void* from, std::size_t bytes) {
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < bytes; at += 64)
+    __builtin_prefetch(static_cast<const char*>(from) + at);
+}
+
+}  // namespace topiccomment::detail::cpu

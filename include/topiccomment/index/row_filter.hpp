@@ -1,0 +1,83 @@
+#pragma once
+
+// Masks: which rows of a segment a search may find.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/index/index_contents.hpp"
+#include "topiccomment/text/repeats.hpp"
+
+namespace topiccomment::detail {
+
+/// The conditions that do not depend on the query, so that one mask serves many searches.
+struct RowFilter {
+  std::vector<std::string> tags{};  ///< A row has at least one, in any case of A to Z.
+  std::optional<Date> since{};
+  std::optional<Date> before{};
+  /// Whether to hide a row that has the wording and the score of an earlier one that passes.
+  bool distinct = false;
+
+  bool reads_labels() const { return !tags.empty() || since || before; }
+
+  bool passes(const Segment& segment, std::size_t row) const {
+    if (since || before) {
+      const std::optional<Date> date = segment.date(row);
+      if (!date || *date < since.value_or(*date) || (before && *date >= *before)) return false;
+    }
+    bool tagged = tags.empty();
+    if (tagged) return true;
+    segment.for_each_tag(row, [&](std::string_view tag) {
+      for (const std::string& wanted : tags)
+        tagged = tagged || std::ranges::equal(tag, wanted, {}, lower_letter, lower_letter);
+    });
+    return tagged;
+  }
+
+  friend bool operator==(const RowFilter&, const RowFilter&) = default;
+};
+
+/// Only rows of one family are compared, so few texts are read.
+inline void hide_repeats(const Segment& segment, const ScoredRows& stored, RowMask& mask) {
+  const RowsView& rows = stored.rows;
+  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t>, std::size_t> firsts;
+  const auto first_like = [&](std::size_t row) {
+    const std::span terms(rows.terms.row(rows.starts[row]), rows.terms.row(rows.starts[row + 1]));
+    const std::tuple key(stored.screens.families[row], checksum(std::as_bytes(terms)),
+                         wording_key(segment.text(row)));
+    return firsts.try_emplace(key, row).first->second;
+  };
+  std::vector<bool> seen(stored.size());
+  for (std::size_t row = 0; row < stored.size(); ++row) {
+    const std::size_t head = stored.screens.families[row];
+    if (head >= row || !mask.allows(row)) continue;
+    if (!seen[head] && mask.allows(head)) first_like(head);
+    seen[head] = true;
+    if (first_like(row) != row) mask.hide(row);
+  }
+}
+
+/// Null if it would hide nothing. Throws FileError.
+inline std::shared_ptr<const RowMask> make_mask(const IndexPart& part, const ScoredRows& stored,
+                                                const RowFilter& filter) {
+  auto mask = std::make_shared<RowMask>(stored.size());
+  for (const std::size_t row : part.removed) mask->hide(row);
+  for (std::size_t row = 0; filter.reads_labels() && row < stored.size(); ++row) {
+    if (!filter.passes(*part.segment, row)) mask->hide(row);
+  }
+  if (filter.distinct) hide_repeats(*part.segment, stored, *mask);
+  const bool hides =
+      std::ranges::any_of(mask->words, [](std::uint64_t word) { return ~word != 0; });
+  return hides ? mask : nullptr;
+}
+
+}  // namespace topiccomment::detail

@@ -1,12 +1,8 @@
 #pragma once
 
-// Exact top-k in rounds. Each round scores a larger sample of the pool against the threshold that
-// the rounds before it set. If a round is g times all before it, about g k of its rows beat that
-// threshold, however large the pool.
+// Exact top-k of vectors: which rung of search_score.cuh scores each round.
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "search_score.cuh"
 #include "topiccomment/cuda/tuning.hpp"
@@ -14,19 +10,6 @@
 namespace topiccomment::detail::cuda {
 
 inline constexpr std::size_t most_queries = 1024;
-
-/// Near the golden section, which spreads any run of steps evenly.
-inline std::size_t scattering_stride(std::size_t tiles) {
-  std::size_t stride = tiles * 618 / 1000;
-  while (std::gcd(stride, tiles) != 1) ++stride;
-  return stride;
-}
-
-/// All of the pool's tiles, as one round.
-inline Round whole_pool(const SearchPass& pass) {
-  const std::size_t tiles = ceil_div(pass.pool.vectors.rows, tile_rows);
-  return {0, tiles, scattering_stride(tiles), tiles};
-}
 
 inline void score(cudaStream_t stream, const SearchPass& pass, const Round& round,
                   SearchRung rung) {
@@ -50,36 +33,17 @@ inline void score(cudaStream_t stream, const SearchPass& pass, const Round& roun
   }
 }
 
-/// Searches from no threshold. The pool is not empty, k is at most `most_hits`, and there are at
-/// most `most_queries`. The results are exact unless one says that its list overflowed.
-inline void search_in_rounds(cudaStream_t stream, const SearchPass& pass, SearchRung rung) {
-  const std::size_t k = pass.results.cols - 1;
-  // Few queries pay mostly for launches, so they take few rounds; many pay for rescoring.
-  const bool few = pass.queries.rows <= square;
-  const auto most_growth =
-      static_cast<double>(std::clamp<std::size_t>(most_candidates / (3 * k), 2, few ? 128 : 8));
-
-  Round round = whole_pool(pass);
-  round.count =
-      std::min(round.tiles, std::max<std::size_t>(ceil_div(2 * k, tile_rows), few ? 8 : 1));
-  const double ratio =
-      std::log(static_cast<double>(round.tiles) / static_cast<double>(round.count));
-  const double rounds = std::max(1.0, std::ceil(ratio / std::log(most_growth)));
-  const auto growth =
-      std::max<std::size_t>(2, static_cast<std::size_t>(std::ceil(std::exp(ratio / rounds))));
-  while (round.count > 0) {
-    score(stream, pass, round, round.first == 0 ? SearchRung::scan : rung);
-    select(stream, pass);
-    round.first += round.count;
-    round.count = std::min(round.first * growth, round.tiles) - round.first;
-  }
-}
-
-/// Searches again after an overflow, from the floors that the last attempt reached. A list that
-/// overflows once more holds over k keys above its floor, so each attempt raises it.
-inline void search_from_floors(cudaStream_t stream, const SearchPass& pass, SearchRung rung) {
-  score(stream, pass, whole_pool(pass), rung);
-  select(stream, pass);
+/// The pool is not empty, and there are at most `most_queries`.
+inline void search_vectors(cudaStream_t stream, const SearchPass& pass, SearchRung rung,
+                           Start start) {
+  const std::size_t tiles = ceil_div(pass.pool.vectors.rows, tile_rows);
+  const std::size_t first_tiles = std::max<std::size_t>(ceil_div(2 * pass.selection.k(), tile_rows),
+                                                        pass.selection.has_few_queries() ? 8 : 1);
+  search_in_rounds(stream, pass.selection, start, tiles, first_tiles,
+                   [&](std::size_t begin, std::size_t end, bool has_thresholds) {
+                     score(stream, pass, Round(begin, end, tiles),
+                           has_thresholds ? rung : SearchRung::scan);
+                   });
 }
 
 }  // namespace topiccomment::detail::cuda

@@ -1,29 +1,61 @@
 #pragma once
 
-// The scoring half of search, as a ladder of three kernels. All end in `consider`, so all give the
-// same bits; the higher rungs only reach it for fewer pairs.
+// The scoring half of vector search, as a ladder of three kernels. All end in `consider`, so all
+// give the same bits; the higher rungs only reach it for fewer pairs.
 
 #include <mma.h>
 
 #include <cstdint>
 
-#include "search_select.cuh"
+#include "search_rounds.cuh"
+#include "topiccomment/cuda/codes.hpp"
 
 namespace topiccomment::detail::cuda {
 
 inline constexpr unsigned tile_rows = 128;
 inline constexpr unsigned tile_blocks = tile_rows / block_rows;
 
-/// Some of the pool's tiles. Stepping by a stride with no factor in common with their number
-/// visits each once, and makes every round a fair sample of a pool that is sorted or clustered.
-struct Round {
-  std::size_t first;
-  std::size_t count;
-  std::size_t stride;
-  std::size_t tiles;
+/// One batch of queries against at most `most_pass_rows` vectors, all in device memory.
+struct SearchPass {
+  CodedPool pool;
+  MatrixView<const float> queries;
+  const std::int8_t* query_codes;  ///< See `code_place`.
+  Selection selection;  ///< Its states are padded to `query_padding` with some that nothing passes.
+};
 
-  TOPICCOMMENT_HOST_DEVICE std::size_t tile(std::size_t i) const {
-    return (first + i) * stride % tiles;
+/// Scores one pair exactly, and lists it if it is among the best so far.
+__device__ inline void consider(const SearchPass& pass, unsigned query, std::uint32_t row) {
+  if (row >= pass.pool.vectors.rows || (pass.pool.mask != nullptr && pass.pool.mask[row] == 0))
+    return;
+  const float dot =
+      exact_dot(pass.queries.row(query), pass.pool.vectors.row(row), pass.queries.cols);
+  pass.selection.offer(query,
+                       make_key(pass.pool.bias != nullptr ? dot + pass.pool.bias[row] : dot, row));
+}
+
+/// A block's pairs that passed the screen. They are rare and scattered, so scoring each on the
+/// spot would stall a warp for one lane; gathered here, they are scored one a thread.
+struct Survivors {
+  static constexpr unsigned capacity = 512;
+
+  unsigned count;
+  unsigned queries[capacity];
+  std::uint32_t rows[capacity];
+
+  __device__ void open() {
+    if (threadIdx.x == 0) count = 0;
+    __syncthreads();
+  }
+  __device__ void add(const SearchPass& pass, unsigned query, std::uint32_t row) {
+    const unsigned slot = atomicAdd(&count, 1U);
+    if (slot >= capacity) return consider(pass, query, row);  // then they are not rare
+    queries[slot] = query;
+    rows[slot] = row;
+  }
+  __device__ void close(const SearchPass& pass) const {
+    __syncthreads();
+    for (unsigned i = threadIdx.x; i < smaller(count, unsigned{capacity}); i += blockDim.x)
+      consider(pass, queries[i], rows[i]);
   }
 };
 
@@ -99,7 +131,7 @@ __device__ std::uint64_t screen_four_rows(const SearchPass& pass, std::size_t ro
   std::uint64_t alive = 0;
 #pragma unroll
   for (unsigned q = 0; q < Queries; ++q) {
-    const Screen screen = pass.states[first_query + q].screen;
+    const Screen screen = pass.selection.states[first_query + q].screen;
 #pragma unroll
     for (unsigned r = 0; r < 4; ++r) {
       if (screen.passes(sums[q][r], scales[r], biases[r])) alive |= std::uint64_t{1} << (4 * q + r);
@@ -218,7 +250,7 @@ __global__ void __launch_bounds__(tile_rows)
       __syncwarp();
 #pragma unroll
       for (unsigned q = 0; q < square; ++q) {
-        const Screen screen = pass.states[first + half * square + q].screen;
+        const Screen screen = pass.selection.states[first + half * square + q].screen;
         if (screen.passes(mine[q][lane_in_warp()], scale, bias)) alive |= 1U << (half * square + q);
       }
       __syncwarp();  // the next store overwrites what was just read

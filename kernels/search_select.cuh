@@ -1,14 +1,14 @@
 #pragma once
 
-// The selecting half of search. No score is written to memory unless it beats its query's k-th
-// best so far; those few go to a short list, which `select_kernel` cuts back to k between rounds.
+// The selecting half of both searches. No score is written to memory unless it beats its query's
+// k-th best so far; those few go to a short list, which `select_kernel` cuts back to k between
+// rounds.
 
 #include <cstdint>
 #include <cstring>
 
 #include "launch.cuh"
 #include "topiccomment/core/top_k.hpp"
-#include "topiccomment/cuda/codes.hpp"
 
 namespace topiccomment::detail::cuda {
 
@@ -31,7 +31,8 @@ TOPICCOMMENT_HOST_DEVICE inline Hit key_hit(Key key) {
   return hit;
 }
 
-/// What a screening kernel needs of a query, in one 16-byte load.
+/// What a kernel that screens int8 codes needs of a query, in one 16-byte load. A search by the
+/// score reads only the threshold.
 struct alignas(16) Screen {
   float scale;
   std::int32_t slack;
@@ -51,57 +52,29 @@ struct QueryState {
   unsigned overflowed;
 };
 
+inline constexpr std::size_t most_pass_rows = std::size_t{1} << 31;  ///< A key's row has 32 bits.
 inline constexpr unsigned most_hits = 1024;
 inline constexpr unsigned most_candidates = 4096;
 
-/// One batch of queries against one pool of under 2^32 rows, all in device memory.
-struct SearchPass {
-  CodedPool pool;
-
-  MatrixView<const float> queries;
-  const std::int8_t* query_codes;  ///< See `code_place`.
-  QueryState* states;              ///< Padded to `query_padding` with states that nothing passes.
-  Key* candidates;                 ///< queries x most_candidates
+/// The best keys so far of one batch of queries, in device memory.
+struct Selection {
+  QueryState* states;
+  Key* candidates;  ///< queries x most_candidates
   /// queries x (k + 1): the best keys, 0 where there are too few, then whether the list overflowed.
   MatrixView<Key> results;
-};
 
-/// Scores one pair exactly, and lists it if it is among the best so far.
-__device__ inline void consider(const SearchPass& pass, unsigned query, std::uint32_t row) {
-  if (row >= pass.pool.vectors.rows || (pass.pool.mask != nullptr && pass.pool.mask[row] == 0))
-    return;
-  const float dot =
-      exact_dot(pass.queries.row(query), pass.pool.vectors.row(row), pass.queries.cols);
-  const Key key = make_key(pass.pool.bias != nullptr ? dot + pass.pool.bias[row] : dot, row);
-  QueryState& state = pass.states[query];
-  if (key <= state.floor || key >= state.ceiling) return;
-  const unsigned slot = atomicAdd(&state.candidates, 1U);
-  if (slot < most_candidates) pass.candidates[std::size_t{query} * most_candidates + slot] = key;
-}
+  TOPICCOMMENT_HOST_DEVICE unsigned k() const { return static_cast<unsigned>(results.cols - 1); }
+  /// Few queries pay mostly for launches and waits; many fill the card, and pay for their work.
+  bool has_few_queries() const { return results.rows <= 16; }
 
-/// A block's pairs that passed the screen. They are rare and scattered, so scoring each on the
-/// spot would stall a warp for one lane; gathered here, they are scored one a thread.
-struct Survivors {
-  static constexpr unsigned capacity = 512;
-
-  unsigned count;
-  unsigned queries[capacity];
-  std::uint32_t rows[capacity];
-
-  __device__ void open() {
-    if (threadIdx.x == 0) count = 0;
-    __syncthreads();
+  __device__ bool wants(unsigned query, Key key) const {
+    return key > states[query].floor && key < states[query].ceiling;
   }
-  __device__ void add(const SearchPass& pass, unsigned query, std::uint32_t row) {
-    const unsigned slot = atomicAdd(&count, 1U);
-    if (slot >= capacity) return consider(pass, query, row);  // then they are not rare
-    queries[slot] = query;
-    rows[slot] = row;
-  }
-  __device__ void close(const SearchPass& pass) const {
-    __syncthreads();
-    for (unsigned i = threadIdx.x; i < smaller(count, unsigned{capacity}); i += blockDim.x)
-      consider(pass, queries[i], rows[i]);
+  /// Lists the key if it is among the best so far.
+  __device__ void offer(unsigned query, Key key) const {
+    if (!wants(query, key)) return;
+    const unsigned slot = atomicAdd(&states[query].candidates, 1U);
+    if (slot < most_candidates) candidates[std::size_t{query} * most_candidates + slot] = key;
   }
 };
 
@@ -128,11 +101,11 @@ struct SortSpace {
 };
 
 /// One block a query: keeps its best k candidates, and raises its floor to the last of them.
-template <std::same_as<SearchPass> Pass>
-__global__ void __launch_bounds__(512) select_kernel(Pass pass) {
+template <std::same_as<Selection> Lists>
+__global__ void __launch_bounds__(512) select_kernel(Lists selection) {
   Key* keys = shared<SortSpace>().keys;
-  QueryState& state = pass.states[blockIdx.x];
-  Key* candidates = pass.candidates + std::size_t{blockIdx.x} * most_candidates;
+  QueryState& state = selection.states[blockIdx.x];
+  Key* candidates = selection.candidates + std::size_t{blockIdx.x} * most_candidates;
   const unsigned offered = state.candidates;
   const unsigned count = smaller(offered, unsigned{most_candidates});
   unsigned size = 1;
@@ -141,25 +114,25 @@ __global__ void __launch_bounds__(512) select_kernel(Pass pass) {
   __syncthreads();
   sort_keys(keys, size);
 
-  const auto k = static_cast<unsigned>(pass.results.cols - 1);
+  const unsigned k = selection.k();
   for (unsigned i = threadIdx.x; i < k; i += blockDim.x) {
-    pass.results(blockIdx.x, i) = candidates[i] = i < count ? keys[i] : 0;
+    selection.results(blockIdx.x, i) = candidates[i] = i < count ? keys[i] : 0;
   }
   if (threadIdx.x != 0) return;
   state.candidates = smaller(count, k);
   if (offered > count) state.overflowed = 1;
-  pass.results(blockIdx.x, k) = state.overflowed;
+  selection.results(blockIdx.x, k) = state.overflowed;
   if (count >= k) {
     state.floor = keys[k - 1];
     state.screen.threshold = key_hit(state.floor).score;
   }
 }
 
-inline void select(cudaStream_t stream, const SearchPass& pass) {
-  // A few queries wait on one sort, so it is spread wide; many fill the card as they are.
-  const unsigned threads = pass.queries.rows <= 16 ? 512 : 64;
-  launch(select_kernel<SearchPass>, {pass.queries.rows, 1, threads, sizeof(SortSpace)}, stream,
-         pass);
+inline void select(cudaStream_t stream, const Selection& selection) {
+  // A few queries wait on one sort, so it is spread wide.
+  const unsigned threads = selection.has_few_queries() ? 512 : 64;
+  launch(select_kernel<Selection>, {selection.results.rows, 1, threads, sizeof(SortSpace)}, stream,
+         selection);
 }
 
 }  // namespace topiccomment::detail::cuda

@@ -28,6 +28,13 @@ int require_gpu() {
       " (", cudaGetErrorString(status), "); use the CPU (", Option{"Cpu"}, ")"));
 }
 
+std::size_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure its memory");
+  return free;
+}
+
 int narrow(std::size_t size) {
   require<DeviceError>(size <= std::numeric_limits<int>::max(), "a side of ", size,
                        " is too long for cuBLAS");
@@ -50,6 +57,13 @@ void* Memory::allocate(std::size_t bytes) {
 }
 
 void Memory::release(void* pointer) { cudaFree(pointer); }
+
+std::size_t bytes_to_keep() {
+  const std::size_t free = free_bytes();
+  return free - std::min(free, std::max(free / 8, std::size_t{256} << 20));
+}
+
+std::size_t bytes_for_a_part() { return free_bytes() / 2; }
 
 Context::Context(std::size_t thread_count, const CudaTuning& chosen)
     : threads(thread_count), tuning(chosen) {

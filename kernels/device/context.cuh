@@ -80,4 +80,17 @@ class Context {
   Owned<cublasHandle_t, cublasDestroy> cublas_;
 };
 
+template <Plain T>
+T* send(Context& context, Scratch<T>& scratch, std::span<const T> host) {
+  T* sent = scratch.reserve(host.size());
+  context.upload(sent, std::as_bytes(host));
+  return sent;
+}
+
+/// How much of a pool may stay on the card. It leaves room for scratch, a model, and the parts of
+/// pools that come later.
+std::size_t bytes_to_keep();
+/// How much of a pool that does not fit may pass through at a time.
+std::size_t bytes_for_a_part();
+
 }  // namespace topiccomment::detail::cuda

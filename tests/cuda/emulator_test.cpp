@@ -156,14 +156,15 @@ TEST_CASE("launches are legal at 4.5M x 1,024 and beyond", "[emulator]") {
         SearchPass pass{};
         pass.pool.vectors = {nullptr, pool.rows, pool.cols};
         pass.queries = {nullptr, queries, pool.cols};
-        pass.results = {nullptr, queries, (rung == SearchRung::best ? 10 : most_hits) + 1};
-        CHECK_NOTHROW(search_in_rounds(nullptr, pass, rung));
+        pass.selection.results = {nullptr, queries,
+                                  (rung == SearchRung::best ? 10 : most_hits) + 1};
+        CHECK_NOTHROW(search_vectors(nullptr, pass, rung, Start::afresh));
         // The scan has a block for each tile and query, so its rounds must add up to the pool.
         const std::size_t select_blocks = emulator::counts.launches / 2 * queries;
         if (rung == SearchRung::scan)
           CHECK(emulator::counts.blocks - select_blocks ==
                 ceil_div(pool.rows, tile_rows) * queries);
-        CHECK_NOTHROW(search_from_floors(nullptr, pass, rung));
+        CHECK_NOTHROW(search_vectors(nullptr, pass, rung, Start::from_floors));
       }
     }
   }
@@ -176,7 +177,7 @@ TEST_CASE("launches are legal at 4.5M x 1,024 and beyond", "[emulator]") {
 
 TEST_CASE("the rounds visit each tile once", "[emulator]") {
   for (const std::size_t tiles : {1U, 2U, 6U, 1000U, 35'157U}) {
-    const Round round{0, tiles, scattering_stride(tiles), tiles};
+    const Round round(0, tiles, tiles);
     std::set<std::size_t> seen;
     for (std::size_t i = 0; i < tiles; ++i) seen.insert(round.tile(i));
     CHECK(seen.size() == tiles);

@@ -46,7 +46,7 @@ struct CodedPool {
   const std::uint8_t* codes = nullptr;
   const float* scales = nullptr;
   CodeBounds bounds;
-  /// If set, these serve a search that brings none of its own. A GPU keeps them with the pool.
+  /// A search's own, if it has them.
   const float* bias = nullptr;
   const std::uint8_t* mask = nullptr;
 

@@ -156,14 +156,7 @@ struct SearchInputs {
 template <Device D>
 bool search_is_exact(const D& device, const SearchCase& test) {
   const SearchInputs in(test);
-  Pool pool{in.pool.view()};
-  SearchOptions options = in.options();
-  if (test.queries % 2 == 0) {  // half of the cases keep their bias and mask with the pool
-    pool.bias = test.biased ? in.bias.data() : nullptr;
-    pool.mask = test.masked ? in.mask.data() : nullptr;
-    options = {.k = test.k};
-  }
-  return VectorIndex<D>(device, pool).search(in.queries.view(), options) ==
+  return VectorIndex<D>(device, in.pool.view()).search(in.queries.view(), in.options()) ==
          brute_force(in.pool.view(), in.queries.view(), in.options());
 }
 

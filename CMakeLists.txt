@@ -42,7 +42,7 @@ if(TOPICCOMMENT_PRECOMPILED AND NOT TOPICCOMMENT_CORE_ONLY)
 endif()
 
 # Built by nvcc for the library, and as plain C++ for the tests' emulator.
-set(topiccomment_cuda_sources context.cu operations.cu searcher.cu)
+set(topiccomment_cuda_sources context.cu operations.cu score_searcher.cu searcher.cu)
 list(TRANSFORM topiccomment_cuda_sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/device/)
 if(TOPICCOMMENT_CUDA)
   include(cmake/Cuda.cmake)

@@ -78,8 +78,13 @@ struct Selection {
   }
 };
 
-/// A bitonic sort of a power of two of keys, highest first, by the whole block.
-__device__ inline void sort_keys(Key* keys, unsigned size) {
+/// A bitonic sort, highest first, by the whole block. There must be room to pad the keys to a power
+/// of two. It begins and ends with a barrier.
+__device__ inline void sort_keys(Key* keys, unsigned count) {
+  unsigned size = 1;
+  while (size < count) size *= 2;
+  for (unsigned i = count + threadIdx.x; i < size; i += blockDim.x) keys[i] = 0;
+  __syncthreads();
   for (unsigned run = 2; run <= size; run *= 2) {
     for (unsigned distance = run / 2; distance > 0; distance /= 2) {
       for (unsigned pair = threadIdx.x; pair < size / 2; pair += blockDim.x) {
@@ -108,11 +113,8 @@ __global__ void __launch_bounds__(512) select_kernel(Lists selection) {
   Key* candidates = selection.candidates + std::size_t{blockIdx.x} * most_candidates;
   const unsigned offered = state.candidates;
   const unsigned count = smaller(offered, unsigned{most_candidates});
-  unsigned size = 1;
-  while (size < count) size *= 2;
-  for (unsigned i = threadIdx.x; i < size; i += blockDim.x) keys[i] = i < count ? candidates[i] : 0;
-  __syncthreads();
-  sort_keys(keys, size);
+  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) keys[i] = candidates[i];
+  sort_keys(keys, count);
 
   const unsigned k = selection.k();
   for (unsigned i = threadIdx.x; i < k; i += blockDim.x) {

@@ -44,6 +44,7 @@ struct SearchScratch {
   Scratch<std::uint8_t> mask;
   Scratch<float> queries;
   Scratch<std::int8_t> query_codes;
+  Scratch<std::byte> plans;
   Scratch<QueryState> states;
   Scratch<Key> candidates;
   Scratch<Key> results;

@@ -200,6 +200,9 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   const bool upward = kind == cudaMemcpyHostToDevice;
   if (!is_device_memory(upward ? to : from, bytes) || is_device_memory(upward ? from : to, 1))
     return cudaErrorInvalidValue;
+  const std::lock_guard lock(mutex);
+  ++counts.copies;
+  if (upward) counts.uploaded_bytes += bytes;
   return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "topiccomment/core/device.hpp"
+#include "topiccomment/core/score/search.hpp"
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/cuda/codes.hpp"
 #include "topiccomment/cuda/tuning.hpp"
@@ -109,6 +110,11 @@ class Cuda {
   }
 
   Searcher searcher(const detail::Pool& pool) const { return {context_, pool}; }
+
+  /// Internal: see search/score_search.hpp. It is exact at any effort. Segments and masks that fit
+  /// stay on the card for as long as they live.
+  detail::HitLists search(const detail::ScoreSearch& search) const;
+
   detail::ThreadPool& host_threads() const;
 
   /// Calls `queue_work` with the cudaStream_t that all work goes to, and keeps other threads off

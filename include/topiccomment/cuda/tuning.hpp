@@ -11,10 +11,14 @@ enum class SparseRung { best, plain, warp, split };
 /// The rungs of kernels/search.cuh.
 enum class SearchRung { best, scan, screened, tensor };
 
+/// The rungs of kernels/score_search.cuh.
+enum class ScoreRung { best, scan, terms, coded };
+
 /// Lets tests and benchmarks hold a device to one rung, or to less memory than it has.
 struct CudaTuning {
   SparseRung sparse = SparseRung::best;
   SearchRung search = SearchRung::best;
+  ScoreRung score = ScoreRung::best;
   std::size_t max_pool_bytes = std::numeric_limits<std::size_t>::max();
 };
 

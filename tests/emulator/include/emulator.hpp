@@ -25,6 +25,8 @@ struct Counts {
   std::size_t blocks = 0;
   std::size_t allocations = 0;
   std::size_t synchronizations = 0;
+  std::size_t copies = 0;
+  std::size_t uploaded_bytes = 0;
 };
 
 inline Settings settings;

@@ -8,6 +8,7 @@
 #include "topiccomment/eval/selftest/self_test.hpp"
 
 using namespace tc::detail;
+using tc::ScoreRung;
 using tc::SearchRung;
 using tc::SparseRung;
 
@@ -16,6 +17,26 @@ namespace {
 void check_passes(const tc::CheckResult& result) {
   CAPTURE(result.name, result.error);
   CHECK(result.passed());
+}
+
+/// The first round is a scan of the first rows. These go before a case's own, to be that round.
+ScoreCase after_a_first_round(ScoreCase test) {
+  test.segments.insert(test.segments.begin(), 4096);
+  return test;
+}
+
+/// Each device gets its own copies of the segments and masks.
+void check_each_rung(const ScoreInputs& in, tc::CudaTuning tuning = {}) {
+  const HitLists expected = in.by_scoring_all();
+  for (const ScoreRung rung : {ScoreRung::scan, ScoreRung::terms, ScoreRung::coded}) {
+    CAPTURE(rung);
+    tuning.score = rung;
+    CHECK((best_rows(tc::Cuda(2, tuning), in.search()) == expected));
+    for (const MaskedRows& part : in.segments) {
+      part.segment->device_copy.reset();
+      if (part.mask) part.mask->device_copy.reset();
+    }
+  }
 }
 
 }  // namespace
@@ -80,12 +101,70 @@ TEST_CASE("a pool that does not fit is searched in parts", "[search]") {
   CHECK(search_is_exact(device, {Pattern::gaussian, {2003, 10}, 20, 10, true, true}));
 }
 
+TEST_CASE("each rung of search by the score finds the hits of scoring every row", "[scores]") {
+  for (const ScoreCase& test : score_cases()) {
+    CAPTURE(test.name());
+    CHECK(score_search_is_exact(tc::Cuda(), ScoreInputs(test)));
+    const ScoreInputs in(after_a_first_round(test));
+    in_each_schedule([&] { check_each_rung(in); });
+  }
+}
+
+TEST_CASE("search by the score is exact on random shapes, masks and ties", "[scores]") {
+  std::uint64_t seed = 0;
+  in_each_schedule([&] {
+    for (std::size_t i = 0; i < 6; ++i) {
+      const ScoreCase test = after_a_first_round(random_score_case(seed++));
+      CAPTURE(test.seed, test.name());
+      check_each_rung(ScoreInputs(test));
+    }
+  });
+}
+
+TEST_CASE("search by the score takes queries of any length and weight", "[scores]") {
+  ScoreInputs in(after_a_first_round({.segments = {}, .queries = 0}));
+  TermVector all;  // so many that the steps between their ids need bridging
+  for (std::uint64_t key = 20'000; key < 90'000; ++key) all.push_back({key, 1});
+  EncodedRows rows = sample_rows({.segments = {}}, 300, tc::Random(3));
+  rows.terms[7] = all;
+  rows.terms[8] = {{1, 1e-9F}, {all.back().key, 1}};
+  RowsBuilder builder;
+  builder.add(rows);
+  ThreadPool caller(1);
+  in.segments.push_back({searchable(caller, std::move(builder).finish())});
+  in.queries = {{all},  // too long to be screened
+                {TermVector(all.end() - PostingBound::most_lists, all.end())},
+                {{{1, 1e-20F}, {all.back().key, 1e20F}}},
+                {{{1, 1e-30F}}, std::vector(10, 1e-30F), "penalty"},
+                {{{1, 1e-42F}}, std::vector(10, 1e-42F)},
+                {{}, std::vector(10, 0.0F)},
+                {}};
+  check_each_rung(in);
+}
+
+TEST_CASE("search by the score serves many queries in batches, and many hits in pages",
+          "[scores][large]") {
+  check_each_rung(ScoreInputs(after_a_first_round({.segments = {90}, .queries = 131})));
+  check_each_rung(ScoreInputs({.segments = {9000, 70}, .k = 2500, .queries = 3, .coarse = true}));
+}
+
+TEST_CASE("segments that do not fit are searched in parts", "[scores]") {
+  const ScoreInputs in(
+      {.segments = {40, 70, 5000, 1, 4100, 300}, .k = 50, .allowed = 0.9F, .coarse = true});
+  // The first cuts the large segments into runs of rows. The second takes each one whole.
+  for (const std::size_t bytes : {50'000U, 600'000U})
+    check_each_rung(in, {.max_pool_bytes = bytes});
+  check_each_rung(ScoreInputs({.segments = {130, 2}, .dimensions = 0}), {.max_pool_bytes = 0});
+}
+
 TEST_CASE("threads may share a device", "[search]") {
   const tc::Cuda device;
+  const ScoreInputs shared({.segments = {300, 20}, .allowed = 0.9F});
   std::vector<std::future<bool>> callers;
   for (std::size_t queries = 1; queries <= 3; ++queries) {
-    callers.push_back(std::async(std::launch::async, [=] {
-      return search_is_exact(device, {.pool = {1500, 8}, .queries = queries});
+    callers.push_back(std::async(std::launch::async, [&, queries] {
+      return search_is_exact(device, {.pool = {1500, 8}, .queries = queries}) &&
+             score_search_is_exact(device, shared);
     }));
   }
   check_passes(check_training(device, tc::ModelKind::nvtm));

@@ -9,11 +9,14 @@
 
 #include "cuda/schedules.hpp"
 #include "emulator/internal.hpp"
+#include "kernels/device/segment_copy.cuh"
+#include "kernels/score_search.cuh"
 #include "kernels/search.cuh"
 #include "kernels/sparse_product.cuh"
 #include "support/test.hpp"
 #include "topiccomment/cuda/cuda.hpp"
 #include "topiccomment/eval/selftest/operation_cases.hpp"
+#include "topiccomment/eval/selftest/score_cases.hpp"
 #include "topiccomment/eval/selftest/search_cases.hpp"
 #include "topiccomment/models/topic_objective.hpp"
 #include "topiccomment/models/trainer.hpp"
@@ -21,6 +24,7 @@
 using namespace tc::detail;
 using namespace tc::detail::cuda;
 using emulator::Order;
+using tc::ScoreRung;
 using tc::SearchRung;
 using tc::SparseRung;
 
@@ -53,6 +57,13 @@ __global__ void broadcast(float* out) {
   if (threadIdx.x == 0) shared<float>() = 5;
   if (Barrier) __syncthreads();
   out[threadIdx.x] = shared<float>();
+}
+
+/// What one search asks of the GPU. Its hits are checked too.
+emulator::Counts cost_of(const tc::Cuda& device, const ScoreInputs& in) {
+  const emulator::Scope scope;
+  CHECK(score_search_is_exact(device, in));
+  return emulator::counts;
 }
 
 #ifdef EMULATOR_ASAN
@@ -199,6 +210,96 @@ TEST_CASE("a sorted pool overflows the candidate list and is searched again", "[
 TEST_CASE("a pool larger than the card is searched in parts", "[emulator]") {
   const emulator::Scope scope({.memory_bytes = 400'000});
   CHECK(search_is_exact(tc::Cuda(), {.pool = {3000, 100}, .queries = 2, .biased = true}));
+  const ScoreInputs in({.segments = {100, 3000, 100}, .dimensions = 100, .queries = 2});
+  CHECK(score_search_is_exact(tc::Cuda(), in));
+}
+
+TEST_CASE("launches and copies depend on the rows, not on the segments", "[emulator]") {
+  const tc::Cuda device;
+  for (const std::size_t rows : {2080U, 4120U, 20'000U}) {
+    CAPTURE(rows);
+    const auto warm_cost = [&](std::size_t segments) {
+      const ScoreInputs in({.segments = std::vector(segments, rows / segments),
+                            .k = rows / 100,
+                            .queries = 2,
+                            .allowed = 0.9F});
+      cost_of(device, in);
+      return cost_of(device, in);
+    };
+    const emulator::Counts one = warm_cost(1);
+    const emulator::Counts forty = warm_cost(40);
+    CHECK(one.launches == forty.launches);
+    CHECK(one.copies == 3);  // plans and states go up, and keys come down
+    CHECK(forty.copies == 3);
+  }
+}
+
+TEST_CASE("segments and masks stay on the card for as long as they live", "[emulator]") {
+  const auto free_memory = [] {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cudaMemGetInfo(&free, &total);
+    return free;
+  };
+  const tc::Cuda device;
+  ScoreInputs in({.segments = {3000, 500}, .queries = 1, .allowed = 0.9F});
+  const std::size_t pool_bytes = Footprint(in.segments).all;
+  cost_of(device, in);
+  const emulator::Counts warm = cost_of(device, in);
+  CHECK(warm.allocations == 0);
+  CHECK(warm.uploaded_bytes < pool_bytes / 20);
+
+  const auto mask = std::make_shared<RowMask>(3000);
+  mask->hide(in.by_scoring_all()[0][0].row % 3000);
+  in.segments[0].mask = mask;
+  CHECK(cost_of(device, in).uploaded_bytes == warm.uploaded_bytes + 8 * mask->words.size());
+
+  const std::size_t before = free_memory();
+  const std::size_t last_bytes = Footprint(std::span(in.segments).last(1)).all;
+  in.segments.pop_back();
+  CHECK(free_memory() == before + last_bytes);
+}
+
+TEST_CASE("a flood of tied rows takes few attempts", "[emulator]") {
+  // The first round sees none of them, and the next sees them all at once.
+  ScoreInputs in({.segments = {2048}, .queries = 0});
+  EncodedRows flood = sample_rows({.segments = {}, .copies = 1}, 100'000, tc::Random(1));
+  for (TermVector& terms : flood.terms) terms = {{77'777, 1}};
+  RowsBuilder builder;
+  builder.add(flood);
+  ThreadPool caller(1);
+  in.segments.push_back({searchable(caller, std::move(builder).finish())});
+  in.queries = {{flood.terms[0]}};
+  const auto waits = [&](ScoreRung rung, Order order) {
+    const emulator::Scope scope({.order = order});
+    CHECK(score_search_is_exact(tc::Cuda(1, {.score = rung}), in));
+    return emulator::counts.synchronizations - 1;  // the device waits as it goes
+  };
+  waits(ScoreRung::best, Order::forward);  // this one waits for the upload too
+  for (const Order order : {Order::forward, Order::reverse, Order::random}) {
+    in.k = 10;
+    CHECK(waits(ScoreRung::best, order) == 1);
+    CHECK(waits(ScoreRung::scan, order) <= 6);
+    in.k = most_hits;
+    CHECK(waits(ScoreRung::best, order) <= 6);
+  }
+}
+
+TEST_CASE("a part has no more rows than a key can number, and its launches are legal",
+          "[emulator]") {
+  const auto largest = std::make_shared<ScoredRows>();
+  largest->rows.dense_scales.rows = most_segment_rows;
+  const std::vector<MaskedRows> segments(300, {largest});
+  const std::size_t count = segments_within(std::numeric_limits<std::size_t>::max(), segments);
+  CHECK(count * most_segment_rows == most_pass_rows);
+
+  const SliceWalk walk(std::vector(count, most_segment_rows));
+  ScorePass pass{{}, {nullptr, 128, count}, {nullptr, nullptr, {nullptr, 128, 11}}};
+  for (const ScoreRung rung : {ScoreRung::scan, ScoreRung::coded}) {
+    const emulator::Scope scope({.run_kernels = false});
+    for (const Start start : {Start::afresh, Start::from_floors})
+      CHECK_NOTHROW(search_by_score(nullptr, pass, walk, rung, start));
+  }
 }
 
 TEST_CASE("a warm step is one graph launch, with no allocation and no wait", "[emulator]") {

@@ -2,6 +2,7 @@
 
 // Seeded pools and queries for a search by the score, and the hits that scoring every row gives.
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -143,6 +144,27 @@ inline std::vector<ScoreCase> score_cases() {
           {.segments = {5000}, .k = 1, .allowed = 0.01F, .seed = 4},
           {.segments = {6000, 300}, .allowed = 0.9F, .copies = 0.8F, .seed = 5},
           {.segments = {900, 900}, .k = 1500, .queries = 3, .seed = 6}};
+}
+
+inline ScoreCase random_score_case(std::uint64_t seed) {
+  const Random random(seed);
+  ScoreCase test{
+      .segments = std::vector<std::size_t>(1 + random.at(2).below(seed % 6 == 1 ? 40 : 3)),
+      .dimensions = random.at(0).below(45),
+      .k = 1 + random.at(1).below(seed % 4 == 0 ? 300 : 12),
+      .allowed = std::array{1.0F, 0.9F, 0.02F}[seed % 3],
+      .copies = seed % 5 == 0 ? 0.3F : 0,
+      .coarse = seed % 2 == 1,
+      .seed = seed};
+  for (std::size_t s = 0; s < test.segments.size(); ++s)
+    test.segments[s] = 1 + random.at(3).at(s).below(3000 / test.segments.size());
+  return test;
+}
+
+/// Whether the device gives the same rows and the same scores, bit for bit.
+template <Device D>
+bool score_search_is_exact(const D& device, const ScoreInputs& in) {
+  return best_rows(device, in.search()) == in.by_scoring_all();
 }
 
 }  // namespace topiccomment::detail

@@ -9,6 +9,7 @@
 
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/eval/selftest/operation_cases.hpp"
+#include "topiccomment/eval/selftest/score_cases.hpp"
 #include "topiccomment/eval/selftest/search_cases.hpp"
 #include "topiccomment/models/reply/reply_objective.hpp"
 #include "topiccomment/models/topic_objective.hpp"
@@ -38,11 +39,14 @@ CheckResult check_operation(const D& device, const char* name) {
   return {name, worst, 1e-4};
 }
 
-/// The error is the number of cases whose hits differ at all from brute force.
+/// The error is the number of cases, by vectors or by the score, whose hits differ at all from
+/// brute force.
 template <Device D>
 CheckResult check_search(const D& device) {
   double wrong = 0;
   for (const SearchCase& test : search_cases()) wrong += search_is_exact(device, test) ? 0 : 1;
+  for (const ScoreCase& test : score_cases())
+    wrong += score_search_is_exact(device, ScoreInputs(test)) ? 0 : 1;
   return {"search", wrong, 0};
 }
 

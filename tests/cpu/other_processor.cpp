@@ -7,11 +7,14 @@
 #include <simde/x86/avx512.h>
 
 #include <bit>
+#include <cstdint>
 #include <cstring>
 // SIMDe 0.7.4 has the first wrong and lacks the others. Our masks are always of the first lanes.
 #undef _mm512_madd_epi16
 #undef _mm512_maskz_loadu_ps
 #undef _mm512_mask_storeu_ps
+#define _mm512_maskz_cvtepu8_epi32 widen_first_lanes<std::uint8_t>
+#define _mm512_maskz_cvtepu16_epi32 widen_first_lanes<std::uint16_t>
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_maskz_loadu_ps load_first_lanes
 #define _mm512_mask_storeu_ps store_first_lanes
@@ -23,6 +26,14 @@ inline __m512 load_first_lanes(unsigned mask, const float* from) {
 inline void store_first_lanes(float* to, unsigned mask, __m512 lanes) {
   std::memcpy(to, &lanes, 4 * std::countr_one(mask));
 }
+template <class Narrow, class Vector>
+__m512i widen_first_lanes(unsigned mask, Vector from) {
+  Narrow narrow[16];
+  std::memcpy(narrow, &from, sizeof narrow);
+  std::uint32_t wide[16] = {};
+  for (int lane = 0; lane < std::countr_one(mask & 0xffff); ++lane) wide[lane] = narrow[lane];
+  return _mm512_loadu_si512(wide);
+}
 
 #define TOPICCOMMENT_X86(features)
 #define TOPICCOMMENT_X86_HAS(feature) true
@@ -32,8 +43,10 @@ inline void store_first_lanes(float* to, unsigned mask, __m512 lanes) {
 #include <iostream>
 
 #include "topiccomment/cpu/matrix_product.hpp"
+#include "topiccomment/cpu/search/score_search.hpp"
 #include "topiccomment/cpu/search/searcher.hpp"
 #include "topiccomment/cpu/sparse_product.hpp"
+#include "topiccomment/eval/selftest/score_cases.hpp"
 #include "topiccomment/eval/selftest/search_cases.hpp"
 
 namespace {
@@ -82,6 +95,11 @@ int main() {
   }
   for (const td::SearchCase& test : cases) {
     if (!searches_exactly(context, test)) std::cout << "wrong hits: " << test.name() << '\n';
+  }
+  for (const td::ScoreCase& test : td::score_cases()) {
+    const td::ScoreInputs in(test);
+    if (td::cpu::search_by_score(*context, in.search()) != in.by_scoring_all())
+      std::cout << "wrong hits: " << test.name() << '\n';
   }
   for (std::size_t cols = 1; cols < 170; cols += 3) {
     if (!multiplies_rightly(*context, 1 + cols % 14, cols))

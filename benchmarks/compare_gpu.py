@@ -31,6 +31,15 @@ def main(folder: Path) -> None:
         )
         timing.row(case, ours[name], best.removeprefix(f"{case}/"), ours[best])
 
+    for name in (name for name in ours if name.startswith("score/") and "/coded/" in name):
+        _, segments, _, batch = name.split("/")
+        timing.row(
+            f"score search, {segments} segments, batch {batch}",
+            ours[name],
+            "our CPU search",
+            ours[name.replace("/coded/", "/cpu/")],
+        )
+
     torch.set_default_device("cuda")
     pool = torch.from_numpy(pools.isotropic(pools.ROWS, 0)).to(torch.get_default_device())
     layouts = pool, pool.T.contiguous().T

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <future>
 #include <map>
 #include <memory>
 #include <numeric>
@@ -17,6 +18,7 @@
 
 namespace {
 
+using tc::ScoreRung;
 using tc::SearchRung;
 using tc::SparseRung;
 
@@ -79,6 +81,37 @@ void add_search(const tc::Matrix<float>& pool, const tc::Matrix<float>& queries)
     timed->Arg(1)->Arg(16);
     if (rung.second != SearchRung::scan) timed->Arg(256)->Arg(1024);  // it would read terabytes
   }
+}
+
+/// A million rows in `segments` segments, with a mask, and queries that have every part.
+tc::detail::ScoreInputs score_inputs(std::size_t segments) {
+  const tc::detail::ScoreCase test{.segments = std::vector(segments, 1'000'000 / segments),
+                                   .dimensions = paper_topics,
+                                   .queries = 0,
+                                   .allowed = 0.99F};
+  tc::detail::ScoreInputs in(test);
+  for (std::size_t q = 0; q < 256; ++q) in.queries.push_back(sample_query(test, 8 * q));
+  return in;
+}
+
+/// From queries on the host to hits on the host. The pool is made, and sent, by the first rung that
+/// runs. The rungs' devices share that copy, since they take turns on one GPU.
+void add_score_search(std::size_t segments) {
+  const std::shared_future made = std::async(std::launch::deferred, score_inputs, segments);
+  const auto add_rung = [&](const std::string& name, const auto& device) {
+    return add(tc::detail::join("score/", segments, "/", name), [=](benchmark::State& state) {
+      tc::detail::ScoreSearch search = made.get().search();
+      search.queries = search.queries.first(static_cast<std::size_t>(state.range()));
+      if (device.search(search) != tc::Cpu<float>(cores).search(search))
+        return report_wrong(state, "the hits differ from the CPU's");
+      for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(device.search(search));
+    });
+  };
+  for (auto* timed : {add_rung("scan", tc::Cuda(cores, {.score = ScoreRung::scan})),
+                      add_rung("terms", tc::Cuda(cores, {.score = ScoreRung::terms})),
+                      add_rung("coded", tc::Cuda(cores, {.score = ScoreRung::coded})),
+                      add_rung("cpu", tc::Cpu<float>(cores))})
+    timed->Arg(1)->Arg(16)->Arg(256);
 }
 
 /// One batch, with a dense factor and a result for the forward product or for the gradient.
@@ -208,6 +241,7 @@ void run_all(const Paths& paths) {
   const auto pool = isotropic(4'500'000, 0);
   const auto queries = isotropic(1024, 1);
   add_search(pool, queries);
+  for (const std::size_t segments : {1U, 40U}) add_score_search(segments);
   for (const bool forward : {true, false}) {
     const std::string name = forward ? "sparse/forward" : "sparse/gradient";
     add_sparse(name + "/articles", articles, forward);

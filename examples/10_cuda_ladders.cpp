@@ -2,7 +2,8 @@
 //
 // A fast kernel is hard to read, and harder to trust. So each of ours is the top of a ladder: the
 // lowest rung is plainly right, and each one above fixes one thing that holds back the one below.
-// Keep kernels/sparse_product.cuh and kernels/search_score.cuh open beside this file.
+// Keep kernels/sparse_product.cuh and kernels/search_score.cuh open beside this file. A third
+// ladder, kernels/score_search.cuh, searches an index by terms and vectors together.
 //
 // You need no GPU. tests/emulator compiles those same kernels as C++ and runs each of their threads
 // as a fiber. It can show that a rung is right but not that it is fast, so only the build for a

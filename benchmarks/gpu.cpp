@@ -102,9 +102,10 @@ void add_score_search(std::size_t segments) {
     return add(tc::detail::join("score/", segments, "/", name), [=](benchmark::State& state) {
       tc::detail::ScoreSearch search = made.get().search();
       search.queries = search.queries.first(static_cast<std::size_t>(state.range()));
-      if (device.search(search) != tc::Cpu<float>(cores).search(search))
+      if (device.search_by_score(search) != tc::Cpu<float>(cores).search_by_score(search))
         return report_wrong(state, "the hits differ from the CPU's");
-      for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(device.search(search));
+      for ([[maybe_unused]] auto _ : state)
+        benchmark::DoNotOptimize(device.search_by_score(search));
     });
   };
   for (auto* timed : {add_rung("scan", tc::Cuda(cores, {.score = ScoreRung::scan})),

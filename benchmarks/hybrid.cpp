@@ -1,4 +1,4 @@
-// From an article's raw text to its ten suggestions, by the hybrid scorer.
+// From an article's raw text to its ten suggestions.
 
 #include "support.hpp"
 #include "topiccomment/commenter/commenter.hpp"
@@ -6,50 +6,84 @@
 
 namespace {
 
-/// Encodes the comments anew and scores every one, with no index file and nothing skipped.
-void require_exact(const tc::Commenter& commenter, const tc::Corpus& pool,
+constexpr std::size_t k = 10;
+
+/// Against scoring every comment that the index holds, with nothing skipped.
+void require_exact(const tc::Commenter& commenter, const std::string& folder,
                    std::span<const tc::Article> articles) {
   using namespace tc::detail;
-  const auto& model = commenter.model().parts();
-  const std::vector<Passage> texts = passages_of(pool.comments);
-  const EncodedComments comments = encode_comments(model, texts);
-  const auto found = commenter.suggest_each(articles, {.count = 10});
-  const auto queries = encode_articles(model, passages_of(articles), tc::Scorer::hybrid);
+  const auto queries =
+      encode_articles(commenter.model().parts(), passages_of(articles), tc::Scorer::hybrid);
+  const Snapshot index(commenter.model().device(), StoredIndex(folder).contents);
+  const SearchScope scope = index.scope({});
+  const auto found = commenter.suggest_each(articles, {.count = k});
   for (std::size_t a = 0; a < articles.size(); ++a) {
     std::vector<tc::Hit> all;
-    for (const float score : finite_scores(model, comments, queries[a], tc::Scorer::hybrid))
-      all.push_back({all.size(), score});
+    std::size_t first_row = 0;
+    for (const auto& [segment, mask] : scope) {
+      const std::vector<float> scores = score_all(*segment, queries[a]);
+      for (std::size_t row = 0; row < scores.size(); ++row) {
+        if (scores[row] != no_match && (!mask || mask->allows(row)))
+          all.push_back({first_row + row, scores[row]});
+      }
+      first_row += scores.size();
+    }
     keep_best(all, 1000);
     Repeats repeats;
-    std::erase_if(all, [&](tc::Hit hit) { return !repeats.is_first(texts[hit.row].body); });
-    require(found[a].hits.size() == 10 || found[a].no_known_words, "article ", a,
-            " got too few hits");
-    for (std::size_t i = 0; i < found[a].hits.size(); ++i)
-      require(std::abs(found[a].hits[i].score - all.at(i).score) <= 1e-6F, "hit ", i,
-              " of article ", a, " is not the best");
+    std::vector<tc::Suggestion> best;
+    for (std::size_t i = 0; i < all.size() && best.size() < k; ++i) {
+      tc::Comment comment = index.read({&all[i], 1}, false).comment;
+      if (repeats.is_first(comment.text)) best.push_back({std::move(comment), all[i].score});
+    }
+    require(found[a].hits == best, "the hits of article ", a, " are not the best");
   }
+}
+
+/// A hit that ties with the last exact one counts as found.
+double recall_of(std::span<const tc::Suggestions> found, std::span<const tc::Suggestions> exact) {
+  const auto scores = [](std::span<const tc::Suggestions> lists) {
+    tc::detail::HitLists all;
+    for (const tc::Suggestions& list : lists) {
+      all.emplace_back();
+      for (const tc::Suggestion& hit : list) all.back().push_back({0, hit.score});
+    }
+    return all;
+  };
+  return tc::detail::measure_recall(scores(found), scores(exact)).mean;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(argc, argv, {"MODEL", "INDEX", "COMMENTS.jsonl", "ARTICLES.jsonl"},
-             [](const Paths& paths) {
-               const auto commenter = tc::Commenter::open(
-                   tc::load_model(tc::Cpu<float>(benchmark_threads), paths[0]), paths[1]);
-               const std::vector<tc::Article> articles = tc::read_corpus(paths[3]).articles;
-               require_exact(commenter, tc::read_corpus(paths[2]),
-                             std::span(articles).first(std::min<std::size_t>(64, articles.size())));
-               add("one_by_one", [&](benchmark::State& state) {
-                 for ([[maybe_unused]] auto _ : state) {
-                   for (const tc::Article& article : articles)
-                     benchmark::DoNotOptimize(commenter.suggest(article, {.count = 10}));
-                 }
-               });
-               add("together", [&](benchmark::State& state) {
-                 for ([[maybe_unused]] auto _ : state)
-                   benchmark::DoNotOptimize(commenter.suggest_each(articles, {.count = 10}));
-               });
-               benchmark::RunSpecifiedBenchmarks();
-             });
+  return run(argc, argv, {"MODEL", "INDEX", "ARTICLES.jsonl"}, [](const Paths& paths) {
+    const auto commenter =
+        tc::Commenter::open(tc::load_model(tc::Cpu<float>(benchmark_threads), paths[0]), paths[1]);
+    const std::vector<tc::Article> articles = tc::read_corpus(paths[2]).articles;
+    require_exact(commenter, paths[1],
+                  std::span(articles).first(std::min<std::size_t>(8, articles.size())));
+    const auto add_both = [&](const std::string& name, const tc::SuggestOptions& options) {
+      add(name + "/one_by_one", [&, options](benchmark::State& state) {
+        commenter.suggest(articles.front(), options);  // makes the mask, or sets the effort
+        for ([[maybe_unused]] auto _ : state) {
+          for (const tc::Article& article : articles)
+            benchmark::DoNotOptimize(commenter.suggest(article, options));
+        }
+        if (options.recall < 1) {
+          state.counters["recall"] = recall_of(commenter.suggest_each(articles, options),
+                                               commenter.suggest_each(articles, {.count = k}));
+        }
+      });
+      add(name + "/together", [&, options](benchmark::State& state) {
+        commenter.suggest(articles.front(), options);
+        for ([[maybe_unused]] auto _ : state)
+          benchmark::DoNotOptimize(commenter.suggest_each(articles, options));
+      });
+    };
+    add_both("exact", {.count = k});
+    add_both("approximate", {.count = k, .recall = 0.99});
+    add_both("tagged", {.count = k, .filter = {.tags = {"rare"}}});
+    add_both("lexical", {.count = k, .scorer = tc::Scorer::lexical});
+    add_both("topic", {.count = k, .scorer = tc::Scorer::topic});
+    benchmark::RunSpecifiedBenchmarks();
+  });
 }

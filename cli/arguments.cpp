@@ -112,6 +112,8 @@ void declare_comment(Flags flags, Arguments& arguments) {
   flags.k();
   flags.scorer();
   flags.why();
+  flags.option("--recall", arguments.recall,
+               "Search approximately, for this share of the best comments, such as 0.99");
   flags.format();
   flags.compute();
   flags.group("Only comments that");

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <iomanip>
 #include <iostream>
 #include <span>
 #include <sstream>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "input.hpp"
+#include "messages.hpp"
 #include "output.hpp"
 #include "topiccomment/commenter/commenter.hpp"
 #include "topiccomment/commenter/sharded_commenter.hpp"
@@ -34,6 +36,7 @@ inline tc::SuggestOptions suggest_options(const Arguments& arguments, tc::Scorer
   options.count = arguments.k;
   options.scorer = scorer;
   options.explain = arguments.why;
+  options.recall = arguments.recall.value_or(1);
   if (!arguments.block_list.empty()) {
     for (const std::string& line : read_lines(arguments.block_list, arguments.team)) {
       std::istringstream entries(line);
@@ -58,14 +61,24 @@ inline std::vector<tc::Article> share_articles(const tc::Team& team,
   return shared;
 }
 
+inline std::string recall_note(const tc::MeasuredRecall& recall, std::size_t k) {
+  if (!recall.approximate) return "searching exactly, with a recall of 1: " + recall.why_exact;
+  return join("approximate search: recall@", k, " is ", std::fixed, std::setprecision(3),
+              recall.value, " against exact search, on ", recall.articles,
+              " of the model's articles");
+}
+
 inline void write_suggestions(
     const Arguments& arguments, Terminal& terminal, const Output& output,
     const std::function<std::vector<tc::Suggestions>(std::span<const tc::Article>)>& suggest) {
   const tc::Filter& filter = arguments.suggest.filter;
+  bool recall_told = false;
   std::size_t unnamed = 0;
   std::size_t unanswered = 0;
   in_batches(arguments, terminal, [&](auto records, auto articles) {
     const std::vector<tc::Suggestions> found = suggest(articles);
+    if (arguments.recall.value_or(1) < 1 && !found.empty() && !std::exchange(recall_told, true))
+      terminal.note(recall_note(found.front().recall, arguments.k));
     for (std::size_t i = 0; i < records.size(); ++i) {
       output.suggestions(records[i], found[i]);
       if (filter.exclude_own && articles[i].id.empty() && unnamed++ == 0)

@@ -35,6 +35,13 @@ struct SegmentView {
   }
 };
 
+struct CodePlan {
+  Column<CodeQuad> quads;
+  float unit;
+  float error_unit;
+  float base;
+};
+
 /// One query for one segment: what `exact_score` reads, then the three bounds of
 /// core/score/bounds.hpp, which the first rung does without.
 struct QueryPlan {
@@ -46,11 +53,9 @@ struct QueryPlan {
   float posting_unit;
   Column<BitmapQuad> quads;
   float bitmap_unit;
-  Column<std::uint8_t> code_tables;
   float dense_ceiling;
-  float code_unit;
-  float error_unit;
-  float code_base;
+  CodePlan coarse;
+  CodePlan fine;
 };
 
 /// One batch of queries against at most `most_pass_rows` rows, all in device memory.
@@ -172,7 +177,7 @@ __device__ inline void sum_bitmaps(const Slice& slice, std::uint32_t row,
     unsigned bytes = 0;
 #pragma unroll
     for (unsigned i = 0; i < 4; ++i)
-      bytes |= unsigned{reinterpret_cast<const std::uint8_t*>(bitmaps.row(quad.terms[i]))[byte]}
+      bytes |= unsigned{reinterpret_cast<const std::uint8_t*>(bitmaps.data + quad.starts[i])[byte]}
                << 8 * i;
 #pragma unroll
     for (unsigned g = 0; g < rows_a_thread; ++g) {
@@ -207,23 +212,34 @@ __device__ inline void screen_by_terms(const Slice& slice, SliceSpace& space) {
   }
 }
 
-/// A thread for each row that its terms left in: bounds its dense part by its product code.
+/// Adds one stage of a row's codes to `estimate`, and returns that with the error that they leave.
+/// Threads with rows of one group read the same lines.
+__device__ inline float add_codes(const CodePlan& plan, const CodesView& view, std::uint32_t row,
+                                  float& estimate) {
+  const std::uint8_t* codes = view.codes.row(row / group_rows) + code_byte(row);
+  unsigned sum = 0;
+  for (std::size_t q = 0; q < plan.quads.rows; ++q, codes += 2 * group_rows) {
+    const CodeQuad& quad = plan.quads[q];
+    const unsigned first = codes[0];
+    const unsigned second = codes[group_rows];
+    const int products = quad.products[0][first & 15] + quad.products[1][first >> 4] +
+                         quad.products[2][second & 15] + quad.products[3][second >> 4];
+    sum += static_cast<unsigned>(products * quad.factor);
+  }
+  estimate += plan.base + plan.unit * static_cast<float>(sum);
+  return estimate + plan.error_unit * static_cast<float>(view.errors[row]);
+}
+
+/// A thread for each row that its terms left in: bounds its dense part by its product codes.
 __device__ inline void screen_by_codes(const Slice& slice, SliceSpace& space) {
-  const QueryPlan& plan = slice.plan;
   const ScreensView& screens = slice.segment.screens;
   for (unsigned i = threadIdx.x; i < space.by_terms.count; i += slice_threads) {
     const unsigned place = space.by_terms.places[i];
     const std::uint32_t row = slice.begin + place;
-    const std::uint8_t* codes = screens.codes.row(row / group_rows) + code_byte(row);
-    unsigned sum = 0;
-    for (std::size_t line = 0; line < screens.codes.cols / group_rows; ++line) {
-      const unsigned pair = codes[line * group_rows];
-      const std::uint8_t* tables = plan.code_tables.row(2 * line * centroids_a_subspace);
-      sum += tables[pair & 15];
-      sum += tables[centroids_a_subspace + (pair >> 4)];
-    }
-    const float dense = plan.code_base + plan.code_unit * static_cast<float>(sum) +
-                        plan.error_unit * static_cast<float>(screens.code_errors[row]);
+    float estimate = 0;
+    float dense = add_codes(slice.plan.coarse, screens.coarse, row, estimate);
+    if (!slice.may_hit(space.bounds[place] + dense)) continue;
+    dense = add_codes(slice.plan.fine, screens.fine, row, estimate);
     if (!slice.may_hit(space.bounds[place] + dense)) continue;
     space.bounds[place] = dense;
     space.by_codes.add(place);
@@ -243,7 +259,8 @@ __device__ inline void offer_best(const Selection& selection, SliceSpace& space)
 /// own terms, and takes every vector to add the most that any could.
 ///
 /// Rung 3, `Coded`: where the dense part weighs much, that ceiling rules out few rows. Their
-/// product codes, a tenth of the vectors' bytes, then rule out more before any is scored.
+/// product codes, each stage a tenth of the vectors' bytes, then rule out more before any is
+/// scored.
 ///
 /// The exact score keeps 16 sums in double, whose registers allow three blocks a multiprocessor.
 template <bool Coded>

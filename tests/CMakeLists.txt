@@ -52,15 +52,19 @@ add_executable(
   models/reply_network_test.cpp
   models/reply_model_test.cpp
   models/checkpoint_test.cpp
+  models/encoder_test.cpp
   distributed/collectives_test.cpp
   distributed/training_test.cpp
   eval/metrics_test.cpp
   eval/evaluate_test.cpp
   storage/files_test.cpp
+  index/snapshot_test.cpp
+  index/upgrade_test.cpp
   io/npy_test.cpp
   io/records_test.cpp
   io/readers/tables_test.cpp
   commenter/commenter_test.cpp
+  commenter/recall_test.cpp
   commenter/updates_test.cpp
   commenter/concurrency_test.cpp
   commenter/crash_test.cpp
@@ -75,7 +79,7 @@ set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
             files records commenter reply_network replies checkpoints teams tables updates concurrency
-            crashes shards)
+            crashes shards index)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)

@@ -25,8 +25,8 @@ class HostPlan {
   HostPlan(const ScoredRows& segment, const Query& query, ScoreRung rung)
       : matched_(segment.match(query)) {
     if (rung == ScoreRung::scan) return;
-    const ScreensView& screens = segment.screens;
-    bounds_ = Bounds{{screens, matched_}, {screens, matched_}, {screens, query}};
+    bounds_.emplace(segment.screens, query, matched_, matched_.terms());
+    fine_ = {segment.screens.fine, query, bounds_->ceiling};
   }
 
   /// `dense` and `bias` are on the device already.
@@ -36,29 +36,25 @@ class HostPlan {
     plan.query = {packer.add(query.table), query.unit, dense, bias};
     plan.has_terms = !matched_.terms().empty();
     if (!bounds_) return plan;
-    const auto& [postings, bitmaps, codes] = *bounds_;
+    const auto& [postings, bitmaps, ceiling, coarse] = *bounds_;
     plan.lists = packer.add(postings.lists);
     plan.posting_start = postings.start;
     plan.posting_unit = postings.unit;
     plan.quads = packer.add(bitmaps.quads);
     plan.bitmap_unit = bitmaps.unit;
-    plan.code_tables = packer.add(codes.tables);
-    plan.dense_ceiling = codes.ceiling;
-    plan.code_unit = codes.unit;
-    plan.error_unit = codes.error_unit;
-    plan.code_base = codes.base;
+    plan.dense_ceiling = ceiling;
+    const auto pack_codes = [&](const CodeBound& codes) {
+      return CodePlan{packer.add(codes.quads), codes.unit, codes.error_unit, codes.base};
+    };
+    plan.coarse = pack_codes(coarse);
+    plan.fine = pack_codes(fine_);
     return plan;
   }
 
  private:
-  struct Bounds {
-    PostingBound postings;
-    BitmapBound bitmaps;
-    CodeBound codes;
-  };
-
   MatchedQuery matched_;
-  std::optional<Bounds> bounds_;
+  std::optional<QueryBounds> bounds_;
+  CodeBound fine_;
 };
 
 /// Neighbouring segments that are on the card together, and are searched by the same launches.
@@ -183,7 +179,7 @@ HitLists search_in_parts(const std::shared_ptr<Context>& context, const ScoreSea
 }  // namespace
 }  // namespace detail::cuda
 
-detail::HitLists Cuda::search(const detail::ScoreSearch& search) const {
+detail::HitLists Cuda::search_by_score(const detail::ScoreSearch& search) const {
   const std::lock_guard lock(context_->mutex);
   const detail::DenormalGuard exact(detail::Denormals::keep);
   return detail::cuda::search_in_parts(context_, search);

@@ -94,13 +94,13 @@ void search_part(Context& context, const ResidentPool& part, MatrixView<const fl
 
 }  // namespace
 
-Searcher::Searcher(std::shared_ptr<Context> context, const Pool& pool)
+Searcher::Searcher(std::shared_ptr<Context> context, MatrixView<const float> vectors)
     : context_(std::move(context)),
-      codes_(std::in_place, context_->threads, pool.vectors),
+      codes_(std::in_place, context_->threads, vectors),
       pool_(codes_->view()) {
   const std::lock_guard lock(context_->mutex);
-  if (pool.vectors.rows <= rows_within(bytes_to_keep(), pool_, context_->tuning)) {
-    whole_ = std::make_shared<ResidentPool>(*context_, pool_, 0, pool.vectors.rows);
+  if (vectors.rows <= rows_within(bytes_to_keep(), pool_, context_->tuning)) {
+    whole_ = std::make_shared<ResidentPool>(*context_, pool_, 0, vectors.rows);
     codes_.reset();
   }
 }

@@ -60,7 +60,8 @@ inline SegmentArrays pack(Packer& packer, const ScoredRows& segment) {
   // No kernel reads these.
   arrays.rows.keys = {};
   arrays.rows.dictionary = arrays.screens.families = {};
-  arrays.screens.bitmap_weights = arrays.screens.centroids = {};
+  arrays.screens.bitmap_weights = arrays.screens.coarse.centroids =
+      arrays.screens.fine.centroids = {};
   for_each_array(arrays.rows, arrays.screens,
                  [&](std::string_view /*name*/, auto& array) { array = packer.add(array); });
   for (auto& bias : arrays.biases) bias.second = packer.add(bias.second);

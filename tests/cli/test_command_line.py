@@ -121,6 +121,17 @@ class CommandLine(ProgramTest):
             [(q, q, 12) for q in range(12)],
         )
 
+    def test_comment_tells_the_recall_that_it_measured_or_why_it_is_exact(self):
+        call = "comment", "model", "index", UNSEEN, "--recall"
+        approximate = run(*call, 0.8)
+        self.assertRegex(approximate.stderr, r"recall@5 is [01]\.\d+ .* on \d+ of the model's")
+        self.assertEqual(len(approximate.stdout.splitlines()), 12 * 6)
+        lexical = run(*call, 0.8, "--scorer", "lexical")
+        self.assertIn("searching exactly, with a recall of 1: only the hybrid", lexical.stderr)
+        self.assertEqual(lexical.stdout, self.succeeds(*call[:-1], "--scorer", "lexical"))
+        self.assertEqual(self.succeeds(*call, 1), self.succeeds(*call[:-1]))
+        self.fails(2, "recall must be", *call, 95)
+
     def test_bad_vectors_are_named(self):
         write_npy("good.npy", [[1, 2]])
         write_npy("wide.npy", [[1, 2, 3]])

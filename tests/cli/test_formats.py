@@ -30,8 +30,15 @@ class Formats(ProgramTest):
 
     def test_every_version_opens_whole(self):
         home = Path.cwd()
-        for version in FORMATS.glob("[1-9]*"):
-            os.chdir(shutil.copytree(version, home / version.name))
+        versions = sorted(FORMATS.glob("[1-9]*"))
+        for count, version in enumerate(versions, 1):
+            os.chdir(home)
+            newest = {path.name: path for older in versions[:count] for path in older.iterdir()}
+            os.mkdir(version.name)
+            os.chdir(version.name)
+            for name, path in newest.items():
+                (shutil.copytree if path.is_dir() else shutil.copy)(path, name)
+            self.assertEqual(self.rows("info", "index")[0]["version"], int(version.name))
             self.assert_alike(make.answers(PROGRAM), json.loads(Path("answers.json").read_text()))
             for path in [*Path().iterdir(), *Path("index").iterdir()]:
                 if path.name != "answers.json":
@@ -39,7 +46,8 @@ class Formats(ProgramTest):
 
             self.succeeds("add", "nvtm", "index", stdin=lines({"id": 0, "text": "c1"}))
             self.succeeds("compact", "index")
-            self.assertEqual(self.rows("info", "index")[0]["comments"], 6)
+            facts = self.rows("info", "index")[0]
+            self.assertEqual((facts["comments"], facts["version"]), (6, len(versions)))
             self.succeeds(*make.training("nvtm", "nvtm"), "--resume", stdin=make.corpus())
 
 

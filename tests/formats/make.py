@@ -1,6 +1,7 @@
 """make.py PROGRAM FOLDER: writes a small file of each kind, and what the program answers with them.
 
-Run it once for each new format version. The folders of older versions are never changed.
+Run it once for each new format version. Then delete the files whose format has not changed: tests
+take those from the folders before it. The folders of released versions are never changed.
 """
 
 import json

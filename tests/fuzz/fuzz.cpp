@@ -67,14 +67,15 @@ void read_index(const std::string& input) {
 
   static const auto model = stored_model();
   tc::detail::IndexContents contents = tc::detail::StoredIndex(folder).contents;
-  const tc::detail::CommentPool pool(model.device(), contents);
+  const tc::detail::Snapshot snapshot(model.device(), contents);
   const tc::SuggestOptions options{.filter = {.tags = {"x"}}, .diversity = 0.5F};
   for (const tc::Scorer scorer : model.scorers()) {
-    const auto queries =
-        encode_articles(model.parts(), std::array{tc::detail::passage_of(article)}, scorer);
-    tc::detail::Selection(model.parts(), pool, scorer, options).run({&article, 1}, queries);
+    tc::detail::Selection(model.parts(), snapshot, options).run({&article, 1}, [&](auto articles) {
+      return encode_articles(model.parts(), tc::detail::passages_of(articles), scorer);
+    });
   }
   contents.remove(std::array{"1", "2"});
+  snapshot.scope({.distinct = true});
   contents.compact(tc::detail::keep_in_memory);
 }
 

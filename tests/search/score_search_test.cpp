@@ -80,18 +80,8 @@ TEST_CASE("search by the score finds the hits of scoring every row", "[search]")
 
 TEST_CASE("search by the score is exact for random shapes, masks and ties", "[search]") {
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
-    const tc::Random random(seed);
-    ScoreCase test{.segments = {},
-                   .dimensions = random.at(0).below(45),
-                   .k = 1 + random.at(1).below(seed % 4 == 0 ? 300 : 12),
-                   .queries = seed == 0 ? 70U : 8U,
-                   .allowed = std::array{1.0F, 0.9F, 0.02F}[seed % 3],
-                   .copies = seed % 5 == 0 ? 0.3F : 0,
-                   .coarse = seed % 2 == 1,
-                   .seed = seed};
-    const std::size_t segments = 1 + random.at(2).below(seed % 6 == 1 ? 40 : 3);
-    for (std::size_t s = 0; s < segments; ++s)
-      test.segments.push_back(1 + random.at(3).at(s).below(3000 / segments));
+    ScoreCase test = random_score_case(seed);
+    if (seed == 0) test.queries = 140;  // more than one batch
     INFO("seed " << seed << ": " << test.name());
     check_exact_everywhere(ScoreInputs(test));
   }
@@ -114,6 +104,16 @@ TEST_CASE("search is exact for huge rows, huge queries and extreme weights", "[s
   in.queries.emplace_back();
   check_exact_everywhere(in);
   CHECK(score_all(*in.segments[0].segment, {{{999'999, 2}}})[8] == 2);
+}
+
+TEST_CASE("search is exact for vectors so small that their scales are denormal", "[search]") {
+  EncodedRows rows = sample_rows({.segments = {}}, 2000, tc::Random(4));
+  for (float& value : rows.dense.view().elements()) value *= 1e-34F;
+  ScoreInputs in({.segments = {}});
+  for (Query& query : in.queries) query = {.dense = query.dense};
+  ThreadPool caller(1);
+  in.segments = {{searchable(caller, stored_rows(rows))}};
+  check_exact_everywhere(in);
 }
 
 TEST_CASE("an approximate search gives true scores, alike on any threads", "[search]") {

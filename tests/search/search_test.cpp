@@ -165,7 +165,9 @@ TEST_CASE("the last row of a pool past 4 GiB is found", "[search]") {
   }
   const std::vector least{1.0F};
 
-  const Index index(device, Pool{.vectors = vectors, .sketch = sketch});
-  CHECK(index.search(vectors.slice(shape.rows - 1, 1), {.k = 1, .min_scores = least})[0] ==
-        std::vector<tc::Hit>{{shape.rows - 1, 4}});
+  const cpu::Searcher searcher(std::make_shared<cpu::Context>(2, tc::best_instruction_set()),
+                               {vectors, sketch});
+  std::vector<std::vector<tc::Hit>> hits(1);
+  searcher.search(vectors.slice(shape.rows - 1, 1), {.k = 1, .min_scores = least}, hits);
+  CHECK(hits[0] == std::vector<tc::Hit>{{shape.rows - 1, 4}});
 }

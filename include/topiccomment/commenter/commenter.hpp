@@ -155,12 +155,7 @@ std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article
   const Scorer scorer = model_.choose(options.scorer);
   const detail::ModelParts<D>& parts = model_.parts();
   const auto snapshot = index_->now();
-  const bool may_approximate = std::same_as<D, Cpu<float>> && options.recall < 1 &&
-                               scorer == Scorer::hybrid &&
-                               !detail::row_filter(options).reads_labels();
-  const detail::Calibration calibration =
-      may_approximate ? calibrations_->find(parts, *snapshot, options.count, options.recall)
-                      : detail::Calibration{};
+  const detail::Calibration calibration = calibrations_->find(parts, *snapshot, scorer, options);
   auto results = detail::Selection(parts, *snapshot, options, calibration.effort)
                      .run(articles, [&](std::span<const Article> some) {
                        return detail::encode_articles(parts, detail::passages_of(some), scorer);

@@ -3,14 +3,16 @@
 // How hard an approximate search must try, found on the articles that the model keeps.
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <map>
 #include <mutex>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "topiccomment/commenter/suggestion.hpp"
+#include "topiccomment/commenter/selection.hpp"
 #include "topiccomment/index/snapshot.hpp"
 #include "topiccomment/models/scoring/encoder.hpp"
 #include "topiccomment/search/measure_recall.hpp"
@@ -37,22 +39,35 @@ struct Calibration {
   MeasuredRecall measured{};
 };
 
+inline Calibration exactly(std::string why) { return {.measured = {.why_exact = std::move(why)}}; }
+
 template <FloatDevice D>
 Calibration calibrate(const ModelParts<D>& model, const Snapshot<D>& index, std::size_t k,
                       double recall) {
-  const std::vector<Query> queries = sample_queries(model, 512);
-  if (queries.empty()) return {};
+  std::vector<Query> queries = sample_queries(model, 512);
+  if (queries.empty()) return exactly("the model keeps no articles to measure the recall on");
   const SearchScope scope = index.scope({.distinct = true});
-  const HitLists exact = index.search({scope, queries, k});
-  for (const float effort : {0.2F, 0.4F, 0.5F, 0.6F, 0.7F, 0.75F, 0.8F, 0.85F, 0.9F, 0.95F}) {
-    const Recall found = measure_recall(index.search({scope, queries, k, effort}), exact);
-    // The model was trained on these articles, and the index may hold their own comments. New
-    // articles were seen to lose up to twice as many hits.
-    const bool leaves_room = 2 * (1 - found.mean) <= 1 - recall;
-    if (leaves_room && found.surely_reaches(recall))
-      return {effort, {true, found.mean, queries.size()}};
+  // The model keeps its articles' topics, and no other dense part.
+  for (Query& query : queries) {
+    if (!query.dense.empty() && !scope.empty())
+      query.dense.resize(scope[0].segment->rows.dense.cols);
   }
-  return {};
+  const HitLists exact = index.search({scope, queries, k});
+  constexpr std::array efforts{0.2F, 0.5F, 0.6F, 0.7F, 0.75F, 0.8F, 0.85F, 0.9F};
+  Calibration least = exactly("no quicker search reaches the recall");
+  for (std::size_t low = 0, high = efforts.size(); low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    const Recall found = measure_recall(index.search({scope, queries, k, efforts[middle]}), exact);
+    // The model was trained on these articles, and the index may hold their own comments. New
+    // articles can lose twice as many hits.
+    if (2 * (1 - found.mean) <= 1 - recall && found.surely_reaches(recall)) {
+      least = {efforts[middle], {true, found.mean, queries.size()}};
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return least;
 }
 
 /// One index's calibrations. Each lasts until a tenth of the rows have changed. Safe from many
@@ -60,17 +75,29 @@ Calibration calibrate(const ModelParts<D>& model, const Snapshot<D>& index, std:
 class Calibrations {
  public:
   template <FloatDevice D>
-  Calibration find(const ModelParts<D>& model, const Snapshot<D>& index, std::size_t k,
-                   double recall) {
+  Calibration find(const ModelParts<D>& model, const Snapshot<D>& index, Scorer scorer,
+                   const SuggestOptions& options) {
+    if (options.recall == 1) return {};
+    if (model.topics && scorer != Scorer::hybrid)
+      return exactly("only the hybrid scorer is approximate");
+    if (!std::same_as<typename D::Memory, HostMemory>)
+      return exactly("only the CPU's search is approximate");
+    if (row_filter(options).reads_labels())
+      return exactly("the recall is measured with no tags or dates in the filter");
+    if (options.count > most_hits)
+      return exactly(join("only a search for up to ", most_hits, " comments is approximate"));
     const std::lock_guard lock(mutex_);
     if (index.changes() > expiry_) known_.clear();
     if (known_.empty()) expiry_ = index.changes() + index.contents().size() / 10;
-    const std::pair key(k, recall);
-    if (!known_.contains(key)) known_.emplace(key, calibrate(model, index, k, recall));
+    const std::pair key(options.count, options.recall);
+    if (!known_.contains(key))
+      known_.emplace(key, calibrate(model, index, options.count, options.recall));
     return known_.at(key);
   }
 
  private:
+  static constexpr std::size_t most_hits = 1000;
+
   std::mutex mutex_;
   std::size_t expiry_ = 0;
   std::map<std::pair<std::size_t, double>, Calibration> known_;

@@ -43,9 +43,13 @@ class ShardedCommenter {
     check(options);
     const Scorer scorer = model_.choose(options.scorer);
     detail::TeamSnapshot<D> snapshot(team_, share_.now());
-    return detail::Selection(model_.parts(), snapshot, options)
-        .run(articles,
-             [&](std::span<const Article> some) { return encode(some, scorer, articles.size()); });
+    auto results = detail::Selection(model_.parts(), snapshot, options)
+                       .run(articles, [&](std::span<const Article> some) {
+                         return encode(some, scorer, articles.size());
+                       });
+    for (std::size_t a = 0; options.recall < 1 && a < results.size(); ++a)
+      results[a].recall.why_exact = "only a search in one process is approximate";
+    return results;
   }
 
   const Model<D>& model() const { return model_; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <string>
 #include <vector>
 
 #include "topiccomment/text/document.hpp"
@@ -27,6 +29,7 @@ struct MeasuredRecall {
   bool approximate = false;
   double value = 1;          ///< The mean share of the exact hits that it found.
   std::size_t articles = 0;  ///< How many of the model's articles that was measured on.
+  std::string why_exact{};   ///< For people, if a lower recall was asked for and is not used.
 
   friend bool operator==(const MeasuredRecall&, const MeasuredRecall&) = default;
 };

@@ -88,7 +88,7 @@ class Cpu {
     return detail::cpu::DecoderLayout(input, words).size();
   }
 
-  Searcher searcher(const detail::Pool& pool) const { return {context_, pool}; }
+  Searcher searcher(MatrixView<const float> vectors) const { return {context_, {vectors}}; }
 
   /// Internal: see search/score_search.hpp.
   detail::HitLists search_by_score(const detail::ScoreSearch& search) const {

@@ -17,8 +17,8 @@
 
 #include "topiccomment/core/buffer.hpp"
 #include "topiccomment/core/error.hpp"
-#include "topiccomment/core/pool.hpp"
 #include "topiccomment/core/thread_pool.hpp"
+#include "topiccomment/core/vector_limits.hpp"
 
 namespace topiccomment::detail::cuda {
 

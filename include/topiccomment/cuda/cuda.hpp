@@ -34,7 +34,7 @@ struct Memory {
 /// parts at each search.
 class Searcher {
  public:
-  Searcher(std::shared_ptr<Context> context, const Pool& pool);
+  Searcher(std::shared_ptr<Context> context, MatrixView<const float> vectors);
 
   /// Takes checked arguments in host memory: finite queries, and k from 1 to the pool's size.
   void search(MatrixView<const float> queries, const SearchOptions& options,
@@ -109,11 +109,11 @@ class Cuda {
     return input.rows * (words + 2);
   }
 
-  Searcher searcher(const detail::Pool& pool) const { return {context_, pool}; }
+  Searcher searcher(MatrixView<const float> vectors) const { return {context_, vectors}; }
 
   /// Internal: see search/score_search.hpp. It is exact at any effort. Segments and masks that fit
   /// stay on the card for as long as they live.
-  detail::HitLists search(const detail::ScoreSearch& search) const;
+  detail::HitLists search_by_score(const detail::ScoreSearch& search) const;
 
   detail::ThreadPool& host_threads() const;
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include "topiccomment/core/device.hpp"
-#include "topiccomment/core/pool.hpp"
 #include "topiccomment/core/top_k.hpp"
 #include "topiccomment/search/checks.hpp"
 
@@ -23,11 +21,7 @@ class VectorIndex {
  public:
   /// `vectors` is in host memory. Throws InputError, naming the row, if one is not finite.
   VectorIndex(const D& device, MatrixView<const float> vectors)
-      : VectorIndex(device, detail::Pool{vectors}) {}
-
-  /// Internal: for vectors that have been sketched already.
-  VectorIndex(const D& device, const std::same_as<detail::Pool> auto& pool)
-      : shape_(pool.vectors.shape()), searcher_(device.searcher(pool)) {}
+      : shape_(vectors.shape()), searcher_(device.searcher(vectors)) {}
 
   /// For each query, the k rows with the highest query . row + bias, best first; fewer if the
   /// pool has fewer. Ties go to the lower row. Throws ArgumentError if shapes do not fit, and

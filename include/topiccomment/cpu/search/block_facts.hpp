@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "topiccomment/core/pool.hpp"
 #include "topiccomment/cpu/search/coded_queries.hpp"
+#include "topiccomment/cpu/search/sketch_view.hpp"
 #include "topiccomment/cpu/simd.hpp"
 
 // What both screens know of a block of rows, and the bound that they test.

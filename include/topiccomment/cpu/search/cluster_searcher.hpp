@@ -150,7 +150,7 @@ class ClusterSearcher {
   std::shared_ptr<Context> context_;
   Clusters clusters_;
   Sketch sketch_;
-  Pool pool_;
+  SketchedVectors pool_;
   Matrix<float> axes_by_dimension_;
 };
 

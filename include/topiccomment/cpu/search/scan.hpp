@@ -33,7 +33,7 @@ struct SharedBest {
 
 /// Some queries against one pool: what its threads share.
 struct Pass {
-  Pass(InstructionSet set, const Pool& searched, MatrixView<const float> asked,
+  Pass(InstructionSet set, const SketchedVectors& searched, MatrixView<const float> asked,
        const SearchOptions& wanted, RowOrder rows = {}, Allowance allowance = Allowance::worst_case)
       : instructions(set),
         pool(searched),
@@ -55,7 +55,7 @@ struct Pass {
   }
 
   InstructionSet instructions;
-  const Pool& pool;
+  const SketchedVectors& pool;
   RowOrder order;
   MatrixView<const float> queries;
   SearchOptions options;

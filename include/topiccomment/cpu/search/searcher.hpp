@@ -20,7 +20,7 @@ namespace topiccomment::detail::cpu {
 class Searcher {
  public:
   /// Sketches the pool, unless it comes with a sketch.
-  Searcher(std::shared_ptr<Context> context, const Pool& pool)
+  Searcher(std::shared_ptr<Context> context, const SketchedVectors& pool)
       : context_(std::move(context)), pool_(pool) {
     if (pool.sketch.centre.empty())
       pool_.sketch =
@@ -63,7 +63,7 @@ class Searcher {
   }
 
   std::shared_ptr<Context> context_;
-  Pool pool_;
+  SketchedVectors pool_;
   std::optional<Sketch> sketch_;
 };
 

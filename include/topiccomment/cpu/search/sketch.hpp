@@ -12,13 +12,13 @@
 
 #include "topiccomment/core/buffer.hpp"
 #include "topiccomment/core/lanes.hpp"
-#include "topiccomment/core/pool.hpp"
 #include "topiccomment/core/thread_pool.hpp"
 #include "topiccomment/cpu/block_product.hpp"
 #include "topiccomment/cpu/search/principal_axes.hpp"
+#include "topiccomment/cpu/search/sketch_view.hpp"
 
-// Makes the SketchView of core/pool.hpp. In units of its row's scale, an element is within 1/2 of
-// coarse - 7.5, and within 1/32 of that plus (fine - 7.5) / 16.
+// Makes the SketchView of cpu/search/sketch_view.hpp. In units of its row's scale, an element is
+// within 1/2 of coarse - 7.5, and within 1/32 of that plus (fine - 7.5) / 16.
 namespace topiccomment::detail::cpu {
 
 /// The rows of a pool in the order in which they are sketched, padded to whole blocks; empty for

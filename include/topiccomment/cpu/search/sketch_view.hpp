@@ -5,11 +5,11 @@
 #include <span>
 
 #include "topiccomment/core/matrix.hpp"
+#include "topiccomment/core/vector_limits.hpp"
 
 namespace topiccomment::detail {
 
-/// Rows are screened in blocks of 16, one row a 32-bit SIMD lane and one block a cache line.
-inline constexpr std::size_t block_rows = 16;
+/// A block of rows fills a cache line.
 inline constexpr std::size_t line_bytes = 4 * block_rows;
 
 /// The stand-ins that the CPU reads in place of a pool's floats, made by cpu/search/sketch.hpp.
@@ -36,23 +36,9 @@ struct SketchView {
   std::size_t rest_bytes() const { return (2 * lines() - head_lines) * line_bytes; }
 };
 
-/// Vectors to search, in host memory.
-struct Pool {
-  /// Past this the 32-bit sum of a coded product could overflow.
-  static constexpr std::size_t most_dimensions = std::size_t{1} << 20;
-
+struct SketchedVectors {
   MatrixView<const float> vectors;
-  SketchView sketch{};  ///< If it was made earlier.
+  SketchView sketch{};
 };
-
-inline void require_dimensions(std::size_t dimensions) {
-  require<InputError>(dimensions >= 1 && dimensions <= Pool::most_dimensions,
-                      "vectors must have from 1 to ", Pool::most_dimensions, " dimensions, not ",
-                      dimensions);
-}
-
-inline void require_finite_row(bool finite, std::size_t row) {
-  require<InputError>(finite, "row ", row, " holds a NaN or an infinite value");
-}
 
 }  // namespace topiccomment::detail

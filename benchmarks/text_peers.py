@@ -1,4 +1,4 @@
-"""bm25s, gensim and MiniLM on a corpus of articles with their comments."""
+"""scikit-learn, gensim and MiniLM on a corpus of articles with their comments."""
 
 import json
 import random
@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 import pools
 import timing
-
-Words = list[str]
 
 
 class Corpus:
@@ -47,23 +45,6 @@ def stems(texts: Sequence[str], as_ids: bool = False) -> Any:
     return bm25s.tokenize(
         texts, stopwords="en_plus", stemmer=english, return_ids=as_ids, show_progress=False
     )
-
-
-def bm25s_times(comments: list[str], articles: list[str]) -> tuple[str, dict[str, float]]:
-    """Milliseconds for all the articles. They come tokenised, each word once, which is quickest."""
-    import bm25s
-
-    index = bm25s.BM25(backend="numba")
-    index.index(stems(comments, as_ids=True), show_progress=False)
-    queries = [sorted(set(words)) for words in stems(articles)]
-
-    def search(some: list[Words], threads: int) -> object:
-        return index.retrieve(some, k=pools.K, n_threads=threads, show_progress=False)
-
-    return f"bm25s {bm25s.__version__}, numba", {
-        "one_by_one": timing.peer(lambda _: [search([query], 1) for query in queries]),
-        "together": timing.peer(lambda _: search(queries, timing.THREADS)),
-    }
 
 
 def vectoriser_time(comments: list[str]) -> tuple[str, float]:

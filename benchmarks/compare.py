@@ -13,6 +13,7 @@ import numpy as np
 import pools
 import text_peers
 import timing
+from compare_hybrid import HybridComparison
 from timing import BUILD, PROGRAM
 
 PARTS = [
@@ -25,6 +26,7 @@ PARTS = [
     "sparse",
     "indexing",
     "hybrid",
+    "hard_pools",
     "lda",
     "minilm",
     "replies",
@@ -146,18 +148,10 @@ class Comparison:
         return f"P@1 {metrics['p@1']['value']:.3f}, nDCG@10 {metrics['ndcg@10']['value']:.3f}"
 
     def hybrid(self) -> None:
-        comments = text_peers.Corpus(self.train).spliced_comments(1_000_000)
-        pool, index = self.folder / "million.jsonl", self.folder / "index"
-        pool.write_text("".join(json.dumps({"text": text}) + "\n" for text in comments))
-        seconds_of("index", self.model(), pool, "-o", index)
-        figures = timing.ours("hybrid", self.model(), index, pool, self.test)
-        articles = text_peers.Corpus(self.test).articles
-        peer, times = text_peers.bm25s_times(comments, articles)
-        for way, peer_time in times.items():
-            what = f"hybrid query, {way.replace('_', ' ')}"
-            timing.row(
-                what, figures[way]["real_time"] / len(articles), peer, peer_time / len(articles)
-            )
+        HybridComparison(self.folder, self.model(), self.train, self.test).beside_peers()
+
+    def hard_pools(self) -> None:
+        HybridComparison(self.folder, self.model(), self.train, self.test).harder_pools()
 
     def lda(self) -> None:
         model = self.folder / "lda.safetensors"

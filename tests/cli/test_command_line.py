@@ -124,8 +124,8 @@ class CommandLine(ProgramTest):
     def test_comment_tells_the_recall_that_it_measured_or_why_it_is_exact(self):
         call = "comment", "model", "index", UNSEEN, "--recall"
         approximate = run(*call, 0.8)
-        self.assertRegex(approximate.stderr, r"recall@5 is [01]\.\d+ .* on \d+ of the model's")
-        self.assertEqual(len(approximate.stdout.splitlines()), 12 * 6)
+        self.assertRegex(approximate.stderr, r"recall@10 is [01]\.\d+ .* on \d+ of the model's")
+        self.assertEqual(len(approximate.stdout.splitlines()), 12 * 11)
         lexical = run(*call, 0.8, "--scorer", "lexical")
         self.assertIn("searching exactly, with a recall of 1: only the hybrid", lexical.stderr)
         self.assertEqual(lexical.stdout, self.succeeds(*call[:-1], "--scorer", "lexical"))
@@ -206,9 +206,9 @@ class CommandLine(ProgramTest):
         self.assertEqual(load_file("model")["space.rotation"].shape, (20, 20))
         self.succeeds("embed", "model", COMMENTS, "-o", "comments.npy")
         (segment,) = Path("index").glob("segment-*")
-        self.assertTrue(
-            numpy.array_equal(load_file(segment)["vectors"], numpy.load("comments.npy"))
-        )
+        tensors = load_file(segment)
+        vectors = tensors["dense.rows"] * tensors["dense.scales"][:, None]
+        self.assertLess(numpy.abs(vectors - numpy.load("comments.npy")).max(), 2e-5)
 
 
 if __name__ == "__main__":

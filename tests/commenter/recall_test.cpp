@@ -82,6 +82,8 @@ TEST_CASE_METHOD(ManySubjects, "a search that stays exact says why", "[commenter
   const tc::Commenter commenter = train();
   CHECK(why_exact(commenter, {.scorer = tc::Scorer::topic}).starts_with("only the hybrid"));
   CHECK(why_exact(commenter, {.filter = {.tags = {"x"}}}).ends_with("in the filter"));
+  const auto demanding = commenter.suggest(fresh[0], {.recall = 0.99});
+  CHECK(demanding.recall.why_exact.starts_with("the 200 articles"));
   for (const double wrong : {0.0, 1.5, std::nan("")})
     CHECK_FAILS(tc::ArgumentError, "recall", commenter.suggest(fresh[0], {.recall = wrong}));
 }

@@ -22,7 +22,9 @@ def seeds(reader):
         return [path.read_bytes() for path in STORED.iterdir() if path.is_file()]
     if reader == "index":
         segments = STORED.parent.glob("*/index/segment-*")
-        return [path.with_name("manifest.json").read_bytes() + path.read_bytes() for path in segments]
+        return [
+            path.with_name("manifest.json").read_bytes() + path.read_bytes() for path in segments
+        ]
     if reader == "npy":
         return [npy("<f4", False, (3, 4)), npy("<f8", True, (2, 3)), npy("<f8", False, (6,))]
     texts = ARTICLE + COMMENT + TURN, TABLE, "one\ntwo\n"

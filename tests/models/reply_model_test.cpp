@@ -127,7 +127,7 @@ TEST_CASE("a collapse is warned of, and the KL floor prevents it", "[replies]") 
   CHECK(warnings.empty());
   options.reply.kl_floor = 0;
   train_tiny(options, 1, note);
-  CHECK(warnings.find("--kl-floor") != std::string::npos);
+  CHECK(warnings.find("kl_floor") != std::string::npos);
 }
 
 TEST_CASE("unusable pairs are counted, and wrong calls are named", "[replies]") {

@@ -153,10 +153,10 @@ TEST_CASE("a collapsed model is reported with the setting to change", "[training
   options.learning_rate = 0.02;
   Heard heard;
   train_model(Cpu(), {}, Planted(300).comments(), options, heard.callbacks());
-  CHECK(heard.warnings.find("--kl-weight") != std::string::npos);
+  CHECK(heard.warnings.find("TrainOptions::kl_weight") != std::string::npos);
 
   warn_of_repeated_topics(tc::Matrix<std::uint32_t>(8, 10), 1000, heard.callbacks());
-  CHECK(heard.warnings.find("--topics") != std::string::npos);
+  CHECK(heard.warnings.find("TrainOptions::topics") != std::string::npos);
 }
 
 TEST_CASE("a batch or a set of weights that does not fit is refused", "[training]") {

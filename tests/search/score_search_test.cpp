@@ -103,6 +103,7 @@ TEST_CASE("search is exact for huge rows, huge queries and extreme weights", "[s
   in.queries.push_back({{}, std::vector(10, 0.0F)});
   in.queries.emplace_back();
   check_exact_everywhere(in);
+  CHECK_FAILS(tc::InputError, "must rise", score_all(*in.segments[0].segment, {{{1, 1}, {1, 1}}}));
   CHECK(score_all(*in.segments[0].segment, {{{999'999, 2}}})[8] == 2);
 }
 

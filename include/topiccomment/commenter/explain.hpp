@@ -54,7 +54,8 @@ template <FloatDevice D>
 void explain(const ModelParts<D>& model, const Article& article, const Query& query,
              std::vector<Suggestion>& hits) {
   const auto words = spellings(model.vocabulary, article.text());
-  const EncodedRows comments = encode_comments(model, passages_of(hits));
+  const EncodedRows comments =
+      Encoder<D, TermsPart, TopicsPart>::comments(model, passages_of(hits));
   for (std::size_t i = 0; i < hits.size(); ++i) {
     for (const Hit& term : shared_terms(query.terms, comments.terms[i]))
       hits[i].why.words.push_back(words.at(query.terms[term.row].key));

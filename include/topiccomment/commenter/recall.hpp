@@ -53,6 +53,12 @@ Calibration calibrate(const ModelParts<D>& model, const Snapshot<D>& index, std:
       query.dense.resize(scope[0].segment->rows.dense.cols);
   }
   const HitLists exact = index.search({scope, queries, k});
+  // If n articles lose no hit, up to 3 in n others still may.
+  const auto answered =
+      std::ranges::count_if(exact, [](const auto& hits) { return !hits.empty(); });
+  if (static_cast<double>(answered) * (1 - recall) < 3)
+    return exactly(join("the ", answered,
+                        " articles that it could be measured on are too few for such a recall"));
   constexpr std::array efforts{0.2F, 0.5F, 0.6F, 0.7F, 0.75F, 0.8F, 0.85F, 0.9F};
   Calibration least = exactly("no quicker search reaches the recall");
   for (std::size_t low = 0, high = efforts.size(); low < high;) {

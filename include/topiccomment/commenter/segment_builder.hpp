@@ -56,7 +56,7 @@ class SegmentBuilder {
 
     ++summary_.comments;
     bytes_ += 64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
-              5 * model_.topics();  // columns, postings, floats and codes
+              5 * model_.topics();  // at most, for columns, terms, vectors and screens
     pending_.push_back(std::move(comment));
     if (pending_.size() == chunk) embed_pending();
     if (bytes_ >= segment_bytes_) close_segment();

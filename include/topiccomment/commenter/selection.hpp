@@ -94,8 +94,6 @@ class Selection {
     Suggestions result{.no_known_words = hits.empty() && !has_known_words(model_, query)};
     Shortlist list = shortlist(article, query, std::move(hits), depth);
     result.hits = options_.diversity > 0 ? varied(list) : std::move(list.suggestions);
-    if (effort_ < 1 && options_.diversity == 0)  // a deeper search may have found better ones
-      std::ranges::stable_sort(result.hits, std::greater{}, &Suggestion::score);
     if (options_.explain) explain(model_, article, query, result.hits);
     return result;
   }
@@ -107,7 +105,7 @@ class Selection {
   Shortlist shortlist(const Article& article, const Query& query, std::vector<Hit> hits,
                       std::size_t depth) {
     Shortlist list;
-    while (true) {
+    for (bool approximate = effort_ < 1;; approximate = false) {
       for (std::span<const Hit> rest = hits; !rest.empty(); rest = rest.subspan(1)) {
         const Hit hit = rest.front();
         if (list.suggestions.size() == wanted_ ||
@@ -120,6 +118,7 @@ class Selection {
       if (depth > deep + 4 * wanted_) mask_by_predicate();
       depth *= std::clamp<std::size_t>(2 * wanted_ / (list.suggestions.size() + 1), 4, 32);
       hits = search_exactly(query, depth);
+      if (approximate) list = {};  // better ones may have been missed
     }
   }
 

@@ -42,8 +42,9 @@ struct SuggestOptions {
   /// The share of the best comments that must be found, on average. Below 1 the search may be
   /// approximate, and the first such call on an index takes a second or so to set it, on articles
   /// that the model keeps. Suggestions::recall tells what was done. The search stays exact if the
-  /// model keeps no articles or nothing would be saved; with another scorer than hybrid, a count
-  /// over 1,000, or tags or dates in the filter; on a GPU; and in a ShardedCommenter.
+  /// model keeps fewer than 3 / (1 - recall) articles, or none of the quicker searches reaches it;
+  /// with another scorer than hybrid, a count over 1,000, or tags or dates in the filter; on a GPU;
+  /// and in a ShardedCommenter.
   double recall = 1;
 };
 

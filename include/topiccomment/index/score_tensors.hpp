@@ -87,7 +87,7 @@ inline bool is_consistent(const ScreensView& screens, const RowsView& rows) {
                                     screens.postings.rows);
   return terms_fit && is_column(screens.families, rows.size()) &&
          is_consistent(screens.coarse, rows) && is_consistent(screens.fine, rows) &&
-         all_finite(std::array{screens.longest_postings, screens.longest_vector});
+         screens.longest_postings <= 1e8F && std::isfinite(screens.longest_vector);
 }
 
 /// In place, and verified. Throws FileError.
@@ -107,7 +107,7 @@ inline ScoredRows read_scores(const TensorFile& file, std::size_t rows) {
     for (const std::string name : settings.at("biases")) read("bias." + name, stored.biases[name]);
     for (const Json& part : settings.at("dense_parts")) {
       stored.dense_parts.push_back({part.at("name"), part.at("dimensions")});
-      dimensions += stored.dense_parts.back().dimensions;
+      dimensions += std::min(stored.dense_parts.back().dimensions, stored.rows.dense.cols + 1);
     }
   });
   const auto fits = [&](const auto& bias) {

@@ -79,11 +79,21 @@ class Snapshot {
   /// It shares what `older`, if given, has prepared for segments that both hold.
   Snapshot(D device, IndexContents contents, const Snapshot* older = nullptr)
       : device_(std::move(device)), contents_(std::move(contents)) {
-    if (older != nullptr) changes_ = older->changes_ + older->contents_.size();
+    std::size_t staying = 0;
     for (const IndexPart& part : contents_.parts) {
-      kept_.push_back(older != nullptr ? older->inherit(part, changes_) : Kept{});
       first_rows_.push_back(first_rows_.back() + part.segment->rows());
+      Kept& kept = kept_.emplace_back();
+      for (std::size_t s = 0; older != nullptr && s < older->kept_.size(); ++s) {
+        const IndexPart& before = older->contents_.parts[s];
+        if (before.segment != part.segment) continue;
+        kept = {older->kept_[s].cache, older->kept_[s].removals + (before.removed != part.removed)};
+        staying += std::min(before.size(), part.size());
+        break;
+      }
     }
+    if (older == nullptr) return;
+    const std::size_t gone = older->contents_.size() - staying;
+    changes_ = older->changes_ + gone + (contents_.size() - staying);
   }
 
   const IndexContents& contents() const { return contents_; }
@@ -152,18 +162,6 @@ class Snapshot {
     std::shared_ptr<SegmentCache> cache = std::make_shared<SegmentCache>();
     std::size_t removals = 0;  ///< Rises whenever the segment's removed rows change.
   };
-
-  /// `changes` has counted every row of this snapshot as gone, and is put right for `part`.
-  Kept inherit(const IndexPart& part, std::size_t& changes) const {
-    const auto found = std::ranges::find(contents_.parts, part.segment, &IndexPart::segment);
-    if (found == contents_.parts.end()) {
-      changes += part.size();
-      return {};
-    }
-    changes -= std::min(found->size(), part.size());
-    const Kept& kept = kept_[static_cast<std::size_t>(found - contents_.parts.begin())];
-    return {kept.cache, kept.removals + (found->removed != part.removed)};
-  }
 
   D device_;
   IndexContents contents_;

@@ -60,9 +60,10 @@ inline std::vector<SurveyedTopic> survey_topics(const std::filesystem::path& ind
   std::size_t first_row = 0;
   for (const detail::IndexPart& part : contents.parts) {
     const detail::ScoredRows stored = part.segment->scored_rows();
-    detail::require_intact(stored.rows.dense.cols == topics, index.string(),
-                           "its vectors do not fit the model");
-    std::vector<float> vector(topics);
+    detail::require_intact(
+        (stored.dense_parts.empty() ? 0 : stored.dense_parts[0].dimensions) == topics,
+        index.string(), "its vectors do not fit the model");
+    std::vector<float> vector(stored.rows.dense.cols);
     for (std::size_t row = 0; row < part.segment->rows(); ++row) {
       if (!part.holds(row)) continue;
       read_vector(stored.rows, row, vector.data());

@@ -114,7 +114,7 @@ TEST_CASE("what may be a slip gets a warning", "[tables]") {
   std::string warned;
   const tc::ReadOptions warn{.on_warning = [&](const std::string& warning) { warned = warning; }};
   table_comments("id\ttext\n1\t\"Best ever\n2\tmine is 24\"\n", "in.tsv", warn);
-  CHECK(warned.find("--no-quotes") != std::string::npos);
+  CHECK(warned.find("ReadOptions::quotes") != std::string::npos);
   table_comments("comment_id,text\n17,a\n", "in.csv", warn);
   CHECK(warned.find(R"(ReadOptions::fields["id"] = "comment_id")") != std::string::npos);
   CHECK_FAILS(tc::InputError, "byte order mark",

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -129,6 +130,9 @@ class MatchedQuery {
   MatchedQuery(const RowsView& rows, const Query& query, const float* bias)
       : dense_(query.dense.empty() ? nullptr : query.dense.data()), bias_(bias) {
     constexpr std::uint32_t heaviest_weight = 1 << 24;
+    require<InputError>(std::ranges::adjacent_find(query.terms, std::greater_equal{},
+                                                   &WeightedTerm::key) == query.terms.end(),
+                        "the keys of a query's terms must rise");
     const std::size_t slots = rows.dictionary.rows;
     float heaviest = std::numeric_limits<float>::min();
     for (const WeightedTerm& term : query.terms) {

@@ -66,10 +66,11 @@ class Rescorer {
                           posting_sum * plan_.bounds.postings.term_sum_unit};
   }
 
-  /// A row of which nothing is known.
+  /// A row of which nothing is known. A Rescorer takes rows of one of the two kinds.
   TOPICCOMMENT_INLINE void add(std::size_t row) {
     __builtin_prefetch(&rows_.starts[row]);
-    waiting_[count_++] = {static_cast<std::uint32_t>(row), plan_.true_ceiling, unknown};
+    waiting_[count_++] = {static_cast<std::uint32_t>(row), plan_.true_ceiling, 0};
+    screened_ = false;
   }
 
   /// Whether it must be flushed before another group's rows are added.
@@ -78,11 +79,11 @@ class Rescorer {
   /// Scores the rows that were added, and offers those that may be among the best.
   TOPICCOMMENT_INLINE void flush() {
     threshold_ = best_.threshold();
-    const float least = threshold_ - plan_.slack;
+    const float least = screened_ ? threshold_ - plan_.slack : threshold_;
     found_ = 0;
     keep_if([&](const Waiting& waiting) {
       const std::size_t row = waiting.row;
-      if (waiting.terms == 0 && !plan_.approximate && families_[row] != row) {
+      if (screened_ && !plan_.approximate && waiting.terms == 0 && families_[row] != row) {
         note(row, family_score(row));
         return false;
       }
@@ -92,8 +93,7 @@ class Rescorer {
     });
     keep_if([&](Waiting& waiting) {
       const std::size_t row = waiting.row;
-      waiting.terms = waiting.terms == unknown ? term_sum(rows_, query_, row)
-                                               : waiting.terms + frequent_sum(row);
+      waiting.terms += screened_ ? frequent_sum(row) : term_sum(rows_, query_, row);
       if (sparse_score(query_, row, waiting.terms) + waiting.dense_bound < least) return false;
       if (query_.dense == nullptr) return true;
       prefetch(rows_.dense.row(row), std::min<std::size_t>(2 * rows_.dense.cols + 56, 512));
@@ -102,15 +102,14 @@ class Rescorer {
     });
     // A score never falls as its term sum rises, so a bound on that gives a bound on the score.
     for (const Waiting& waiting : std::span(waiting_).first(std::exchange(count_, 0))) {
-      if (exact_score(rows_, query_, waiting.row, waiting.terms) >= least)
-        note(waiting.row, score(waiting.row));
+      const float bound = exact_score(rows_, query_, waiting.row, waiting.terms);
+      if (bound >= least) note(waiting.row, screened_ ? score(waiting.row) : bound);
     }
     best_.offer(std::span(hits_).first(found_));
   }
 
  private:
   static constexpr std::size_t capacity = 2 * group_rows;
-  static constexpr std::uint64_t unknown = std::numeric_limits<std::uint64_t>::max();
 
   struct Waiting {
     std::uint32_t row;
@@ -167,6 +166,7 @@ class Rescorer {
   const QueryPlan& plan_;
   QueryView query_;
   SharedTopK& best_;
+  bool screened_ = true;
   float threshold_ = no_match;
   std::size_t count_ = 0;
   std::size_t found_ = 0;

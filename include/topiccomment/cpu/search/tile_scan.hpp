@@ -72,9 +72,9 @@ class TileScan {
     sums.postings = posting_sums_ + begin % posting_tile_rows;
     sums.scales = &screens_.bitmap_scales[begin];
     sums.bias = query_.bias != nullptr ? query_.bias + begin : no_bias.data();
-    // They come while the bitmaps are summed.
-    prefetch(sums.bias, strip_rows * sizeof(float));
-    prefetch(sums.scales, strip_rows);
+    constexpr std::size_t ahead = 2 * strip_rows;
+    if (query_.bias != nullptr) prefetch(sums.bias + ahead, strip_rows * sizeof(float));
+    prefetch(sums.scales + ahead, strip_rows);
     for (std::size_t v = 0; v < strip_words / S::lanes; ++v)
       sum_bitmaps<S>(screens_, bounds_.bitmaps.quads, bitmap_word(begin) + v * S::lanes,
                      sums.bitmaps[v]);

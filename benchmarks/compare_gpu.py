@@ -32,9 +32,9 @@ def main(folder: Path) -> None:
         timing.row(case, ours[name], best.removeprefix(f"{case}/"), ours[best])
 
     for name in (name for name in ours if name.startswith("score/") and "/coded/" in name):
-        _, segments, _, batch = name.split("/")
+        _, segments, _, queries = name.split("/")
         timing.row(
-            f"score search, {segments} segments, batch {batch}",
+            f"score search, {segments} segments, batch {queries}",
             ours[name],
             "our CPU search",
             ours[name.replace("/coded/", "/cpu/")],

@@ -20,7 +20,7 @@ def run(*arguments: object, lines: Iterable[str] = ()) -> str:
     """Runs the program on these lines, and returns its seconds and its peak of memory."""
     start = time.perf_counter()
     # A child's peak would include that of this process, so GNU time starts it.
-    command = ["/usr/bin/time", "--format=%M", PROGRAM, *map(str, arguments), "-q"]
+    command = ["/usr/bin/time", "--format=%M", str(PROGRAM), *map(str, arguments), "-q"]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:

@@ -76,7 +76,7 @@ int main(int argc, char** argv) {
     const Cpu device(benchmark_threads);
     const tc::Corpus corpus = tc::read_corpus(paths[1]);
     if (paths[0] != "reply") {
-      const tc::Preset preset = named(preset_names, paths[0]);
+      const tc::Preset preset = tc::named(tc::preset_names, paths[0]);
       return time_training(device, corpus, preset, preset == tc::Preset::paper ? 3 : 96, paths[2]);
     }
     const auto model = tc::load_reply_model(device, paths[2] + "/ltcm.safetensors");

@@ -50,6 +50,24 @@ TEST_CASE("the short cut for plain text gives ICU's words", "[text]") {
   }
 }
 
+TEST_CASE("a long text has the same tokens alone as in a batch", "[text]") {
+  const Words bits{"Ab", "c", "42", " ", " ", " ", "'", ".", "é", "\u0301", "手机", "ภาษา", "🇫"};
+  tc::detail::ThreadPool threads(2);
+  for (const auto kind : {tc::TokenizerKind::unicode, tc::TokenizerKind::whitespace}) {
+    const tc::Vocabulary vocabulary({kind}, {"c"}, {{"ab", "ab", 1}}, 1);
+    std::string body;
+    for (std::size_t i = 0; i < 50'000; ++i) body += bits[tc::Random(i).below(bits.size())];
+    const std::vector<tc::detail::Passage> twice(2, {"A title", body});
+    REQUIRE(tc::detail::cut_between_words(twice[0]).size() > 20);
+    const auto alone = vocabulary.tokenize(threads, std::span(twice).first(1));
+    const auto batch = vocabulary.tokenize(threads, twice);
+    REQUIRE(alone.size() == 1);
+    CHECK(alone[0].title_tokens == 2);
+    constexpr auto key = &tc::detail::Token::key;
+    CHECK(std::ranges::equal(alone[0].tokens, batch[0].tokens, {}, key, key));
+  }
+}
+
 TEST_CASE("the whitespace tokenizer changes nothing", "[text]") {
   CHECK(tc::Tokenizer({tc::TokenizerKind::whitespace}).words("  Foo,\t手机\r\nbar") ==
         Words{"Foo,", "手机", "bar"});

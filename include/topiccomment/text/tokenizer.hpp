@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "topiccomment/core/error.hpp"
+#include "topiccomment/core/passage.hpp"
+#include "topiccomment/text/plain_words.hpp"
 
 #ifdef TOPICCOMMENT_HAS_UNICODE
 #include "topiccomment/text/unicode_words.hpp"
@@ -43,6 +45,24 @@ inline constexpr std::size_t longest_text = std::size_t{64} << 20;
 inline void require_short(std::string_view text) {
   require<InputError>(text.size() <= longest_text, "a text of ", text.size(),
                       " bytes is over the limit of 64 MiB");
+}
+
+/// Pieces of about 2 KB with the same words. Every tokeniser breaks at a space between two ASCII
+/// letters, whatever stands around them. Throws InputError past `longest_text`.
+inline std::vector<Passage> cut_between_words(Passage text) {
+  constexpr std::size_t piece_bytes = 2048;
+  require_short(text.body);
+  std::vector<Passage> pieces;
+  for (std::size_t i = piece_bytes; i + piece_bytes / 2 < text.body.size(); ++i) {
+    if (text.body[i] != ' ' || ascii_kind(text.body[i - 1]) != Ascii::letter ||
+        ascii_kind(text.body[i + 1]) != Ascii::letter)
+      continue;
+    pieces.push_back({text.title, text.body.substr(0, i)});
+    text = {.body = text.body.substr(i)};
+    i = piece_bytes;
+  }
+  pieces.push_back(text);
+  return pieces;
 }
 
 /// Throws ArgumentError for what this build leaves out.

@@ -92,9 +92,34 @@ class Vocabulary {
   /// Every word but the stop words, in the vocabulary or not.
   std::vector<detail::TokenizedText> tokenize(detail::ThreadPool& threads,
                                               std::span<const detail::Passage> documents) const {
+    if (documents.size() != 1) return tokenize_each(threads, documents, detail::texts_a_tile);
+    // The threads would otherwise wait for a lone article.
+    auto pieces = tokenize_each(threads, detail::cut_between_words(documents.front()), 1);
+    std::vector<detail::Token>& tokens = pieces.front().tokens;
+    for (const detail::TokenizedText& piece : std::span(pieces).subspan(1))
+      tokens.insert(tokens.end(), piece.tokens.begin(), piece.tokens.end());
+    pieces.resize(1);
+    return pieces;
+  }
+
+  /// Nothing for a stop word. `tokenizer` must have this vocabulary's settings.
+  std::optional<detail::Token> find(std::string_view word, Tokenizer& tokenizer) const {
+    if (const auto& known = by_word_.find(detail::term_key(word)); known.used) {
+      if (known.stop_word) return std::nullopt;
+      return detail::Token{known.token_key, known.column};
+    }
+    const std::uint64_t key = detail::term_key(tokenizer.stem(word));
+    const auto& known = by_stem_.find(key);
+    return detail::Token{key, known.used ? known.column : detail::Token::no_column};
+  }
+
+ private:
+  std::vector<detail::TokenizedText> tokenize_each(detail::ThreadPool& threads,
+                                                   std::span<const detail::Passage> documents,
+                                                   std::size_t tile_size) const {
     std::vector<detail::TokenizedText> result(documents.size());
     std::vector<std::optional<Tokenizer>> tokenizers(threads.threads());
-    threads.for_tiles(documents.size(), detail::texts_a_tile, [&](detail::Tile tile) {
+    threads.for_tiles(documents.size(), tile_size, [&](detail::Tile tile) {
       std::optional<Tokenizer>& own = tokenizers[tile.worker];
       Tokenizer& tokenizer = own ? *own : own.emplace(tokenizer_);
       std::vector<detail::Token> tokens;
@@ -112,18 +137,6 @@ class Vocabulary {
     return result;
   }
 
-  /// Nothing for a stop word. `tokenizer` must have this vocabulary's settings.
-  std::optional<detail::Token> find(std::string_view word, Tokenizer& tokenizer) const {
-    if (const auto& known = by_word_.find(detail::term_key(word)); known.used) {
-      if (known.stop_word) return std::nullopt;
-      return detail::Token{known.token_key, known.column};
-    }
-    const std::uint64_t key = detail::term_key(tokenizer.stem(word));
-    const auto& known = by_stem_.find(key);
-    return detail::Token{key, known.used ? known.column : detail::Token::no_column};
-  }
-
- private:
   TokenizerSettings tokenizer_;
   std::vector<std::string> stop_words_;
   std::vector<Term> terms_;

@@ -71,6 +71,30 @@ TEST_CASE("a row's score has the same bits whatever is stored with it", "[search
   }
 }
 
+TEST_CASE("a bias in one byte lies just above the bias", "[search]") {
+  for (const float scale : {0.0F, 1e-38F, 1e-3F, 1.0F, 1e30F}) {
+    for (const float shift : {-1.0F, -0.5F, 0.0F, 3.0F}) {
+      std::vector<float> bias(1001);
+      for (std::size_t i = 0; i < bias.size(); ++i)
+        bias[i] = scale * (shift + static_cast<float>(i) / 1000);
+      const BiasScreen screen(bias);
+      CAPTURE(scale, shift);
+      CHECK(screen.step <= scale * 4 / 127 + 1e-30F);
+      for (std::size_t i = 0; i < bias.size(); ++i) {
+        const float bound = screen.top - screen.step * static_cast<float>(screen.depths[i]);
+        REQUIRE(bound >= bias[i]);
+        REQUIRE(bound - screen.step <= bias[i]);
+      }
+    }
+  }
+}
+
+TEST_CASE("a bias that is not finite is refused", "[search]") {
+  EncodedRows rows = sample_rows({.segments = {}}, 3, tc::Random(5));
+  rows.biases.at("penalty")[1] = no_match;
+  CHECK_FAILS(tc::InputError, "a bias is a NaN or an infinite", stored_rows(rows));
+}
+
 TEST_CASE("search by the score finds the hits of scoring every row", "[search]") {
   for (const ScoreCase& test : score_cases()) {
     INFO(test.name());

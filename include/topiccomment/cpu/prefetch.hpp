@@ -6,11 +6,12 @@
 
 namespace topiccomment::detail::cpu {
 
-/// Asks for memory that will soon be read. It is never an error to ask for too much.
-TOPICCOMMENT_INLINE void prefetch(const void* from, std::size_t bytes) {
+/// Asks for memory that will soon be read. It is never an error to ask for too much. It comes only
+/// to the second-level cache, which can wait for more lines at once than the first.
+TOPICCOMMENT_INLINE void prefetch(const void* from, std::size_t bytes = 1) {
 #pragma GCC unroll 4
   for (std::size_t at = 0; at < bytes; at += 64)
-    __builtin_prefetch(static_cast<const char*>(from) + at);
+    __builtin_prefetch(static_cast<const char*>(from) + at, /*write*/ 0, /*locality*/ 2);
 }
 
 }  // namespace topiccomment::detail::cpu

@@ -117,6 +117,7 @@ inline ScoredRows read_scores(const TensorFile& file, std::size_t rows) {
                      is_consistent(stored.rows) && is_consistent(stored.screens, stored.rows) &&
                      std::ranges::all_of(stored.biases, fits),
                  file.source(), "the parts of its score do not add up");
+  stored.screen_biases();
   return stored;
 }
 

@@ -137,6 +137,7 @@ inline void add_screens(ThreadPool& threads, ScoredRows& stored) {
   add_postings(stored, std::span(frequencies).subspan(bitmaps));
   add_product_codes(threads, stored);
   add_families(stored);
+  stored.screen_biases();
 }
 
 }  // namespace topiccomment::detail

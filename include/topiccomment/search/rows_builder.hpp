@@ -49,12 +49,14 @@ class RowsBuilder {
   std::size_t size() const { return scales_.size(); }
 
   /// Weights are rounded up to 16 bits, so that a shared term always counts, and each vector to 16
-  /// bits on a scale of its own. Throws InputError for a vector that is not finite.
+  /// bits on a scale of its own. Throws InputError for a vector or bias that is not finite.
   void add(const EncodedRows& rows) {
     dense_parts_ = rows.dense_parts;
     dimensions_ = rows.dense.cols();
-    for (const auto& [name, bias] : rows.biases)
+    for (const auto& [name, bias] : rows.biases) {
+      require<InputError>(all_finite(std::span(bias)), "a bias is a NaN or an infinite value");
       biases_[name].insert(biases_[name].end(), bias.begin(), bias.end());
+    }
     for (std::size_t r = 0; r < rows.size(); ++r) {
       for (const WeightedTerm& term : rows.terms[r])
         add_term(term.key, fixed_weight(std::ceil(term.weight * full_weight), full_weight));

@@ -9,9 +9,14 @@
 // - Dense vectors are product-quantised (Jegou et al., 2011) to four bits a subspace, and a row
 //   keeps the length of its error, which Cauchy-Schwarz turns into a bound. Fine codes quantise
 //   that error in turn, for the rows that the coarse ones leave in doubt.
+// - Every query reads every row's bias, so that is rounded to one byte.
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "topiccomment/core/score/rows.hpp"
 
@@ -73,6 +78,34 @@ struct CodesView {
   MatrixView<const std::uint8_t> codes;
   Column<std::uint8_t> errors;  ///< What these codes and any before them leave, in `error_step`s.
   float error_step = 0;
+};
+
+/// A row's bias is below `top - step * depth`. It is quick to make, so no file holds it.
+struct BiasScreen {
+  /// `bias` is finite.
+  explicit BiasScreen(std::span<const float> bias) : depths(bias.size()) {
+    float lowest = 0;
+    float highest = 1e-30F;
+    for (const float value : bias) {
+      lowest = std::min(lowest, value);
+      highest = std::max(highest, value);
+    }
+    // With a power of two for the step and a multiple of it for the top, nothing rounds.
+    step = std::ldexp(2.0F, std::ilogb(highest / 254 - lowest / 254));
+    const auto level = [per_step = 1 / step](float value) {
+      const int whole = static_cast<int>(value * per_step);
+      return whole + (static_cast<float>(whole) <= value * per_step);
+    };
+    const int top_level = level(highest);
+    top = step * static_cast<float>(top_level);
+    std::ranges::transform(bias, depths.begin(), [&](float value) {
+      return static_cast<std::uint8_t>(top_level - level(value));
+    });
+  }
+
+  std::vector<std::uint8_t> depths;
+  float top = 0;
+  float step = 0;
 };
 
 /// The columns of bytes are padded to whole groups.

@@ -25,6 +25,7 @@ struct ScoredRows {
   RowsView rows{};
   ScreensView screens{};
   ByName<Column<float>> biases{};  ///< Each is padded to whole groups.
+  ByName<BiasScreen> bias_screens{};
   std::vector<DensePart> dense_parts{};
   std::vector<std::shared_ptr<const void>> owners{};  ///< What keeps the arrays alive.
   mutable DeviceCopy device_copy{};
@@ -39,6 +40,10 @@ struct ScoredRows {
 
   MatchedQuery match(const Query& query) const {
     return {rows, query, query.bias.empty() ? nullptr : biases.at(query.bias).data};
+  }
+
+  void screen_biases() {
+    for (const auto& [name, bias] : biases) bias_screens.emplace(name, bias.elements());
   }
 
   /// Takes over an array of `cols` columns.

@@ -57,6 +57,7 @@ struct QueryPlan {
   QueryPlan(const ScoredRows& segment, const Query& query, float effort)
       : matched(segment.match(query)),
         approximate(effort < 1),
+        bias(query.bias.empty() ? nullptr : &segment.bias_screens.at(query.bias)),
         frequent_weights(segment.screens.bitmaps.rows) {
     for (const auto [id, weight] : matched.terms()) {
       if (id < frequent_weights.size()) frequent_weights[id] = weight;
@@ -85,6 +86,7 @@ struct QueryPlan {
 
   MatchedQuery matched;
   bool approximate;
+  const BiasScreen* bias;                       ///< Or null.
   std::vector<std::uint32_t> frequent_weights;  ///< The query's, for each term that has a bitmap.
   float true_ceiling = 0;
   QueryBounds bounds;

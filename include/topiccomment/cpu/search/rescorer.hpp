@@ -60,15 +60,15 @@ class Rescorer {
 
   /// A row that passed the screens, with its posting sum and the most that its vector adds.
   TOPICCOMMENT_INLINE void add(std::size_t row, std::uint64_t posting_sum, float dense_bound) {
-    __builtin_prefetch(&rows_.starts[row]);
-    if (posting_sum == 0) __builtin_prefetch(&families_[row]);
+    prefetch(&rows_.starts[row]);
+    if (posting_sum == 0) prefetch(&families_[row]);
     waiting_[count_++] = {static_cast<std::uint32_t>(row), dense_bound,
                           posting_sum * plan_.bounds.postings.term_sum_unit};
   }
 
   /// A row of which nothing is known. A Rescorer takes rows of one of the two kinds.
   TOPICCOMMENT_INLINE void add(std::size_t row) {
-    __builtin_prefetch(&rows_.starts[row]);
+    prefetch(&rows_.starts[row]);
     waiting_[count_++] = {static_cast<std::uint32_t>(row), plan_.true_ceiling, 0};
     screened_ = false;
   }
@@ -88,7 +88,7 @@ class Rescorer {
         return false;
       }
       if (has_terms()) prefetch(rows_.terms.row(rows_.starts[row]), 192);
-      if (query_.bias != nullptr) __builtin_prefetch(&query_.bias[row]);
+      if (query_.bias != nullptr) prefetch(&query_.bias[row]);
       return true;
     });
     keep_if([&](Waiting& waiting) {
@@ -97,7 +97,7 @@ class Rescorer {
       if (sparse_score(query_, row, waiting.terms) + waiting.dense_bound < least) return false;
       if (query_.dense == nullptr) return true;
       prefetch(rows_.dense.row(row), std::min<std::size_t>(2 * rows_.dense.cols + 56, 512));
-      __builtin_prefetch(&rows_.dense_scales[row]);
+      prefetch(&rows_.dense_scales[row]);
       return true;
     });
     // A score never falls as its term sum rises, so a bound on that gives a bound on the score.

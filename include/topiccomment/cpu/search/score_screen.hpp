@@ -23,7 +23,7 @@ namespace topiccomment::detail::cpu {
                                            std::span<const ListFactor> lists, std::size_t tile,
                                            std::uint16_t* sums) {
   // Lists lie far apart, so the processor does not foresee where the next ones start.
-  constexpr std::size_t ahead = 4;
+  constexpr std::size_t ahead = 8;
   for (const ListFactor list : lists) {
     if (list.list < screens.tile_starts.rows)
       __builtin_prefetch(&screens.tile_starts(list.list, tile));
@@ -95,7 +95,7 @@ template <Simd S>
 TOPICCOMMENT_INLINE void sum_bitmaps(const ScreensView& screens, std::span<const BitmapQuad> quads,
                                      std::size_t word, GroupSums<S>* sums) {
   using Words = typename S::Words;
-  constexpr std::size_t ahead = 2 * strip_words;
+  constexpr std::size_t ahead = 4 * strip_words;
   const std::uint32_t* const words = screens.bitmaps.data + word;
   for (std::size_t g = 0; g < strip_groups; ++g) sums[g] = GroupSums<S>{};
   for (std::size_t first = 0; first < quads.size(); first += BitmapBound::quads_a_byte) {
@@ -107,7 +107,7 @@ TOPICCOMMENT_INLINE void sum_bitmaps(const ScreensView& screens, std::span<const
       for (std::size_t i = 0; i < 4; ++i) {
         const std::uint32_t* from = words + quad.starts[i];
         S::load(bits[i], from);
-        __builtin_prefetch(from + ahead);
+        prefetch(from + ahead);
       }
       // A 4 x 4 transpose: each half-byte then holds one row's bits from the four bitmaps.
       swap_bits(bits[0], bits[1], 1, 0x55555555);
@@ -134,7 +134,7 @@ TOPICCOMMENT_INLINE void sum_codes(const std::uint8_t* codes, const std::uint8_t
     Words bytes{};
 #pragma GCC unroll 2
     for (std::size_t s = 0; s < 4; s += 2, codes += group_rows, later += group_rows) {
-      __builtin_prefetch(later);
+      prefetch(later);
       Words pair;
       S::load(pair, codes);
       S::add_entries(bytes, quad.products[s], pair & 0x0f0f0f0f);
@@ -166,36 +166,47 @@ struct StripSums {
   GroupSums<S> bitmaps[strip_words / S::lanes][strip_groups];
   const std::uint16_t* postings;
   const std::uint8_t* scales;
-  const float* bias;
+  const std::uint8_t* bias_depths;
+};
+
+/// Copies of a query's numbers, which stay in registers.
+struct SparseUnits {
+  float posting;
+  float bitmap;
+  float bias_top;
+  float bias_step;
+  float ceiling;
 };
 
 /// The sparse bounds of a strip's `group`, and a bit for each row that the dense ceiling could lift
 /// to `threshold`. With `NeedsTerm`, a row that shares none with the query is no match.
 template <Simd S, bool NeedsTerm>
 TOPICCOMMENT_INLINE std::uint64_t screen_sparse(const StripSums<S>& sums, std::size_t group,
-                                                float posting_unit, float bitmap_unit,
-                                                float ceiling, float threshold, float* bounds) {
+                                                const SparseUnits& units, float threshold,
+                                                float* bounds) {
   using Floats = typename S::Floats;
   const std::uint16_t* const postings = sums.postings + group * group_rows;
   const std::uint8_t* const scales = sums.scales + group * group_rows;
-  const float* const bias = sums.bias + group * group_rows;
+  const std::uint8_t* const depths = sums.bias_depths + group * group_rows;
   std::uint64_t alive = 0;
 #pragma GCC unroll 16
   for (std::size_t r = 0; r < group_rows; r += S::lanes) {
     Floats rare;
     Floats frequent;
     Floats scale;
-    Floats own;
+    Floats depth;
     load_floats<S>(rare, postings + r);
     sums.bitmaps[r % 16 / S::lanes][group].read(r / 16, frequent);
     load_floats<S>(scale, scales + r);
-    S::load(own, bias + r);
+    load_floats<S>(depth, depths + r);
+    Floats own = Floats{} + units.bias_top;
+    S::multiply_add(own, -units.bias_step, depth);
     Floats terms;
-    S::multiply(terms, posting_unit, rare);
-    S::multiply_add(terms, bitmap_unit, frequent * scale);
+    S::multiply(terms, units.posting, rare);
+    S::multiply_add(terms, units.bitmap, frequent * scale);
     const Floats sparse = terms + own;
     S::store(bounds + r, sparse);
-    unsigned bits = S::reaching(sparse + ceiling, threshold);
+    unsigned bits = S::reaching(sparse + units.ceiling, threshold);
     if constexpr (NeedsTerm) bits &= S::reaching(terms, std::numeric_limits<float>::min());
     alive |= std::uint64_t{bits} << r;
   }
@@ -213,7 +224,7 @@ TOPICCOMMENT_INLINE void screen_dense(const CodeBound& bound, const CodesView& c
   const float unit = bound.unit;
   const float error_unit = bound.error_unit;
   const std::uint8_t* const errors = &codes.errors[found.row];
-  __builtin_prefetch(&codes.errors[later_row]);
+  prefetch(&codes.errors[later_row]);
   std::uint64_t alive = 0;
   for (std::size_t lane = 0; lane < 16; lane += S::lanes) {
     GroupSums<S> sums{};

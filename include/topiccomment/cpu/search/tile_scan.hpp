@@ -67,13 +67,13 @@ class TileScan {
   float threshold() const { return best_.threshold() - plan_.slack; }
 
   TOPICCOMMENT_INLINE void screen_strip(std::size_t begin, std::size_t end) {
-    static constexpr std::array<float, strip_rows> no_bias{};
+    static constexpr std::array<std::uint8_t, strip_rows> no_bias{};
     StripSums<S> sums;
     sums.postings = posting_sums_ + begin % posting_tile_rows;
     sums.scales = &screens_.bitmap_scales[begin];
-    sums.bias = query_.bias != nullptr ? query_.bias + begin : no_bias.data();
-    constexpr std::size_t ahead = 2 * strip_rows;
-    if (query_.bias != nullptr) prefetch(sums.bias + ahead, strip_rows * sizeof(float));
+    sums.bias_depths = plan_.bias != nullptr ? &plan_.bias->depths[begin] : no_bias.data();
+    constexpr std::size_t ahead = 6 * strip_rows;
+    if (plan_.bias != nullptr) prefetch(sums.bias_depths + ahead, strip_rows);
     prefetch(sums.scales + ahead, strip_rows);
     for (std::size_t v = 0; v < strip_words / S::lanes; ++v)
       sum_bitmaps<S>(screens_, bounds_.bitmaps.quads, bitmap_word(begin) + v * S::lanes,
@@ -87,17 +87,16 @@ class TileScan {
   template <bool NeedsTerm>
   TOPICCOMMENT_INLINE void queue_groups(const StripSums<S>& sums, std::size_t begin,
                                         std::size_t end) {
-    const float posting_unit = bounds_.postings.unit;
-    const float bitmap_unit = bounds_.bitmaps.unit;
-    const float ceiling = bounds_.ceiling;
+    const SparseUnits units{bounds_.postings.unit, bounds_.bitmaps.unit,
+                            plan_.bias != nullptr ? plan_.bias->top : 0,
+                            plan_.bias != nullptr ? plan_.bias->step : 0, bounds_.ceiling};
     const float least = threshold();
     const AllowedRows allowed(part_);
     GroupBounds* group = &queue_[queued_];
     for (std::size_t g = 0; begin + g * group_rows < end; ++g) {
       group->row = begin + g * group_rows;
       group->alive = allowed.in_group(group->row) &
-                     screen_sparse<S, NeedsTerm>(sums, g, posting_unit, bitmap_unit, ceiling, least,
-                                                 group->sparse.data());
+                     screen_sparse<S, NeedsTerm>(sums, g, units, least, group->sparse.data());
       group += group->alive != 0;
     }
     queued_ = static_cast<std::size_t>(group - queue_.data());
@@ -132,7 +131,7 @@ class TileScan {
     }
     for (std::size_t i = 0; i < std::min(count, ahead); ++i) {
       prefetch(codes.codes.row(chosen[i]->row / group_rows), codes.codes.cols);
-      __builtin_prefetch(&codes.errors[chosen[i]->row]);
+      prefetch(&codes.errors[chosen[i]->row]);
     }
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t later_row = chosen[std::min(i + ahead, count - 1)]->row;

@@ -159,7 +159,7 @@ class Commands {
         read_records(arguments_, terminal_, "reading", [&](tc::Record record) {
           if (!arguments_.embed_comments) return texts.push_back(record.as_article().text());
           for (tc::Comment& comment : record.comments) texts.push_back(std::move(comment.text));
-        });
+        }).blank_lines;
     if (blank_lines > 0) terminal_.warning(join(blank_lines, " blank lines get no row"));
     if (texts.empty()) terminal_.warning("the input holds nothing to embed");
     const tc::Matrix<float> vectors = model.embed(views(texts), terminal_.callbacks());

@@ -73,6 +73,8 @@ class SkippedRecords {
     if (++count_ <= 10) terminal_.warning("skipped " + with_flags(error.diagnostic()));
   }
 
+  std::size_t count() const { return count_; }
+
   void sum_up(std::size_t records) const {
     if (count_ == 0) return;
     require<tc::InputError>(count_ < records, "all ", records, " records are bad");
@@ -86,7 +88,7 @@ class SkippedRecords {
 
 }  // namespace
 
-std::size_t read_records(const Arguments& arguments, Terminal& terminal, const std::string& stage,
+InputCounts read_records(const Arguments& arguments, Terminal& terminal, const std::string& stage,
                          const std::function<void(tc::Record)>& take,
                          const std::function<void()>& catch_up) {
   const std::vector<std::string> files = files_of(arguments);
@@ -120,7 +122,7 @@ std::size_t read_records(const Arguments& arguments, Terminal& terminal, const s
     blank_lines += read.blank_lines;
   }
   skipped.sum_up(options.records_before);
-  return blank_lines;
+  return {options.records_before, skipped.count(), blank_lines};
 }
 
 void in_batches(
@@ -145,18 +147,20 @@ void in_batches(
   flush();
 }
 
-void read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
-                const std::function<void(tc::Record, bool)>& take, const FirstPass& first_pass) {
+InputCounts read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
+                       const std::function<void(tc::Record, bool)>& take,
+                       const FirstPass& first_pass) {
   const tc::Team& team = arguments.team;
   const std::size_t total = team.alone() ? 0 : total_weight(arguments, first_pass);
   const OwnRun share(team, total);
   std::size_t before = 0;
-  read_records(arguments, terminal, stage, [&](tc::Record record) {
+  const InputCounts counts = read_records(arguments, terminal, stage, [&](tc::Record record) {
     const bool is_mine = team.alone() || share.holds(before);
     before += weight_of(record, arguments.command);
     take(std::move(record), is_mine);
   });
   require<tc::InputError>(team.alone() || before == total, "the input changed while it was read");
+  return counts;
 }
 
 tc::Corpus read_corpus(const Arguments& arguments, Terminal& terminal) {

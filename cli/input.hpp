@@ -12,10 +12,17 @@
 
 namespace cli {
 
+/// What the call's files held.
+struct InputCounts {
+  std::size_t records = 0;  ///< Bad ones included.
+  std::size_t bad = 0;      ///< Those that --skip-bad passed over.
+  std::size_t blank_lines = 0;
+};
+
 /// Calls `take` with each record of the call's files; an InputError that it throws makes the record
 /// a bad one. With a `stage`, shows progress through the files. Before waiting for more input it
-/// calls `catch_up`, and flushes the output. Returns the number of blank lines skipped.
-std::size_t read_records(const Arguments& arguments, Terminal& terminal, const std::string& stage,
+/// calls `catch_up`, and flushes the output.
+InputCounts read_records(const Arguments& arguments, Terminal& terminal, const std::string& stage,
                          const std::function<void(topiccomment::Record)>& take,
                          const std::function<void()>& catch_up = {});
 
@@ -34,9 +41,9 @@ struct FirstPass {
 /// read_records for a call that ranks may share. Each has one run of the records, of about equal
 /// text, in the order of the ranks; `take` is told whether the record is this rank's. Ranks pass
 /// over the files twice, so a pipe is refused.
-void read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
-                const std::function<void(topiccomment::Record, bool is_mine)>& take,
-                const FirstPass& first_pass = {});
+InputCounts read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
+                       const std::function<void(topiccomment::Record, bool is_mine)>& take,
+                       const FirstPass& first_pass = {});
 
 /// This rank's share of the articles and comments of the call's files.
 topiccomment::Corpus read_corpus(const Arguments& arguments, Terminal& terminal);

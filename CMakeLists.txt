@@ -7,7 +7,7 @@ project(
 
 option(TOPICCOMMENT_CORE_ONLY "Offer only the numeric core, which needs Eigen alone" OFF)
 option(TOPICCOMMENT_UNICODE "Offer the ICU tokeniser and Snowball stemmers" ON)
-option(TOPICCOMMENT_READERS "Read CSV, TSV and gzip, with libcsv and zlib" ON)
+option(TOPICCOMMENT_READERS "Read site exports, tables, HTML, Markdown and packed files" ON)
 option(TOPICCOMMENT_PRECOMPILED "Build a static library that spares users most of the compiling" OFF)
 option(TOPICCOMMENT_CUDA "Build the CUDA device" OFF)
 option(TOPICCOMMENT_MPI "Offer training and search across machines, with MPI" OFF)

@@ -32,7 +32,10 @@ endif()
 if(TOPICCOMMENT_READERS)
   topiccomment_library(readers INTERFACE)
   target_compile_definitions(topiccomment_readers INTERFACE TOPICCOMMENT_HAS_READERS)
-  target_link_libraries(topiccomment_readers INTERFACE topiccomment::libcsv ZLIB::ZLIB)
+  target_link_libraries(
+    topiccomment_readers
+    INTERFACE topiccomment::libcsv ZLIB::ZLIB EXPAT::EXPAT LibXml2::LibXml2 topiccomment::md4c_html
+              topiccomment::md4c topiccomment::libyaml topiccomment::zstd)
 endif()
 
 if(TOPICCOMMENT_UNICODE)

@@ -45,6 +45,7 @@ add_executable(
   search/approximate_test.cpp
   search/score_search_test.cpp
   search/search_test.cpp
+  text/markup_test.cpp
   text/text_test.cpp
   models/network_test.cpp
   models/training_test.cpp
@@ -79,7 +80,7 @@ set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
             files records commenter reply_network replies checkpoints teams tables updates concurrency
-            crashes shards index)
+            crashes shards index markup)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)

@@ -36,10 +36,10 @@ LAYER_OF = {folder: row for row, folders in enumerate(LAYERS) for folder in fold
 # What a folder may include besides the standard library and the system's headers.
 LIBRARIES = {
     "cpu": r"Eigen/|arm_neon\.h",
-    "text": r"unicode/|libstemmer\.h",
+    "text": r"unicode/|libstemmer\.h|libxml/|md4c",
     "mpi": r"mpi\.h",
     "storage": r"nlohmann/|xxhash\.h",
-    "io": r"nlohmann/|(csv|zlib|iconv)\.h",
+    "io": r"nlohmann/|(csv|zlib|zstd|expat|yaml|iconv)\.h",
 }
 STANDARD = r"\w+$|sys/|(fcntl|unistd|\w+intrin)\.h"
 CLANG = shutil.which("clang++")

@@ -1,0 +1,147 @@
+#pragma once
+
+// The text of HTML, parsed by libxml2. It needs topiccomment::readers.
+
+#ifdef TOPICCOMMENT_HAS_READERS
+
+#include <libxml/HTMLparser.h>
+#include <libxml/parserInternals.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "topiccomment/core/c_callback.hpp"
+#include "topiccomment/text/markup/elements.hpp"
+
+namespace topiccomment::detail {
+
+inline constexpr std::size_t deepest_html = 1000;
+
+enum class HtmlSource {
+  page,     ///< Its title is kept apart, and a line end is a space.
+  comment,  ///< Its writer's line ends stay, as sites show them.
+};
+
+/// Lays out what a browser would show. It builds no tree, so memory follows the text.
+class HtmlText {
+ public:
+  /// Throws InputError past `deepest_html`.
+  HtmlText(std::string_view html, HtmlSource source) : source_(source) {
+    if (html.empty()) return;
+    [[maybe_unused]] static const bool ready = (xmlInitParser(), true);
+    const std::unique_ptr<htmlParserCtxt, void (*)(htmlParserCtxt*)> parser(
+        htmlCreateMemoryParserCtxt(html.data(), static_cast<int>(html.size())), htmlFreeParserCtxt);
+    if (!parser) throw std::bad_alloc();
+    parser_ = parser.get();
+    xmlSwitchEncoding(parser_, XML_CHAR_ENCODING_UTF8);
+    htmlCtxtUseOptions(parser_, HTML_PARSE_RECOVER | HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC |
+                                    HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING | XML_PARSE_HUGE);
+    *parser_->sax = handlers();
+    parser_->userData = this;
+    htmlParseDocument(parser_);
+    guard_.rethrow();
+    if (parser_->errNo == XML_ERR_NO_MEMORY) throw std::bad_alloc();
+    text.erase(text.find_last_not_of(ascii_spaces) + 1);
+  }
+
+  std::string title;  ///< Of a page: its <title>, or else an <h1> that opens it.
+  std::string text;
+
+ private:
+  static xmlSAXHandler handlers() {
+    xmlSAXHandler sax{};
+    sax.startElement = [](void* self, const xmlChar* name, const xmlChar** /*attributes*/) {
+      static_cast<HtmlText*>(self)->call(&HtmlText::open, reinterpret_cast<const char*>(name));
+    };
+    sax.endElement = [](void* self, const xmlChar* name) {
+      static_cast<HtmlText*>(self)->call(&HtmlText::close, reinterpret_cast<const char*>(name));
+    };
+    sax.characters = sax.ignorableWhitespace = [](void* self, const xmlChar* bytes, int size) {
+      static_cast<HtmlText*>(self)->call(
+          &HtmlText::write, {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
+    };
+    return sax;
+  }
+
+  void call(void (HtmlText::*step)(std::string_view), std::string_view argument) {
+    if (!guard_.run([&] { (this->*step)(argument); })) xmlStopParser(parser_);
+  }
+
+  static bool keeps_spacing(std::string_view name) { return name == "pre" || name == "code"; }
+
+  void open(std::string_view name) {
+    require<InputError>(++depth_ <= deepest_html, "the HTML nests deeper than the limit of ",
+                        deepest_html);
+    const ElementKind kind = element_kind(name);
+    unseen_ += kind == ElementKind::unseen;
+    code_ += keeps_spacing(name);
+    if (name == "br") {
+      ++gap_.breaks;
+      return;
+    }
+    part(kind);
+    if (name == "title" || name == "h1")
+      in_title_ = source_ == HtmlSource::page && unseen_ == 0 && text.empty() && title.empty();
+  }
+
+  void close(std::string_view name) {
+    const ElementKind kind = element_kind(name);
+    depth_ -= depth_ > 0;
+    unseen_ -= unseen_ > 0 && kind == ElementKind::unseen;
+    code_ -= code_ > 0 && keeps_spacing(name);
+    part(kind);
+    if ((name == "title" || name == "h1") && std::exchange(in_title_, false)) title.swap(text);
+  }
+
+  void part(ElementKind kind) {
+    if (kind == ElementKind::cell || kind == ElementKind::unseen) gap_.space = true;
+    if (kind == ElementKind::line) gap_.breaks = std::max<std::size_t>(gap_.breaks, 1);
+    if (kind == ElementKind::paragraph) gap_.breaks = 2;
+  }
+
+  void write(std::string_view piece) {
+    if (unseen_ > 0) return;
+    for (const char c : piece) {
+      const bool is_space = ascii_kind(c) == Ascii::space;
+      if (is_space && (code_ == 0 || (c == '\n' && gap_.breaks > 0))) {
+        gap_.space = true;
+        gap_.line_ends += c == '\n' && source_ == HtmlSource::comment;
+        continue;
+      }
+      if (gap_.space || gap_.breaks > 0) close_gap();
+      text += c;
+    }
+  }
+
+  void close_gap() {
+    const Gap gap = std::exchange(gap_, {});
+    text.erase(text.find_last_not_of(ascii_spaces) + 1);
+    const std::size_t breaks = std::min<std::size_t>(std::max(gap.breaks, gap.line_ends), 2);
+    if (!text.empty()) text.append(std::max<std::size_t>(breaks, 1), breaks > 0 ? '\n' : ' ');
+  }
+
+  /// What is owed before the next character, if one comes.
+  struct Gap {
+    bool space = false;
+    std::size_t breaks = 0;
+    std::size_t line_ends = 0;
+  };
+
+  HtmlSource source_;
+  htmlParserCtxt* parser_ = nullptr;
+  CallbackGuard guard_;
+  Gap gap_;
+  std::size_t depth_ = 0;
+  std::size_t unseen_ = 0;
+  std::size_t code_ = 0;
+  bool in_title_ = false;
+};
+
+}  // namespace topiccomment::detail
+
+#endif

@@ -1,0 +1,75 @@
+#pragma once
+
+// Markdown, parsed by md4c. It needs topiccomment::readers.
+
+#ifdef TOPICCOMMENT_HAS_READERS
+
+#include <md4c.h>
+
+#include <new>
+#include <string>
+#include <string_view>
+
+#include "topiccomment/core/c_callback.hpp"
+#include "topiccomment/text/markup.hpp"
+
+namespace topiccomment::detail {
+
+/// Just enough HTML to lay out the text, since Markdown may hold HTML of its own. Unlike md4c's
+/// renderer it writes no link targets, so it is never much longer than its source.
+class MarkdownAsHtml {
+ public:
+  explicit MarkdownAsHtml(std::string_view markdown) {
+    MD_PARSER parser{};
+    parser.flags = MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS;
+    parser.enter_block = [](MD_BLOCKTYPE type, void* detail, void* self) {
+      return write(self, [&](std::string& to) { to += '<' + element(type, detail) + '>'; });
+    };
+    parser.leave_block = [](MD_BLOCKTYPE type, void* detail, void* self) {
+      return write(self, [&](std::string& to) { to += "</" + element(type, detail) + '>'; });
+    };
+    parser.enter_span = parser.leave_span = [](MD_SPANTYPE, void*, void*) { return 0; };
+    parser.text = [](MD_TEXTTYPE type, const char* bytes, MD_SIZE size, void* self) {
+      return write(self, [&](std::string& to) { append(to, type, {bytes, size}); });
+    };
+    const int status =
+        md_parse(markdown.data(), static_cast<MD_SIZE>(markdown.size()), &parser, this);
+    guard_.rethrow();
+    if (status != 0) throw std::bad_alloc();
+  }
+
+  std::string html;
+
+ private:
+  template <std::invocable<std::string&> Write>
+  static int write(void* self, const Write& step) {
+    auto& page = *static_cast<MarkdownAsHtml*>(self);
+    return page.guard_.run([&] { step(page.html); }) ? 0 : -1;
+  }
+
+  static std::string element(MD_BLOCKTYPE type, const void* detail) {
+    if (type == MD_BLOCK_H)
+      return static_cast<const MD_BLOCK_H_DETAIL*>(detail)->level == 1 ? "h1" : "h2";
+    if (type == MD_BLOCK_CODE) return "pre";
+    return type == MD_BLOCK_P ? "p" : "div";
+  }
+
+  static void append(std::string& to, MD_TEXTTYPE type, std::string_view text) {
+    if (type == MD_TEXT_BR) {
+      to += "<br>";
+    } else if (type == MD_TEXT_HTML || type == MD_TEXT_ENTITY) {
+      const std::optional<Tag> tag = leading_tag(text);
+      const bool is_code = tag && tag->size == text.size() && tag->attributes == 0 &&
+                           tag->kind() == ElementKind::unknown;  // List<int>
+      is_code ? append_escaped(to, text) : void(to += text);
+    } else {
+      append_escaped(to, text);
+    }
+  }
+
+  CallbackGuard guard_;
+};
+
+}  // namespace topiccomment::detail
+
+#endif

@@ -28,13 +28,13 @@ TEST_CASE("the Unicode tokenizer folds, segments and keeps every word", "[text]"
   CHECK(tokenizer.words("").empty());
 }
 
-TEST_CASE("the short cut for plain text gives ICU's words", "[text]") {
+TEST_CASE("the first rules' short cut gives ICU's words", "[text]") {
   Words bits{"Ab",   "c", "Z",      "42",     " ",      " ",      " ",
              "'",    ".", "é",      "\u0301", "\u2019", "\u200d", "\u00a0",
              "手机", "🙋", "\u0e31", "ภาษา",   "\xff",   "🇫",      "\uff9e"};
   const std::size_t common = bits.size();
   for (int byte = 0; byte < 128; ++byte) bits.emplace_back(1, static_cast<char>(byte));
-  tc::detail::UnicodeWords splitter;
+  tc::detail::FirstRuleWords splitter;
   for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
     std::string text;
     for (std::size_t i = 0; i < seed % 24; ++i) {
@@ -51,12 +51,14 @@ TEST_CASE("the short cut for plain text gives ICU's words", "[text]") {
 }
 
 TEST_CASE("a long text has the same tokens alone as in a batch", "[text]") {
-  const Words bits{"Ab", "c", "42", " ", " ", " ", "'", ".", "é", "\u0301", "手机", "ภาษา", "🇫"};
+  const Words bits{"Ab",   "c",    "42", " ", " ",  " ", "'",   ".",    "é",  "\u0301",
+                   "手机", "ภาษา", "🇫",  "@", "](", ")", "://", ".com", "++", "\""};
   tc::detail::ThreadPool threads(2);
-  for (const auto kind : {tc::TokenizerKind::unicode, tc::TokenizerKind::whitespace}) {
-    const tc::Vocabulary vocabulary({kind}, {"c"}, {{"ab", "ab", 1}}, 1);
+  for (const tc::TokenizerSettings& settings : std::vector<tc::TokenizerSettings>{
+           {}, {.rules = tc::WordRules::first}, {tc::TokenizerKind::whitespace}}) {
+    const tc::Vocabulary vocabulary(settings, {"c"}, {{"ab", "ab", 1}}, 1);
     std::string body;
-    for (std::size_t i = 0; i < 50'000; ++i) body += bits[tc::Random(i).below(bits.size())];
+    for (std::size_t i = 0; i < 100'000; ++i) body += bits[tc::Random(i).below(bits.size())];
     const std::vector<tc::detail::Passage> twice(2, {"A title", body});
     REQUIRE(tc::detail::cut_between_words(twice[0]).size() > 20);
     const auto alone = vocabulary.tokenize(threads, std::span(twice).first(1));
@@ -68,7 +70,7 @@ TEST_CASE("a long text has the same tokens alone as in a batch", "[text]") {
   }
 }
 
-TEST_CASE("the whitespace tokenizer changes nothing", "[text]") {
+TEST_CASE("the whitespace tokenizer changes no word", "[text]") {
   CHECK(tc::Tokenizer({tc::TokenizerKind::whitespace}).words("  Foo,\t手机\r\nbar") ==
         Words{"Foo,", "手机", "bar"});
   CHECK_FAILS(tc::ArgumentError, "klingon", tc::Tokenizer({.stemmer = "klingon"}));

@@ -2,6 +2,7 @@
 
 // Why a comment fits: the largest parts of its score.
 
+#include <algorithm>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -16,8 +17,8 @@ inline std::unordered_map<std::uint64_t, std::string> spellings(const Vocabulary
                                                                 std::string_view text) {
   std::unordered_map<std::uint64_t, std::string> words;
   Tokenizer tokenizer(vocabulary.tokenizer());
-  tokenizer.for_each_word(text, [&](std::string_view word) {
-    if (const auto token = vocabulary.find(word, tokenizer)) words.try_emplace(token->key, word);
+  vocabulary.for_each_token(text, tokenizer, [&](Token token, std::string_view word) {
+    words.try_emplace(token.key, word);
   });
   return words;
 }
@@ -57,8 +58,11 @@ void explain(const ModelParts<D>& model, const Article& article, const Query& qu
   const EncodedRows comments =
       Encoder<D, TermsPart, TopicsPart>::comments(model, passages_of(hits));
   for (std::size_t i = 0; i < hits.size(); ++i) {
-    for (const Hit& term : shared_terms(query.terms, comments.terms[i]))
-      hits[i].why.words.push_back(words.at(query.terms[term.row].key));
+    for (const Hit& term : shared_terms(query.terms, comments.terms[i])) {
+      const std::string& word = words.at(query.terms[term.row].key);
+      // A word with a second stem is two terms.
+      if (std::ranges::count(hits[i].why.words, word) == 0) hits[i].why.words.push_back(word);
+    }
     if (query.dense.empty()) continue;
     const std::span<const float> topics = topic_vector(comments, i);
     for (const Hit& topic : shared_topics({query.dense.data(), topics.size()}, topics.data()))

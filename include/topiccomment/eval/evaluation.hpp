@@ -99,13 +99,15 @@ class Evaluation {
 
   /// The first model's.
   TokenizerSettings tokenizer() const {
-    if (models_.empty()) return {writers_.front().reader().words.settings().kind};
-    return models_.front().vocabulary().tokenizer();
+    if (!models_.empty()) return models_.front().vocabulary().tokenizer();
+    const PieceSettings& pieces = writers_.front().reader().words.settings();
+    return {.kind = pieces.kind, .rules = pieces.rules};
   }
 
   Model<D> tf_idf(const Corpus& corpus, Preset preset) const {
-    const auto [kind, stemmer] = tokenizer();
-    TrainOptions options{.model = ModelKind::tfidf, .preset = preset, .tokenizer = kind};
+    const auto [kind, stemmer, rules] = tokenizer();
+    TrainOptions options{
+        .model = ModelKind::tfidf, .preset = preset, .tokenizer = kind, .word_rules = rules};
     if (preset == Preset::tuned && !stemmer.empty()) options.stemmer = stemmer;
     return train_model(device(), corpus.articles, corpus.comments, options, callbacks_);
   }
@@ -164,9 +166,9 @@ class Evaluation {
     if (test_.articles.size() == 1)
       warn(callbacks_,
            "CIDEr weighs words by their rarity among articles, so with one article it is 0");
-    const TokenizerKind kind = tokenizer().kind;
-    const GenerativeProtocol protocol(
-        test_, training_, {kind, kind == TokenizerKind::unicode ? "english" : ""}, random_);
+    TokenizerSettings words = tokenizer();
+    words.stemmer = words.kind == TokenizerKind::unicode ? "english" : "";
+    const GenerativeProtocol protocol(test_, training_, words, random_);
     run_each(Protocol::generative, protocol);
     for (std::size_t w = 0; w < writers_.size(); ++w) {
       const ReplyReader& reader = writers_[w].reader();

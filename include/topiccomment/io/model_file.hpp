@@ -57,6 +57,9 @@ std::string fingerprint(const Model<D>& whole) {
   add(name_of(scheme_names, model.lexicon.scheme));
   add(name_of(tokenizer_names, model.vocabulary.tokenizer().kind));
   add(model.vocabulary.tokenizer().stemmer);
+  // Release 0.1.0's indexes hold a fingerprint that was made without this.
+  if (const WordRules rules = model.vocabulary.tokenizer().rules; rules != WordRules::first)
+    add(std::array{static_cast<std::uint64_t>(rules)});
   add(model.lexicon.keys);
   add(model.lexicon.document_frequencies);
   add(model.articles.terms.view().postings);
@@ -94,8 +97,8 @@ void save_model(const Model<D>& model, const std::filesystem::path& path) {
   detail::write_file(path, writer.finish().bytes);
 }
 
-/// Opens a model on any device. Throws FileError if the file is missing, damaged or newer, or holds
-/// a model that writes replies.
+/// Opens a model on any device. Throws FileError if the file is missing, damaged or newer, holds
+/// a model that writes replies, or was trained with a Snowball or ICU that made other terms.
 template <FloatDevice D>
 Model<D> load_model(const D& device, const std::filesystem::path& path) {
   const detail::TensorFile file = detail::open_model_file(path);

@@ -20,16 +20,18 @@ inline Json describe(const ReplySettings& network, const PieceSettings& pieces) 
           {"topic_scale", network.topic_scale},
           {"dropout", network.dropout},
           {"tokenizer", name_of(tokenizer_names, pieces.kind)},
+          {"word_rules", static_cast<int>(pieces.rules)},
+          {"icu", icu_version()},
           {"number_placeholder", pieces.number_placeholder},
           {"max_length", pieces.longest}};
 }
 
-inline void add_reply_words(TensorWriter& writer, std::span<const ReplyWord> words) {
+inline void add_reply_words(TensorWriter& writer, const ReplyVocabulary& vocabulary) {
   StringTable folded;
   StringTable spellings;
   StringTable openings;
   std::vector<std::uint8_t> glue;
-  for (const ReplyWord& word : words) {
+  for (const ReplyWord& word : vocabulary.words()) {
     folded.add(word.folded);
     spellings.add(word.spelling);
     openings.add(word.opening);
@@ -39,6 +41,7 @@ inline void add_reply_words(TensorWriter& writer, std::span<const ReplyWord> wor
   writer.add("tokens.spellings", writer.keep(std::move(spellings)));
   writer.add("tokens.openings", writer.keep(std::move(openings)));
   writer.add("tokens.glue", writer.keep(std::move(glue)));
+  add_probes(writer, "tokens", Prober(vocabulary));
 }
 
 inline ReplyVocabulary read_reply_words(const TensorFile& file, const Json& description) {
@@ -55,9 +58,12 @@ inline ReplyVocabulary read_reply_words(const TensorFile& file, const Json& desc
   std::vector<ReplyWord> words;
   for (std::size_t i = 0; i < glue.size(); ++i)
     words.push_back({folded[i], spellings[i], openings[i], glue[i]});
-  return {{named(tokenizer_names, description.at("tokenizer")),
-           description.at("number_placeholder"), description.at("max_length")},
-          std::move(words)};
+  ReplyVocabulary vocabulary(
+      {named(tokenizer_names, description.at("tokenizer")), description.at("number_placeholder"),
+       description.at("max_length"), read_word_rules(file, description)},
+      std::move(words));
+  check_probes(file, description, "tokens", Prober(vocabulary));
+  return vocabulary;
 }
 
 inline ReplySettings read_reply_settings(const TensorFile& file, const Json& description,
@@ -98,13 +104,13 @@ void save_model(const ReplyModel<D>& model, const std::filesystem::path& path) {
   detail::TensorWriter writer(detail::model_format, description);
   for (const auto& parameter : model.network().parameters())
     writer.add(parameter->name(), writer.keep(to_host(model.device(), parameter->value())).view());
-  detail::add_reply_words(writer, reader.words.words());
+  detail::add_reply_words(writer, reader.words);
   if (reader.bag_words) detail::add_vocabulary(writer, *reader.bag_words);
   detail::write_file(path, writer.finish().bytes);
 }
 
 /// Opens a model that replies, on any device. Throws FileError if the file is missing, damaged,
-/// newer, or holds another kind of model.
+/// newer, holds another kind of model, or was trained with a Snowball or ICU that made other words.
 template <FloatDevice D>
 ReplyModel<D> load_reply_model(const D& device, const std::filesystem::path& path) {
   const detail::TensorFile file = detail::open_model_file(path);

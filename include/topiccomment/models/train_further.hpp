@@ -41,8 +41,10 @@ struct WordCounts {
   void add(TokenizedText& document) {
     std::vector<Token>& tokens = document.tokens;
     std::ranges::sort(tokens, {}, &Token::key);
-    for (std::size_t i = 0; i < tokens.size(); ++i, ++words) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
       document_frequency[tokens[i].key] += i == 0 || tokens[i].key != tokens[i - 1].key;
+      if (tokens[i].second) continue;
+      ++words;
       unknown += !tokens[i].in_vocabulary();
     }
   }
@@ -99,8 +101,8 @@ ModelParts<D> update_words(const ModelParts<D>& old, const SpreadCorpus& documen
 
 /// A copy of `model` trained further on new text, which may include some of the old. It keeps the
 /// network, the vocabulary and each topic's number; new words count in the lexical and hybrid
-/// scores, but join no topic. Indexes must be made again. `options.model`, `preset` and `tokenizer`
-/// are ignored.
+/// scores, but join no topic. Indexes must be made again. `options.model`, `preset`, `tokenizer`
+/// and `word_rules` are ignored.
 ///
 /// Throws as train_model does, and ArgumentError for a setting of the network or its words.
 template <FloatDevice D>
@@ -110,6 +112,7 @@ Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
   const detail::ModelParts<D>& old = model.parts();
   check_keeps_network(options);
   options.model = old.kind;
+  options.word_rules = old.vocabulary.tokenizer().rules;
   check(options);
   const detail::TrainingCorpus corpus(articles, comments, options);
   const detail::SpreadCorpus& documents = corpus.documents();
@@ -141,6 +144,7 @@ ReplyModel<D> train_further(const ReplyModel<D>& model, std::span<const Article>
                             const Callbacks& callbacks = {}) {
   check_keeps_network(options);
   options.model = model.kind();
+  options.word_rules = model.reader().words.settings().rules;
   options.encoder = model.network().settings().encoder;
   check(options);
   const detail::TrainingCorpus corpus(articles, comments, options);

@@ -107,8 +107,9 @@ ArticleSample sample_articles(const ModelParts<D>& model, const TopicEncoder<D>&
 /// Cancelled.
 template <FloatDevice D>
 Model<D> train_model(const D& device, std::span<const Article> articles,
-                     std::span<const Comment> comments, const TrainOptions& options = {},
+                     std::span<const Comment> comments, const TrainOptions& given = {},
                      const Callbacks& callbacks = {}) {
+  const TrainOptions options = detail::as_resumed(given);
   check(options);
   detail::require(!writes_replies(options.model),
                   "a model that writes replies is trained by train_reply_model");
@@ -120,8 +121,11 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
 
   const std::vector<Mix> mixes = detail::candidate_mixes(options.topic_weight, options.hub_penalty);
   const detail::PairSplit pairs = detail::split_pairs(corpus, options, mixes.size() > 1, callbacks);
+  detail::WordsKey words;
+  words.add(model.vocabulary);
   const auto& topics = model.topics.emplace(
-      detail::train_topics(device, model.vocabulary, documents, pairs.training, options, marked));
+      detail::train_topics(device, model.vocabulary, documents, pairs.training, options,
+                           detail::for_words(marked, options, words)));
   model.articles = detail::sample_articles(model, topics, pairs.other_articles);
   model.topic_hub_penalty =
       static_cast<float>(options.hub_penalty.value_or(detail::base_recipe(options).hub_penalty));

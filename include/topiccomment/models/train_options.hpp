@@ -64,6 +64,7 @@ struct TrainOptions {
   std::optional<std::size_t> max_terms{};
   std::optional<std::size_t> min_documents{};
   std::optional<double> max_document_share{};
+  WordRules word_rules = WordRules::second;  ///< A checkpoint that is resumed keeps its own.
 
   std::uint64_t seed = 0;
   ReplyTrainOptions reply{};

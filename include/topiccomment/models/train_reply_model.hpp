@@ -33,6 +33,13 @@ inline ReplyReader learn_reply_words(ThreadPool& threads, const PairedDocuments&
   return reader;
 }
 
+inline WordsKey key_of(const ReplyReader& reader) {
+  WordsKey key;
+  for (const ReplyWord& word : reader.words.words()) key.add(word.folded);
+  if (reader.bag_words) key.add(*reader.bag_words);
+  return key;
+}
+
 /// The topic model's inputs and targets, for joint training.
 struct TopicBags {
   TopicBags(ThreadPool& threads, const Vocabulary& words, std::span<const Passage> documents)
@@ -91,8 +98,9 @@ ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDoc
 template <FloatDevice D>
 ReplyModel<D> train_reply_model(const D& device, std::span<const Article> articles,
                                 std::span<const Comment> comments,
-                                const TrainOptions& options = {.model = ModelKind::ltcm},
+                                const TrainOptions& given = {.model = ModelKind::ltcm},
                                 const Callbacks& callbacks = {}) {
+  const TrainOptions options = detail::as_resumed(given);
   check(options);
   detail::require(writes_replies(options.model),
                   "train_reply_model: the model must be s2s, lv_s2s, ltcm or nvtm_s2s");
@@ -100,9 +108,10 @@ ReplyModel<D> train_reply_model(const D& device, std::span<const Article> articl
   const detail::SpreadCorpus& documents = corpus.documents();
   const Callbacks marked = detail::for_run(callbacks, corpus, options);
   const detail::PairedDocuments paired = detail::choose_pairs(corpus, options, callbacks);
-  return detail::train_replies(
-      device, learn_reply_words(device.host_threads(), paired, documents, options, callbacks),
-      paired, documents, options, marked);
+  detail::ReplyReader reader =
+      learn_reply_words(device.host_threads(), paired, documents, options, callbacks);
+  const Callbacks checked = detail::for_words(marked, options, detail::key_of(reader));
+  return detail::train_replies(device, std::move(reader), paired, documents, options, checked);
 }
 
 }  // namespace topiccomment

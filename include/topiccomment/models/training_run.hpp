@@ -8,6 +8,7 @@
 
 #include "topiccomment/models/train_options.hpp"
 #include "topiccomment/models/training_corpus.hpp"
+#include "topiccomment/text/vocabulary.hpp"
 
 namespace topiccomment::detail {
 
@@ -92,7 +93,16 @@ inline std::string describe_run(const TrainingCorpus& corpus, const TrainOptions
   run.add("max_document_share", options.max_document_share);
   run.add("seed", options.seed);
   describe_reply_options(run, options.reply);
+  run.add("word_rules", options.word_rules, WordRules::first);
   return run.text;
+}
+
+/// A checkpoint that names no word rules is of release 0.1.0, and its run goes on with the first.
+inline TrainOptions as_resumed(TrainOptions options) {
+  const Checkpoint* resume = options.checkpoints.resume;
+  if (resume != nullptr && resume->run.find(" word_rules=") == std::string::npos)
+    options.word_rules = WordRules::first;
+  return options;
 }
 
 /// `callbacks`, with each checkpoint marked as this run's. Throws InputError if the one to resume
@@ -111,6 +121,39 @@ inline Callbacks for_run(Callbacks callbacks, const TrainingCorpus& corpus,
   if (callbacks.on_checkpoint) {
     callbacks.on_checkpoint = [run, keep = callbacks.on_checkpoint](Checkpoint checkpoint) {
       checkpoint.run = run;
+      keep(std::move(checkpoint));
+    };
+  }
+  return callbacks;
+}
+
+/// Stands for the words that a network's rows belong to, in order. A double holds it exactly.
+class WordsKey {
+ public:
+  void add(std::string_view word) { key_ = key_ * 31 + term_key(word); }
+  void add(const Vocabulary& vocabulary) {
+    for (const Term& term : vocabulary.terms()) add(term.stem);
+  }
+  double value() const { return static_cast<double>(key_ >> 12); }
+
+ private:
+  std::uint64_t key_ = 0;
+};
+
+/// `callbacks`, with each checkpoint marked with its words. A resumed run chooses its words again,
+/// so this throws InputError if they came out otherwise.
+inline Callbacks for_words(Callbacks callbacks, const TrainOptions& options,
+                           const WordsKey& words) {
+  if (const Checkpoint* resume = options.checkpoints.resume) {
+    const auto saved = resume->numbers.find("words");
+    require<InputError>(
+        saved == resume->numbers.end() || saved->second == words.value(),
+        "the checkpoint has other words than the same text gives now, so Snowball or "
+        "ICU has changed since it was written; train from the start");
+  }
+  if (callbacks.on_checkpoint) {
+    callbacks.on_checkpoint = [words, keep = callbacks.on_checkpoint](Checkpoint checkpoint) {
+      checkpoint.numbers["words"] = words.value();
       keep(std::move(checkpoint));
     };
   }

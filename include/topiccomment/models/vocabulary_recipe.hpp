@@ -17,11 +17,12 @@ inline VocabularyOptions vocabulary_options(const TrainOptions& options, std::si
     chosen.min_documents = small ? 1 : 2;
     chosen.max_document_share = small ? 1 : 0.5;
   }
-  return {{options.tokenizer, options.stemmer.value_or(chosen.tokenizer.stemmer)},
-          options.stop_words.value_or(chosen.stop_words),
-          options.max_terms.value_or(chosen.max_terms),
-          options.min_documents.value_or(chosen.min_documents),
-          options.max_document_share.value_or(chosen.max_document_share)};
+  return {
+      {options.tokenizer, options.stemmer.value_or(chosen.tokenizer.stemmer), options.word_rules},
+      options.stop_words.value_or(chosen.stop_words),
+      options.max_terms.value_or(chosen.max_terms),
+      options.min_documents.value_or(chosen.min_documents),
+      options.max_document_share.value_or(chosen.max_document_share)};
 }
 
 }  // namespace topiccomment::detail

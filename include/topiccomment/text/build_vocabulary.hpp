@@ -40,8 +40,10 @@ class TermCounter {
       Spelling& spelling = find(word);
       if (spelling.stem == nullptr) return;
       ++spelling.uses;
-      if (std::exchange(spelling.stem->last_document, document) != document)
-        ++spelling.stem->documents;
+      for (Stem* stem : {spelling.stem, spelling.second_stem}) {
+        if (stem != nullptr && std::exchange(stem->last_document, document) != document)
+          ++stem->documents;
+      }
     });
   }
 
@@ -68,7 +70,7 @@ class TermCounter {
     }
   }
 
-  /// Every stem, in no order.
+  /// Every stem, in no order. One that is only ever a second stem has no word.
   std::vector<Term> terms() {
     for (const auto& [word, spelling] : spellings_) {
       Stem* stem = spelling.stem;
@@ -95,13 +97,20 @@ class TermCounter {
   };
   struct Spelling {
     Stem* stem = nullptr;  ///< Null for a stop word.
+    Stem* second_stem = nullptr;
     std::size_t uses = 0;
   };
 
   Spelling& find(std::string_view word) {
     if (const auto known = spellings_.find(word); known != spellings_.end()) return known->second;
-    Stem& stem = stems_[std::string(tokenizer_.stem(word))];
-    return spellings_.emplace(word, Spelling{&stem}).first->second;
+    Spelling spelling;
+    const auto first = spellings_.find(tokenizer_.uncontracted(word));
+    if (first == spellings_.end() || first->second.stem != nullptr) {
+      spelling.stem = &stems_[std::string(tokenizer_.stem(word))];
+      if (const auto second = tokenizer_.second_stem(word))
+        spelling.second_stem = &stems_[std::string(*second)];
+    }
+    return spellings_.emplace(word, spelling).first->second;
   }
 
   Tokenizer tokenizer_;
@@ -145,7 +154,8 @@ inline Vocabulary choose_vocabulary(CountedTerms counted, const VocabularyOption
   std::vector<Term>& terms = counted.terms;
   const double most = options.max_document_share * static_cast<double>(documents);
   std::erase_if(terms, [&](const Term& term) {
-    return term.documents < options.min_documents || static_cast<double>(term.documents) > most;
+    return term.word.empty() || term.documents < options.min_documents ||
+           static_cast<double>(term.documents) > most;
   });
   std::sort(terms.begin(), terms.end(), [](const Term& a, const Term& b) {
     return std::tie(b.documents, a.stem) < std::tie(a.documents, b.stem);

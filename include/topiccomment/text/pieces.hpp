@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "topiccomment/text/tokenizer.hpp"
 
@@ -20,6 +21,7 @@ struct PieceSettings {
   TokenizerKind kind = TokenizerKind::unicode;
   bool number_placeholder = false;
   std::size_t longest = 50;  ///< Tokens past this many are cut.
+  WordRules rules = WordRules::second;
 };
 
 struct Piece {
@@ -53,13 +55,13 @@ class PieceSplitter {
       take(Piece{piece, std::exchange(after_space, false)});
       return true;
     };
-    while (!text.empty()) {
-      const auto [start, end] = first_address(text);
-      if (!split_plain(text.substr(0, start), emit)) return true;
-      if (start < end && !emit(address_placeholder)) return true;
-      text.remove_prefix(end);
+    std::size_t done = 0;
+    for (const auto [start, end] : addresses(text)) {
+      if (!split_plain(text.substr(done, start - done), emit) || !emit(address_placeholder))
+        return true;
+      done = end;
     }
-    return false;
+    return !split_plain(text.substr(done), emit);
   }
 
   /// The one form that all of a word's spellings share.
@@ -88,21 +90,23 @@ class PieceSplitter {
   }
 
  private:
-  /// Where it starts and ends, or the end of the text twice. Closing punctuation is no part of it.
-  static std::pair<std::size_t, std::size_t> first_address(std::string_view text) {
-    for (std::size_t start = 0; start < text.size(); ++start) {
+  /// The first rules know only web addresses. Closing punctuation is no part of one.
+  std::vector<Address> addresses(std::string_view text) const {
+    if (settings_.rules != WordRules::first) return AddressFinder::find(text);
+    std::vector<Address> all;
+    for (std::size_t start = 0, done = 0; start < text.size(); ++start) {
       const std::string_view rest = text.substr(start);
-      const bool inside_word = start > 0 && is_ascii_letter(text[start - 1]);
+      const bool inside_word = start > done && ascii::is_letter(text[start - 1]);
       if (inside_word || !(rest.starts_with("http://") || rest.starts_with("https://") ||
                            rest.starts_with("www.")))
         continue;
       const std::string_view address = rest.substr(0, rest.find_first_of(ascii_spaces));
-      return {start, start + address.find_last_not_of(".,;:!?)]>\"'") + 1};
+      done = start + address.find_last_not_of(".,;:!?)]>\"'") + 1;
+      all.push_back({start, done});
+      start = done - 1;
     }
-    return {text.size(), text.size()};
+    return all;
   }
-
-  static bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
   bool is_replaced_number(std::string_view piece) const {
     return settings_.number_placeholder && piece[0] >= '0' && piece[0] <= '9' &&
@@ -112,12 +116,13 @@ class PieceSplitter {
   template <std::predicate<std::string_view> Emit>
   bool split_plain(std::string_view text, const Emit& emit) {
 #ifdef TOPICCOMMENT_HAS_UNICODE
-    // Unicode's rules would keep "end.Next" whole.
+    // Unicode's rules would keep "end.Next" whole, and some releases of ICU "@name".
+    const std::string_view marks = settings_.rules == WordRules::first ? ".,:;" : ".,:;@";
     const auto emit_parts = [&](std::string_view piece) {
       if (is_replaced_number(piece)) return emit(number_placeholder);
       while (!piece.empty()) {
         const std::size_t size =
-            std::clamp<std::size_t>(piece.find_first_of(".,:;"), 1, piece.size());
+            std::clamp<std::size_t>(piece.find_first_of(marks), 1, piece.size());
         if (!emit(piece.substr(0, size))) return false;
         piece.remove_prefix(size);
       }

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-// Most English needs none of Unicode's tables, and is split here several times as fast. Whatever
-// some version of the rules might treat otherwise is left to ICU.
+// The short cut of WordRules::first: most English needs none of Unicode's tables, and is split here
+// several times as fast. Whatever some version of ICU might treat otherwise is left to it.
 namespace topiccomment::detail {
 
 enum class Ascii : std::uint8_t {

@@ -9,22 +9,33 @@
 
 #include "topiccomment/core/error.hpp"
 #include "topiccomment/core/passage.hpp"
-#include "topiccomment/text/plain_words.hpp"
+#include "topiccomment/text/addresses.hpp"
+#include "topiccomment/text/apostrophes.hpp"
+#include "topiccomment/text/ascii.hpp"
 
 #ifdef TOPICCOMMENT_HAS_UNICODE
+#include "topiccomment/text/first_rules.hpp"
+#include "topiccomment/text/stemmer.hpp"
 #include "topiccomment/text/unicode_words.hpp"
 #endif
 
 namespace topiccomment {
 
 enum class TokenizerKind {
-  unicode,     ///< ICU: NFKC case folding, word breaks, Chinese segmentation.
-  whitespace,  ///< For text that is already split into words. It changes nothing in them.
+  unicode,  ///< Folds case and accents, and finds words in any script; docs/words.md has the rules.
+  whitespace,  ///< For text that is already split into words. It only drops addresses.
+};
+
+/// A model keeps the rules that it was trained with, since its indexes hold their terms.
+enum class WordRules {
+  first = 1,   ///< Release 0.1.0's: ICU's word breaks as they come, with accents and addresses.
+  second = 2,  ///< Those of docs/words.md.
 };
 
 struct TokenizerSettings {
   TokenizerKind kind = TokenizerKind::unicode;
   std::string stemmer{};  ///< A Snowball language such as "english", or empty for none.
+  WordRules rules = WordRules::second;
 };
 
 namespace detail {
@@ -54,8 +65,8 @@ inline std::vector<Passage> cut_between_words(Passage text) {
   require_short(text.body);
   std::vector<Passage> pieces;
   for (std::size_t i = piece_bytes; i + piece_bytes / 2 < text.body.size(); ++i) {
-    if (text.body[i] != ' ' || ascii_kind(text.body[i - 1]) != Ascii::letter ||
-        ascii_kind(text.body[i + 1]) != Ascii::letter)
+    if (text.body[i] != ' ' || !ascii::is_letter(text.body[i - 1]) ||
+        !ascii::is_letter(text.body[i + 1]))
       continue;
     pieces.push_back({text.title, text.body.substr(0, i)});
     text = {.body = text.body.substr(i)};
@@ -65,13 +76,17 @@ inline std::vector<Passage> cut_between_words(Passage text) {
   return pieces;
 }
 
+#ifdef TOPICCOMMENT_HAS_UNICODE
+inline constexpr bool has_unicode = true;
+#else
+inline constexpr bool has_unicode = false;
+#endif
+
 /// Throws ArgumentError for what this build leaves out.
-inline void require_available([[maybe_unused]] const TokenizerSettings& settings) {
-#ifndef TOPICCOMMENT_HAS_UNICODE
-  require(settings.kind == TokenizerKind::whitespace && settings.stemmer.empty(),
+inline void require_available(const TokenizerSettings& settings) {
+  require(has_unicode || (settings.kind == TokenizerKind::whitespace && settings.stemmer.empty()),
           "this program was built without ICU and Snowball (topiccomment::unicode), so "
           "it has only the whitespace tokenizer and no stemmer");
-#endif
 }
 
 }  // namespace detail
@@ -82,11 +97,17 @@ class Tokenizer {
   static constexpr std::size_t max_bytes = detail::longest_text;  ///< 64 MiB
 
   /// Throws ArgumentError for an unknown stemmer, or for what this build leaves out.
-  explicit Tokenizer(const TokenizerSettings& settings) {
+  explicit Tokenizer(const TokenizerSettings& settings)
+      : keeps_addresses_(settings.rules == WordRules::first),
+        knows_grammar_(settings.kind == TokenizerKind::unicode && !keeps_addresses_) {
     detail::require_available(settings);
 #ifdef TOPICCOMMENT_HAS_UNICODE
-    if (settings.kind == TokenizerKind::unicode) unicode_.emplace();
-    if (!settings.stemmer.empty()) stemmer_.emplace(settings.stemmer);
+    if (knows_grammar_) {
+      unicode_.emplace();
+    } else if (settings.kind == TokenizerKind::unicode) {
+      first_rules_.emplace();
+    }
+    stemmer_.emplace(settings.stemmer, !knows_grammar_);
 #endif
   }
 
@@ -94,11 +115,8 @@ class Tokenizer {
   template <std::invocable<std::string_view> Take>
   void for_each_word(std::string_view text, const Take& take) {
     detail::require_short(text);
-    if (text.empty()) return;
-#ifdef TOPICCOMMENT_HAS_UNICODE
-    if (unicode_) return unicode_->for_each(text, take);
-#endif
-    detail::split_at_spaces(text, take);
+    if (keeps_addresses_) return split(text, take);
+    detail::for_each_outside_addresses(text, [&](std::string_view part) { split(part, take); });
   }
 
   std::vector<std::string> words(std::string_view text) {
@@ -107,17 +125,44 @@ class Tokenizer {
     return all;
   }
 
-  /// The word itself if there is no stemmer. Valid until the next call.
+  /// The term that one of those words stands for. Valid until the next call.
   std::string_view stem(std::string_view word) {
 #ifdef TOPICCOMMENT_HAS_UNICODE
-    if (stemmer_) return (*stemmer_)(word);
+    word = stemmer_->stem(word);
 #endif
     return word;
   }
 
+  /// Another term that should find the word, such as the stem of its spelling with no accents where
+  /// that differs. Few words have one. Valid until the next call.
+  std::optional<std::string_view> second_stem([[maybe_unused]] std::string_view word) {
+#ifdef TOPICCOMMENT_HAS_UNICODE
+    return stemmer_->second_stem(word);
+#else
+    return std::nullopt;
+#endif
+  }
+
+  /// What to look for among stop words besides the word itself: "who" for "who'd".
+  std::string_view uncontracted(std::string_view word) const {
+    return knows_grammar_ ? detail::uncontracted(word) : word;
+  }
+
  private:
+  template <std::invocable<std::string_view> Take>
+  void split(std::string_view text, const Take& take) {
+#ifdef TOPICCOMMENT_HAS_UNICODE
+    if (unicode_) return unicode_->for_each(text, take);
+    if (first_rules_) return first_rules_->for_each(text, take);
+#endif
+    detail::split_at_spaces(text, take);
+  }
+
+  bool keeps_addresses_;
+  bool knows_grammar_;
 #ifdef TOPICCOMMENT_HAS_UNICODE
   std::optional<detail::UnicodeWords> unicode_;
+  std::optional<detail::FirstRuleWords> first_rules_;
   std::optional<detail::Stemmer> stemmer_;
 #endif
 };

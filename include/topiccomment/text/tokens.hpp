@@ -34,6 +34,7 @@ struct Token {
 
   std::uint64_t key;
   std::uint32_t column;
+  bool second = false;  ///< The word before it again, by its second stem. It has no column.
 
   bool in_vocabulary() const { return column != no_column; }
 };

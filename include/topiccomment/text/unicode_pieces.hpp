@@ -2,48 +2,36 @@
 
 // Needs ICU, which the target topiccomment::unicode links.
 
-#include <unicode/uscript.h>
-
-#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
-#include "topiccomment/text/unicode_words.hpp"
+#include "topiccomment/text/icu.hpp"
 
 namespace topiccomment::detail {
 
 /// Splits text at Unicode's word breaks, and keeps its case and punctuation. One thread at a time.
 class UnicodePieces {
  public:
-  UnicodePieces() : breaks_(word_breaks()) {
-    UErrorCode status = U_ZERO_ERROR;
-    composer_ = icu::Normalizer2::getNFCInstance(status);
-    folder_ = icu::Normalizer2::getNFKCCasefoldInstance(status);
-    check_icu(status);
-  }
-
   /// Calls `take` with each piece, and " " for any white space, until it returns false.
   template <std::predicate<std::string_view> Take>
   bool for_each(std::string_view utf8, const Take& take) {
-    normalize(*composer_, utf8, text_);
-    breaks_->setText(text_);
-    for (std::int32_t start = breaks_->first(), end = breaks_->next();
-         end != icu::BreakIterator::DONE; start = end, end = breaks_->next()) {
-      const UChar32 first = text_.char32At(start);
-      piece_.clear();
-      if (u_isUWhiteSpace(first) != 0 || u_iscntrl(first) != 0) {
-        piece_ = " ";
-      } else {
-        text_.tempSubStringBetween(start, end).toUTF8String(piece_);
+    while (!utf8.empty()) {
+      normalize(normal_form(icu::Normalizer2::getNFCInstance), to_utf16(take_window(utf8)), text_);
+      breaks_->setText(text_);
+      for (std::int32_t start = breaks_->first(), end = breaks_->next();
+           end != icu::BreakIterator::DONE; start = end, end = breaks_->next()) {
+        if (!take(piece(start, end))) return false;
       }
-      if (!take(piece_)) return false;
     }
     return true;
   }
 
   std::string folded(std::string_view piece) {
     std::string result;
-    normalize(*folder_, piece, scratch_);
+    normalize(case_folding(), to_utf16(piece), scratch_);
     return scratch_.toUTF8String(result);
   }
 
@@ -63,9 +51,14 @@ class UnicodePieces {
   }
 
  private:
-  std::unique_ptr<icu::BreakIterator> breaks_;
-  const icu::Normalizer2* composer_ = nullptr;
-  const icu::Normalizer2* folder_ = nullptr;
+  std::string_view piece(std::int32_t start, std::int32_t end) {
+    const UChar32 first = text_.char32At(start);
+    if (u_isUWhiteSpace(first) != 0 || u_iscntrl(first) != 0) return " ";
+    piece_.clear();
+    return text_.tempSubStringBetween(start, end).toUTF8String(piece_);
+  }
+
+  std::unique_ptr<icu::BreakIterator> breaks_ = word_breaks();
   icu::UnicodeString text_;
   icu::UnicodeString scratch_;
   std::string piece_;

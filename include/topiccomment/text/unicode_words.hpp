@@ -1,115 +1,111 @@
 #pragma once
 
-// Needs ICU and Snowball, which the target topiccomment::unicode links.
-
-#include <libstemmer.h>
-#include <unicode/brkiter.h>
-#include <unicode/bytestream.h>
-#include <unicode/normalizer2.h>
-#include <unicode/uchar.h>
-#include <unicode/unistr.h>
+// Needs ICU, which the target topiccomment::unicode links.
 
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <iterator>
 #include <memory>
-#include <new>
 #include <string>
 #include <string_view>
 
-#include "topiccomment/core/error.hpp"
-#include "topiccomment/text/plain_words.hpp"
+#include "topiccomment/text/folding.hpp"
+#include "topiccomment/text/punctuation.hpp"
 
 namespace topiccomment::detail {
 
-inline void check_icu(UErrorCode status) {
-  require<Error>(U_SUCCESS(status) != 0, "ICU failed: ", u_errorName(status));
-}
-
-inline std::unique_ptr<icu::BreakIterator> word_breaks() {
-  UErrorCode status = U_ZERO_ERROR;
-  std::unique_ptr<icu::BreakIterator> breaks(
-      icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
-  check_icu(status);
-  return breaks;
-}
-
-inline icu::UnicodeString to_utf16(std::string_view utf8) {
-  return icu::UnicodeString::fromUTF8({utf8.data(), static_cast<std::int32_t>(utf8.size())});
-}
-
-inline void normalize(const icu::Normalizer2& form, std::string_view utf8,
-                      icu::UnicodeString& result) {
-  UErrorCode status = U_ZERO_ERROR;
-  form.normalize(to_utf16(utf8), result, status);
-  check_icu(status);
-  result.findAndReplace(u'\u2019', u'\'');  // every form leaves the typographic apostrophe alone
-}
-
-/// Splits text into case-folded words by Unicode's rules, with ICU's dictionaries for scripts
-/// that use no spaces. Emoji count as words. One thread at a time.
+/// Splits text into folded words. ICU puts spaces round the words of whatever is not ASCII, and
+/// split_at_punctuation does the rest, so most English needs no table. One thread at a time.
 class UnicodeWords {
  public:
-  UnicodeWords() : breaks_(word_breaks()) {
-    UErrorCode status = U_ZERO_ERROR;
-    folder_ = icu::Normalizer2::getNFKCCasefoldInstance(status);
-    check_icu(status);
-  }
-
   template <std::invocable<std::string_view> Take>
   void for_each(std::string_view utf8, const Take& take) {
-    split_by_difficulty(
-        utf8, [&](std::string_view plain) { split_plain_words(plain, word_, take); },
-        [&](std::string_view hard) { for_each_by_icu(hard, take); });
-  }
-
-  /// The same words with no short cut, which a test holds the short cut to.
-  template <std::invocable<std::string_view> Take>
-  void for_each_by_icu(std::string_view utf8, const Take& take) {
-    normalize(*folder_, utf8, folded_);
-    breaks_->setText(folded_);
-    for (std::int32_t start = breaks_->first(), end = breaks_->next();
-         end != icu::BreakIterator::DONE; start = end, end = breaks_->next()) {
-      if (breaks_->getRuleStatus() < UBRK_WORD_NONE_LIMIT && !is_emoji(folded_.char32At(start))) {
-        continue;
-      }
-      word_.clear();
-      take(folded_.tempSubStringBetween(start, end).toUTF8String(word_));
+    while (!utf8.empty()) {
+      const auto hard = std::ranges::find_if_not(utf8, ascii::is_ascii);
+      if (hard == utf8.end()) return split_at_punctuation(utf8, word_, take);
+      const auto start =
+          std::find_if(std::make_reverse_iterator(hard), utf8.rend(), ascii::is_space).base();
+      const auto end = std::find_if(hard, utf8.end(), ascii::is_space);
+      split_at_punctuation({utf8.begin(), start}, word_, take);
+      for (std::string_view rest(start, end); !rest.empty();)
+        split_at_punctuation(spaced(take_window(rest)), word_, take);
+      utf8 = {end, utf8.end()};
     }
   }
 
- private:
-  static bool is_emoji(UChar32 c) {
-    return c > 0xff && (u_hasBinaryProperty(c, UCHAR_EXTENDED_PICTOGRAPHIC) != 0 ||
-                        u_hasBinaryProperty(c, UCHAR_REGIONAL_INDICATOR) != 0);
+  /// Folded text in which all that is not ASCII belongs to a word. Valid until the next call.
+  std::string_view spaced(std::string_view utf8) {
+    const icu::UnicodeString text = folded(utf8);
+    spaced_.remove();
+    Role last = Role::gap;
+    for (std::int32_t i = 0; i < text.length();) {
+      const UChar32 c = text.char32At(i);
+      const Role role = role_of(c, last);
+      if (role != Role::unspaced) flush_run();
+      if (role == Role::unspaced) {
+        run_.append(c);
+      } else if (joins_letters(text, i)) {
+        spaced_.append(c == '"' ? gershayim : c);
+      } else {
+        spaced_.append(role == Role::letter || c < 0x80 ? c : ' ');
+      }
+      last = role;
+      i += U16_LENGTH(c);
+    }
+    flush_run();
+    spaced_utf8_.clear();
+    return spaced_.toUTF8String(spaced_utf8_);
   }
 
-  const icu::Normalizer2* folder_ = nullptr;
-  std::unique_ptr<icu::BreakIterator> breaks_;
-  icu::UnicodeString folded_;
+ private:
+  enum class Role {
+    gap,
+    letter,    ///< Or a digit, of a script that puts spaces between words.
+    unspaced,  ///< Chinese, Thai, emoji and the like.
+  };
+
+  static constexpr UChar32 gershayim = 0x5f4;  ///< In Hebrew abbreviations; often typed as ".
+
+  static std::int32_t word_break(UChar32 c) { return u_getIntPropertyValue(c, UCHAR_WORD_BREAK); }
+
+  static Role role_of(UChar32 c, Role last) {
+    if (c < 0x80) return ascii::is_alphanumeric(static_cast<char>(c)) ? Role::letter : Role::gap;
+    const UScriptCode script = script_of(c);
+    // Korean has spaces, but none between a foreign word and its particle.
+    if (script == USCRIPT_HAN || script == USCRIPT_HANGUL || is_emoji(c)) return Role::unspaced;
+    const std::int32_t kind = word_break(c);
+    if (kind == U_WB_EXTEND) return last;
+    if (kind == U_WB_ALETTER || kind == U_WB_HEBREW_LETTER || kind == U_WB_NUMERIC)
+      return Role::letter;
+    return u_isalpha(c) != 0 ? Role::unspaced : Role::gap;
+  }
+
+  /// As the dot in Catalan's "col·legi" does.
+  static bool joins_letters(const icu::UnicodeString& text, std::int32_t i) {
+    const UChar32 c = text[i];
+    if (c != u'·' && c != '"' && c != gershayim) return false;
+    const auto fits = [&](UChar32 side) {
+      return c == u'·' ? side == 'l' : word_break(side) == U_WB_HEBREW_LETTER;
+    };
+    return fits(text[i - 1]) && fits(text[i + 1]);
+  }
+
+  /// ICU's dictionaries find the words of an unspaced run.
+  void flush_run() {
+    if (run_.length() == 0) return;
+    if (!breaks_) breaks_ = word_breaks();
+    spaced_.append(u' ');
+    for_each_icu_word(*breaks_, run_,
+                      [&](const icu::UnicodeString& word) { spaced_.append(word).append(u' '); });
+    run_.remove();
+  }
+
+  std::unique_ptr<icu::BreakIterator> breaks_;  ///< Slow to make, and much text never needs it.
+  icu::UnicodeString run_;
+  icu::UnicodeString spaced_;
+  std::string spaced_utf8_;
   std::string word_;
-};
-
-/// A Snowball stemmer. One thread at a time.
-class Stemmer {
- public:
-  explicit Stemmer(const std::string& language)
-      : stemmer_(sb_stemmer_new(language.c_str(), "UTF_8"), sb_stemmer_delete) {
-    require(stemmer_ != nullptr, "there is no Snowball stemmer named '", language, "'");
-  }
-
-  /// Valid until the next call.
-  std::string_view operator()(std::string_view word) {
-    const sb_symbol* stem =
-        sb_stemmer_stem(stemmer_.get(), reinterpret_cast<const sb_symbol*>(word.data()),
-                        static_cast<int>(word.size()));
-    if (stem == nullptr) throw std::bad_alloc();
-    return {reinterpret_cast<const char*>(stem),
-            static_cast<std::size_t>(sb_stemmer_length(stemmer_.get()))};
-  }
-
- private:
-  std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
 };
 
 }  // namespace topiccomment::detail

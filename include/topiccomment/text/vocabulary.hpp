@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -102,18 +103,34 @@ class Vocabulary {
     return pieces;
   }
 
-  /// Nothing for a stop word. `tokenizer` must have this vocabulary's settings.
+  /// Calls `take` with each token of `text` and its word. `tokenizer` must have this vocabulary's
+  /// settings.
+  template <std::invocable<detail::Token, std::string_view> Take>
+  void for_each_token(std::string_view text, Tokenizer& tokenizer, const Take& take) const {
+    tokenizer.for_each_word(text, [&](std::string_view word) {
+      const auto token = find(word, tokenizer);
+      if (!token) return;
+      take(*token, word);
+      if (const auto second = tokenizer.second_stem(word))
+        take(detail::Token{detail::term_key(*second), detail::Token::no_column, true}, word);
+    });
+  }
+
+ private:
+  /// Nothing for a stop word.
   std::optional<detail::Token> find(std::string_view word, Tokenizer& tokenizer) const {
     if (const auto& known = by_word_.find(detail::term_key(word)); known.used) {
       if (known.stop_word) return std::nullopt;
       return detail::Token{known.token_key, known.column};
     }
+    if (const std::string_view first = tokenizer.uncontracted(word);
+        first != word && by_word_.find(detail::term_key(first)).stop_word)
+      return std::nullopt;
     const std::uint64_t key = detail::term_key(tokenizer.stem(word));
     const auto& known = by_stem_.find(key);
     return detail::Token{key, known.used ? known.column : detail::Token::no_column};
   }
 
- private:
   std::vector<detail::TokenizedText> tokenize_each(detail::ThreadPool& threads,
                                                    std::span<const detail::Passage> documents,
                                                    std::size_t tile_size) const {
@@ -123,14 +140,14 @@ class Vocabulary {
       std::optional<Tokenizer>& own = tokenizers[tile.worker];
       Tokenizer& tokenizer = own ? *own : own.emplace(tokenizer_);
       std::vector<detail::Token> tokens;
-      const auto add = [&](std::string_view word) {
-        if (const auto token = find(word, tokenizer)) tokens.push_back(*token);
+      const auto add = [&](detail::Token token, std::string_view /*word*/) {
+        tokens.push_back(token);
       };
       for (std::size_t i = tile.begin; i < tile.end; ++i) {
         tokens.clear();
-        tokenizer.for_each_word(documents[i].title, add);
+        for_each_token(documents[i].title, tokenizer, add);
         result[i].title_tokens = tokens.size();
-        tokenizer.for_each_word(documents[i].body, add);
+        for_each_token(documents[i].body, tokenizer, add);
         result[i].tokens = tokens;
       }
     });

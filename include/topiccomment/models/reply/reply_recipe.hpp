@@ -19,7 +19,7 @@ struct ReplyRecipe {
 inline PieceSettings piece_settings(const TrainOptions& options) {
   return {options.tokenizer,
           options.reply.number_placeholder.value_or(options.preset == Preset::paper),
-          options.reply.max_length};
+          options.reply.max_length, options.word_rules};
 }
 
 inline std::size_t reply_vocabulary_size(const TrainOptions& options) {

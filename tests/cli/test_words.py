@@ -44,13 +44,17 @@ class Words(ProgramTest):
             self.assertEqual(self.texts("model", query), [text])
 
     def test_a_word_with_two_stems_is_named_once(self):
-        self.succeeds("train", ARTICLES, "-o", "spanish", "--model", "tfidf", "--stemmer", "spanish")
+        self.succeeds(
+            "train", ARTICLES, "-o", "spanish", "--model", "tfidf", "--stemmer", "spanish"
+        )
         self.index("spanish", ["Más información"])
         for word in ("información", "informacion", "informaciones"):
             self.assertEqual(self.hits("spanish", word, "--why")[0]["why"]["words"], [word])
 
     def test_addresses_name_no_topic(self):
-        signed = "".join(f"Loaf {i % 9}: zed@quux.com, 203.0.113.7 https://quux.it/zed\n" for i in range(99))
+        signed = "".join(
+            f"Loaf {i % 9}: zed@quux.com, 203.0.113.7 https://quux.it/zed\n" for i in range(99)
+        )
         for tokenizer in ("unicode", "whitespace"):
             flags = "--epochs", 1, "--topics", 2, "--tokenizer", tokenizer
             self.succeeds("train", "-o", "signed", *flags, stdin=signed)

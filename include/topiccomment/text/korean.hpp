@@ -3,8 +3,6 @@
 // Korean writes a noun and its particles as one word, and neither ICU nor Snowball parts them.
 // Needs ICU.
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <string_view>
 
@@ -12,78 +10,39 @@
 
 namespace topiccomment::detail {
 
-struct KoreanParticle {
-  enum class After { anything, vowel, consonant };
+inline constexpr std::size_t syllable_bytes = 3;
 
-  std::string_view text;
-  After after = After::anything;
-  bool doubtful = false;  ///< It also ends many nouns of two syllables, as 도 ends 정도.
-};
+/// Many particles have one form after a vowel and another after a consonant. Some also end many
+/// nouns of two syllables, as 도 ends 정도, and only `eager` takes them to follow one syllable.
+inline bool is_particle(std::string_view noun, std::string_view ending, bool eager) {
+  if (ascii::is_one_of(ending, {"에", "들", "에서", "에게", "한테", "께서", "까지", "부터", "처럼",
+                                "보다", "마다", "조차", "로서", "로써", "에게서", "입니다"}))
+    return true;
+  const bool long_enough = eager || noun.size() > syllable_bytes;
+  if (long_enough && ascii::is_one_of(ending, {"의", "도", "로", "만"})) return true;
+  const UChar32 last = to_utf16(noun.substr(noun.size() - syllable_bytes)).char32At(0);
+  if (u_getIntPropertyValue(last, UCHAR_HANGUL_SYLLABLE_TYPE) == U_HST_LV_SYLLABLE)
+    return ascii::is_one_of(ending, {"는", "가", "를", "와", "예요"}) ||
+           (long_enough && ending == "랑");
+  return ascii::is_one_of(ending, {"은", "이", "을", "으로", "이다", "이나", "이랑", "이에요",
+                                   "으로서", "으로써"}) ||
+         (long_enough && ending == "과");
+}
 
-/// Longest first.
-inline constexpr auto korean_particles = [] {
-  constexpr auto anything = KoreanParticle::After::anything;
-  constexpr auto vowel = KoreanParticle::After::vowel;
-  constexpr auto consonant = KoreanParticle::After::consonant;
-  return std::to_array<KoreanParticle>({{"입니다"},
-                                        {"이에요", consonant},
-                                        {"에게서"},
-                                        {"으로서", consonant},
-                                        {"으로써", consonant},
-                                        {"로서"},
-                                        {"로써"},
-                                        {"에서"},
-                                        {"에게"},
-                                        {"한테"},
-                                        {"께서"},
-                                        {"까지"},
-                                        {"부터"},
-                                        {"처럼"},
-                                        {"보다"},
-                                        {"마다"},
-                                        {"조차"},
-                                        {"예요", vowel},
-                                        {"으로", consonant},
-                                        {"이다", consonant},
-                                        {"이나", consonant},
-                                        {"이랑", consonant},
-                                        {"에"},
-                                        {"들"},
-                                        {"은", consonant},
-                                        {"는", vowel},
-                                        {"이", consonant},
-                                        {"가", vowel},
-                                        {"을", consonant},
-                                        {"를", vowel},
-                                        {"와", vowel},
-                                        {"랑", vowel, true},
-                                        {"과", consonant, true},
-                                        {"의", anything, true},
-                                        {"도", anything, true},
-                                        {"로", anything, true},
-                                        {"만", anything, true}});
-}();
-
-/// Takes particles off for as long as there are any, so that a noun which only seems to end in one
-/// is cut alike with and without them. Only `eager` leaves one syllable before a doubtful particle.
+/// Takes particles off, longest first, for as long as there are any. A noun that only seems to end
+/// in one is then cut alike with and without them.
 inline std::string_view without_particles(std::string_view word, bool eager) {
-  constexpr std::size_t syllable = 3;  // bytes
+  constexpr std::size_t longest = 3 * syllable_bytes;
   const unsigned char lead = ascii::lead_at(word, word.size() - 1);
-  if (lead < 0xea || lead > 0xed) return word;
-  const auto ends_word = [&](const KoreanParticle& particle) {
-    const std::size_t fewest = particle.doubtful && !eager ? 2 * syllable : syllable;
-    if (word.size() < particle.text.size() + fewest || !word.ends_with(particle.text)) return false;
-    const UChar32 last =
-        to_utf16(word.substr(word.size() - particle.text.size() - syllable, syllable)).char32At(0);
-    const bool open = u_getIntPropertyValue(last, UCHAR_HANGUL_SYLLABLE_TYPE) == U_HST_LV_SYLLABLE;
-    return particle.after !=
-           (open ? KoreanParticle::After::consonant : KoreanParticle::After::vowel);
-  };
-  for (;;) {
-    const auto particle = std::ranges::find_if(korean_particles, ends_word);
-    if (particle == korean_particles.end()) return word;
-    word.remove_suffix(particle->text.size());
+  if (lead < 0xea || lead > 0xed) return word;  // no Hangul
+  for (std::size_t size = longest; size > 0;) {
+    const std::size_t cut = word.size() - size;
+    const bool found = word.size() >= size + syllable_bytes &&
+                       is_particle(word.substr(0, cut), word.substr(cut), eager);
+    if (found) word.remove_suffix(size);
+    size = found ? longest : size - syllable_bytes;
   }
+  return word;
 }
 
 }  // namespace topiccomment::detail

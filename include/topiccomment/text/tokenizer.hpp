@@ -12,6 +12,7 @@
 #include "topiccomment/text/addresses.hpp"
 #include "topiccomment/text/apostrophes.hpp"
 #include "topiccomment/text/ascii.hpp"
+#include "topiccomment/text/plain_words.hpp"
 
 #ifdef TOPICCOMMENT_HAS_UNICODE
 #include "topiccomment/text/first_rules.hpp"

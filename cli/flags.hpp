@@ -29,12 +29,17 @@ inline CLI::Validator whole_number(std::uint64_t least) {
   return {normalise, ""};
 }
 
-inline constexpr tc::Names<tc::InputFormat, 6> input_formats{
+inline constexpr tc::Names<tc::InputFormat, 11> input_formats{
     {{"auto", tc::InputFormat::automatic},
      {"jsonl", tc::InputFormat::jsonl},
      {"text", tc::InputFormat::text},
      {"csv", tc::InputFormat::csv},
      {"tsv", tc::InputFormat::csv},
+     {"json", tc::InputFormat::json},
+     {"xml", tc::InputFormat::xml},
+     {"yaml", tc::InputFormat::yaml},
+     {"markdown", tc::InputFormat::markdown},
+     {"html", tc::InputFormat::html},
      {"document", tc::InputFormat::document}}};
 
 /// Declares the flags of one command.

@@ -5,7 +5,9 @@
 #include <system_error>
 #include <utility>
 
+#include "bad_records.hpp"
 #include "messages.hpp"
+#include "output.hpp"
 #include "ranks.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
 
@@ -19,13 +21,31 @@ std::vector<std::string> files_of(const Arguments& arguments) {
   return arguments.files.empty() ? std::vector<std::string>{"-"} : arguments.files;
 }
 
+bool is_pipe(const std::string& file) {
+  std::error_code missing;
+  return file == "-" || fs::is_other(fs::status(file, missing));
+}
+
+bool answers_each_record(Command command) {
+  return command == Command::comment || command == Command::rank || command == Command::reply;
+}
+
+tc::ReadOptions reading_options(const Arguments& arguments) {
+  const Command command = arguments.command;
+  tc::ReadOptions options = arguments.reading;
+  options.fill_ids = command == Command::rank;
+  options.keep_every_record =
+      answers_each_record(command) || command == Command::embed || command == Command::report;
+  return options;
+}
+
 /// 0 if one of them is a pipe, a folder or compressed.
 std::size_t total_bytes(const std::vector<std::string>& files) {
   std::size_t total = 0;
   for (const std::string& file : files) {
     std::error_code error;
     total += fs::file_size(file, error);
-    if (error || file == "-" || file.ends_with(".gz")) return 0;
+    if (error || file == "-" || file.ends_with(".gz") || file.ends_with(".zst")) return 0;
   }
   return total;
 }
@@ -42,18 +62,18 @@ std::size_t weight_of(const tc::Record& record, Command command) {
 
 /// A first pass over the files, which every rank must find the same.
 std::size_t total_weight(const Arguments& arguments, const FirstPass& pass) {
-  tc::ReadOptions options = arguments.reading;
+  tc::ReadOptions options = reading_options(arguments);
   if (arguments.skip_bad) options.on_bad_record = [](const tc::InputError& /*told later*/) {};
   std::size_t total = 0;
   const auto weigh = [&](const tc::Record& record) {
     total += weight_of(record, arguments.command);
     if (pass.look) pass.look(record);
   };
+  tc::Reading reading(options);
   for (const std::string& file : files_of(arguments)) {
-    std::error_code missing;
-    require(file != "-" && !fs::is_other(fs::status(file, missing)),
+    require(!is_pipe(file),
             "ranks cannot share a pipe or standard input; name files that all can read");
-    options.records_before += tc::read_records(file, weigh, options).records;
+    reading.read(file, weigh);
     const auto totals = tc::all_gather_one(arguments.team, total);
     for (std::size_t rank = 0; rank < totals.size(); ++rank) {
       require<tc::InputError>(totals[rank] == totals[0], file, ": rank ", rank,
@@ -63,28 +83,6 @@ std::size_t total_weight(const Arguments& arguments, const FirstPass& pass) {
   if (pass.done) pass.done();
   return total;
 }
-
-/// Counts the bad records, and shows the first few.
-class SkippedRecords {
- public:
-  explicit SkippedRecords(Terminal& terminal) : terminal_(terminal) {}
-
-  void add(const tc::InputError& error) {
-    if (++count_ <= 10) terminal_.warning("skipped " + with_flags(error.diagnostic()));
-  }
-
-  std::size_t count() const { return count_; }
-
-  void sum_up(std::size_t records) const {
-    if (count_ == 0) return;
-    require<tc::InputError>(count_ < records, "all ", records, " records are bad");
-    terminal_.warning(join("skipped ", count_, " bad records of ", records));
-  }
-
- private:
-  Terminal& terminal_;
-  std::size_t count_ = 0;
-};
 
 }  // namespace
 
@@ -102,27 +100,33 @@ InputCounts read_records(const Arguments& arguments, Terminal& terminal, const s
       terminal.progress({stage, total > 0 ? bytes : taken, total});
   };
 
-  SkippedRecords skipped(terminal);
-  tc::ReadOptions options = arguments.reading;
+  BadRecords bad;
+  bool caller_waits = false;
+  tc::ReadOptions options = reading_options(arguments);
   options.on_warning = terminal.callbacks().on_warning;
   options.on_read = [&](std::size_t count) { bytes += count; };
   options.on_wait = [&] {
     if (catch_up) catch_up();
     require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
   };
-  if (arguments.skip_bad)
-    options.on_bad_record = [&](const tc::InputError& error) { skipped.add(error); };
+  const auto skip = [&](const tc::InputError& error) {
+    const std::string message = with_flags(error.diagnostic());
+    bad.add(message);
+    if (!caller_waits) return;
+    if (catch_up) catch_up();  // the answers keep the order of the lines
+    Output(arguments.format).bad_record(message);
+  };
+  if (arguments.skip_bad) options.on_bad_record = skip;
 
-  std::size_t blank_lines = 0;
+  tc::Reading reading(options);
   for (const std::string& file : files) {
-    const tc::ReadSummary read =
-        file == "-" ? tc::read_records(std::cin, "standard input", take_and_report, options)
-                    : tc::read_records(file, take_and_report, options);
-    options.records_before += read.records;
-    blank_lines += read.blank_lines;
+    caller_waits = answers_each_record(arguments.command) && is_pipe(file);
+    file == "-" ? reading.read(std::cin, "standard input", take_and_report)
+                : reading.read(file, take_and_report);
   }
-  skipped.sum_up(options.records_before);
-  return {options.records_before, skipped.count(), blank_lines};
+  const tc::ReadSummary read = reading.finish();
+  bad.sum_up(terminal, read.records);
+  return {read.records, bad.count(), read.blank_lines};
 }
 
 void in_batches(
@@ -178,7 +182,8 @@ std::vector<tc::Article> articles_of(std::span<const tc::Record> records) {
 }
 
 void BareArticles::notice(const tc::Record& record) {
-  if (record.comments.empty() && count_++ == 0) first_id_ = record.id;
+  any_ = any_ || record.comments.empty();
+  if (record.comments.empty() && !record.surely_article && count_++ == 0) first_id_ = record.id;
 }
 
 void BareArticles::warn(Terminal& terminal) const {

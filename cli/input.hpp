@@ -8,6 +8,7 @@
 
 #include "arguments.hpp"
 #include "terminal.hpp"
+#include "topiccomment/io/read_records.hpp"
 #include "topiccomment/io/text_lines.hpp"
 
 namespace cli {
@@ -56,10 +57,11 @@ class BareArticles {
  public:
   void notice(const topiccomment::Record& record);
   void warn(Terminal& terminal) const;
-  bool any() const { return count_ > 0; }
+  bool any() const { return any_; }
 
  private:
-  std::size_t count_ = 0;
+  bool any_ = false;
+  std::size_t count_ = 0;  ///< Less those that are surely articles.
   std::string first_id_;
 };
 

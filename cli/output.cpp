@@ -78,6 +78,11 @@ void Output::replies(const tc::Record& prompt, const tc::Replies& written, bool 
   }
 }
 
+void Output::bad_record(const std::string& message) const {
+  if (jsonl_) return print({{"error", message}});
+  std::cout << "(skipped " << printable(message) << ")\n";
+}
+
 void Output::facts(std::span<const tc::Fact> facts) const {
   Json row;
   for (const auto& [name, json] : facts) {

@@ -35,6 +35,8 @@ class Output {
                    const topiccomment::Suggestions& found) const;
   void replies(const topiccomment::Record& prompt, const topiccomment::Replies& written,
                bool show_gates) const;
+  /// In place of its answer.
+  void bad_record(const std::string& message) const;
   void facts(std::span<const topiccomment::Fact> facts) const;
   void topic(std::size_t topic, const std::vector<std::string>& words) const;
   void hits(std::size_t query, std::span<const topiccomment::Hit> hits) const;

@@ -63,7 +63,10 @@ add_executable(
   index/upgrade_test.cpp
   io/npy_test.cpp
   io/records_test.cpp
+  io/readers/files_test.cpp
+  io/readers/json_test.cpp
   io/readers/tables_test.cpp
+  io/readers/xml_test.cpp
   commenter/commenter_test.cpp
   commenter/recall_test.cpp
   commenter/updates_test.cpp
@@ -80,7 +83,7 @@ set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
             files records commenter reply_network replies checkpoints teams tables updates concurrency
-            crashes shards index markup)
+            crashes shards index markup exports)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)

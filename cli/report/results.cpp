@@ -87,6 +87,7 @@ std::size_t read_results(const std::string& path,
     if (nests_too_deeply(*line)) fail_at(lines, "the line nests too deeply");
     const Json row = Json::parse(*line, nullptr, false);
     if (!row.is_object()) fail_at(lines, "the line is not one JSON object", results_advice);
+    if (row.contains("error")) continue;  // it stands for a bad record
     auto shape = shapes.begin();
     while (shape != shapes.end() && !row.contains(shape->begin().key())) ++shape;
     if (shape == shapes.end()) fail_at(lines, "the line is not a result", results_advice);

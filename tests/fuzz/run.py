@@ -1,15 +1,13 @@
 """run.py FUZZER READER [libFuzzer's flags]: fuzzes one reader, starting from valid files."""
 
+import gzip
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 STORED = Path(__file__).resolve().parents[1] / "formats/1"
-ARTICLE = '{"id": 1, "title": "t", "body": "b", "comments": ["c", {"id": "d", "text": "é"}]}\n'
-COMMENT = '{"text": "t", "tags": ["x"], "date": "2024-03-25T14:30:00.5+02:00", "generated": true}\n'
-TURN = '{"prompt": "p", "response": "r", "replies": [{"text": "t"}]}\n'
-TABLE = 'id,text,tags,date\r\n1,"a ""b""\nc",x;y,25 Mar 2024\r\n2,d,[1],1711324800\r\n'
+SEEDS = Path(__file__).resolve().with_name("seeds")
 
 
 def npy(kind, order, shape):
@@ -26,11 +24,17 @@ def seeds(reader):
             path.with_name("manifest.json").read_bytes() + path.read_bytes() for path in segments
         ]
     if reader == "npy":
-        return [npy("<f4", False, (3, 4)), npy("<f8", True, (2, 3)), npy("<f8", False, (6,))]
-    texts = ARTICLE + COMMENT + TURN, TABLE, "one\ntwo\n"
-    choices = (0, "utf-8"), (3, "utf-8"), (67, "utf-8"), (16, "utf-16"), (28, "gbk")
+        return [npy("<f4", False, (3, 4)), npy("<f8", True, (2, 3)), npy("<f2", False, (24,))]
+    if reader == "packed":
+        table = (SEEDS / "table/comments.csv").read_bytes()
+        stored_frame = b"\x28\xb5\x2f\xfd\0\0" + (len(table) * 8 + 1).to_bytes(3, "little") + table
+        return [b"\0" + gzip.compress(table) * 2, b"\1" + stored_frame * 2]
+    # The first byte chooses the options.
+    choices = (0, "utf-8"), (1, "utf-8"), (2, "utf-8"), (64, "utf-8"), (16, "utf-16"), (24, "gbk")
     return [
-        bytes([choice]) + text.encode(encoding) for text in texts for choice, encoding in choices
+        bytes([choice]) + path.read_text().encode(encoding)
+        for path in sorted((SEEDS / reader).iterdir())
+        for choice, encoding in choices
     ]
 
 
@@ -38,7 +42,7 @@ def main(fuzzer, reader, *flags):
     with tempfile.TemporaryDirectory() as corpus:
         for number, seed in enumerate(seeds(reader)):
             (Path(corpus) / str(number)).write_bytes(seed)
-        longest = 65_000 if reader in ("model", "index") else 2000
+        longest = 65_000 if reader in ("model", "index") else 4000
         limits = (
             f"-max_len={longest}",
             "-timeout=25",

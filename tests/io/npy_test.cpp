@@ -13,7 +13,7 @@ std::string npy(const std::string& header, const std::string& data) {
 
 }  // namespace
 
-TEST_CASE(".npy files are read in either precision and order", "[files]") {
+TEST_CASE(".npy files are read in each precision and order", "[files]") {
   const Scratch scratch;
   const auto read = [&](const std::string& bytes) {
     write_bytes(scratch / "v.npy", bytes);
@@ -31,6 +31,11 @@ TEST_CASE(".npy files are read in either precision and order", "[files]") {
   CHECK(read(npy("{'descr': '<f8', 'fortran_order': True, 'shape': (2, 3), }\n", data)) ==
         expected);
   CHECK(read(npy("{'descr': '<f8', 'fortran_order': False, 'shape': (6,), }\n", data)).cols() == 6);
+  const std::vector<std::uint16_t> halves{0x3c00, 0xc100, 0x0001, 0x7bff, 0, 0xfc00};
+  const std::vector<float> widened{1, -2.5F, 0x1p-24F, 65504, 0, -HUGE_VALF};
+  CHECK(read(npy("{'descr': '<f2', 'fortran_order': False, 'shape': (2, 3), }\n",
+                 std::string(as_text(std::as_bytes(std::span(halves)))))) ==
+        tc::Matrix<float>({widened.data(), 2, 3}));
   CHECK_FAILS(tc::FileError, "astype",
               read(npy("{'descr': '<i8', 'fortran_order': False, 'shape': (6,)}", data)));
   CHECK_FAILS(tc::FileError, "[1,2,3]",

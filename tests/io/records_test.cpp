@@ -11,7 +11,8 @@ using Records = std::vector<tc::Record>;
 namespace {
 
 Records read(const std::string& bytes, const std::string& name = "in",
-             const tc::ReadOptions& options = {}) {
+             tc::ReadOptions options = {}) {
+  options.fill_ids = true;
   std::istringstream stream(bytes);
   tc::RecordReader reader(stream, name, options);
   Records records;
@@ -108,8 +109,6 @@ TEST_CASE("bad input is refused with its line and its cause", "[records]") {
        "a\0"s,
        "in:1: this is not UTF-8"},
       {"a\0b\0"s, "in:1: this is not UTF-8"},
-      {"[\n{\"text\": \"a\"}\n]", "in:1: this is a JSON array"},
-      {"{\n  \"text\": \"a\"\n}", "in:1: this line is not one whole JSON object"},
       {good + "{\"text\": \"cut", "in:2: this line is not one whole JSON object"},
       {"My comments\n" + good, "in:2: this line is JSON but the first was not"},
       {good + "3", "in:2: expected a JSON object"},

@@ -1,16 +1,7 @@
 #include "topiccomment/text/markup.hpp"
 
+#include "support/repeated.hpp"
 #include "support/test.hpp"
-
-namespace {
-
-std::string repeated(const std::string& piece, std::size_t times) {
-  std::string text;
-  while (times-- > 0) text += piece;
-  return text;
-}
-
-}  // namespace
 
 TEST_CASE("HTML is shown as its text, and its code is kept", "[markup]") {
   const std::vector<std::pair<std::string, std::string>> cases{

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,9 +33,23 @@ inline std::string npy_header_as_json(std::string_view header) {
   return json;
 }
 
+/// IEEE half precision: a sign, five bits of exponent and ten of fraction.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator float() const {
+    const int exponent = bits >> 10 & 31;
+    const int fraction = bits & 1023;
+    float size = std::ldexp(static_cast<float>(fraction + (exponent > 0 ? 1024 : 0)),
+                            std::max(exponent, 1) - 25);
+    if (exponent == 31) size = fraction == 0 ? HUGE_VALF : std::numeric_limits<float>::quiet_NaN();
+    return bits >> 15 == 0 ? size : -size;
+  }
+};
+
 }  // namespace detail
 
-/// A NumPy .npy file of float32 or float64 vectors, one a row; a single vector is one row.
+/// A NumPy .npy file of float16, float32 or float64 vectors, one a row; a single vector is one row.
 /// Float32 in C order is mapped and not copied.
 class NpyFile {
  public:
@@ -54,14 +70,17 @@ class NpyFile {
         [&](const detail::Json& header) {
           const detail::Json& type = header.at("descr");
           const std::vector<std::size_t> shape = header.at("shape");
-          require<FileError>(type == "<f4" || type == "<f8", source, ": holds ", type.dump(),
-                             ", not float32 or float64; convert it with astype('float32')");
+          require<FileError>(
+              type == "<f2" || type == "<f4" || type == "<f8", source, ": holds ", type.dump(),
+              ", not float16, float32 or float64; convert it with astype('float32')");
           require<FileError>((shape.size() == 1 || shape.size() == 2) && shape.back() > 0, source,
                              ": has shape ", header.at("shape").dump(), ", not one vector a row");
           view_ = {nullptr, shape.size() == 1 ? 1 : shape[0], shape.back()};
           const detail::Bytes data = file_.bytes.subspan(start + length);
           if (type == "<f4") {
             take<float>(data, header.at("fortran_order"), source);
+          } else if (type == "<f2") {
+            take<detail::Half>(data, header.at("fortran_order"), source);
           } else {
             take<double>(data, header.at("fortran_order"), source);
           }
@@ -75,7 +94,7 @@ class NpyFile {
   }
 
  private:
-  template <std::floating_point T>
+  template <std::semiregular T>
   void take(detail::Bytes data, bool by_column, const std::string& source) {
     detail::require_intact(view_.rows <= data.size() / sizeof(T) / view_.cols &&
                                view_.size() * sizeof(T) == data.size(),
@@ -88,7 +107,7 @@ class NpyFile {
     converted_ = Matrix<float>(view_.rows, view_.cols);
     for (std::size_t r = 0; r < view_.rows; ++r) {
       for (std::size_t c = 0; c < view_.cols; ++c) {
-        T value = 0;
+        T value{};
         std::memcpy(&value,
                     &data[(by_column ? c * view_.rows + r : r * view_.cols + c) * sizeof(T)],
                     sizeof(T));

@@ -10,27 +10,39 @@
 namespace topiccomment {
 
 enum class InputFormat {
-  automatic,  ///< By the name's ending; failing that, JSON Lines if the first line starts like it.
+  automatic,  ///< By the name's ending; failing that, by how the first line starts.
   jsonl,
   text,      ///< One document a line.
   csv,       ///< With a header, whose separator is a comma, semicolon, tab or bar.
   document,  ///< The whole input is one text.
+  json,      ///< Arrays of records, or records that span lines.
+  xml,       ///< An export of WordPress, Disqus or Stack Exchange.
+  yaml,
+  markdown,  ///< One article, with or without front matter.
+  html,      ///< The same.
 };
 
 struct ReadOptions {
   InputFormat format = InputFormat::automatic;
   std::string encoding = "UTF-8";  ///< Any that iconv knows. It is never guessed.
-  /// From our name for a field to the input's, as in {"text", "message"}. "" leaves one unread.
+  /// From our name for a field to the input's, as in {"text", "message"} or, for a nested one,
+  /// {"text", "content.rendered"}. "" leaves one unread.
   std::map<std::string, std::string> fields{};
   std::string date_format{};  ///< For strptime, if dates are ambiguous: "%d/%m/%Y".
   bool quotes = true;         ///< Whether a table's fields may be quoted, or a quote is just text.
-  bool fill_ids = true;       ///< Whether a comment with no id gets one from its position.
-  std::size_t records_before = 0;  ///< So that positions run on across several files.
+  /// Whether a comment with no id gets one from its position. Not for an index, where it could meet
+  /// a real one.
+  bool fill_ids = false;
+  /// For a caller that answers each record in turn: one marked as spam or deleted, or with a null
+  /// text, is then not skipped. Comments inside an article still are.
+  bool keep_every_record = false;
 
-  /// Told of what seems a slip, such as a named field that no record has.
+  /// Told at the end, once for each kind, of what was skipped and of what seems a slip.
   std::function<void(const Diagnostic&)> on_warning{};
   /// If set, a bad record is passed to this and skipped.
   std::function<void(const InputError&)> on_bad_record{};
+  /// Told the id of each comment that is skipped as spam, unapproved or deleted, if it has one.
+  std::function<void(const std::string& id)> on_withheld{};
   /// Called before the reader may wait for more input, so that a server can answer what it has.
   std::function<void()> on_wait{};
   std::function<void(std::size_t bytes)> on_read{};
@@ -42,6 +54,9 @@ namespace detail {
 struct Unreadable : InputError {
   using InputError::InputError;
 };
+
+inline constexpr const char* without_readers =
+    "this program was built without topiccomment::readers, so it reads only JSON and plain text";
 
 }  // namespace detail
 }  // namespace topiccomment

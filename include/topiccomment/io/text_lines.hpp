@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "topiccomment/io/read_records.hpp"
+#include "topiccomment/io/readers/folder.hpp"
 
 namespace topiccomment {
 
@@ -18,13 +18,13 @@ class TextLines {
   /// `source` names the stream, which must outlive this. Throws FileError if it has failed.
   TextLines(std::istream& stream, const std::string& source) : lines_(stream, source) {}
 
-  /// A file is unpacked if its name ends in .gz. Throws FileError.
+  /// A file is unpacked if its name ends in .gz or .zst. Throws FileError.
   explicit TextLines(const std::filesystem::path& path)
       : file_(detail::open_text(path)), lines_(*file_, path.string()) {}
 
   /// Valid until the next call. It has a zero byte wherever the bytes were not UTF-8. Throws
   /// InputError for a line of over 64 MiB, and FileError.
-  std::optional<std::string_view> next() { return lines_.next_unchecked(); }
+  std::optional<std::string_view> next() { return lines_.next(); }
 
   /// Where the last line is, as "source:line".
   std::string place() const { return lines_.place(); }

@@ -35,10 +35,9 @@ TOPICCOMMENT_EXTERN template Suggestions rank(const Model<Cpu<float>>&, const Ar
 
 namespace detail {
 
-TOPICCOMMENT_EXTERN template ReadSummary read_stream(std::istream&, const std::string&,
-                                                     const TakeRecord&, const ReadOptions&);
-TOPICCOMMENT_EXTERN template ReadSummary read_path(const Path&, const TakeRecord&,
-                                                   const ReadOptions&);
+TOPICCOMMENT_EXTERN template std::size_t read_stream(std::istream&, const std::string&,
+                                                     const TakeRecord&, ReadState&, const Path&);
+TOPICCOMMENT_EXTERN template std::size_t read_path(const Path&, const TakeRecord&, ReadState&);
 
 }  // namespace detail
 }  // namespace topiccomment

@@ -1,10 +1,4 @@
-#include <zlib.h>
-
-#include <sstream>
-
-#include "support/scratch.hpp"
-#include "support/test.hpp"
-#include "topiccomment/io/corpus_builder.hpp"
+#include "io/reading.hpp"
 
 namespace {
 
@@ -19,14 +13,11 @@ std::vector<tc::Comment> table_comments(const std::string& bytes,
   return all;
 }
 
-constexpr tc::Date lady_day = std::chrono::sys_days(std::chrono::year(2024) / 3 / 25);
-
 }  // namespace
 
 TEST_CASE("a table as people save it reads like the clean one", "[tables]") {
   const std::vector<tc::Comment> clean{
-      {"007", "=1+1, \"so\"\n\n<b>café</b>", false, "a", false, {"x", "y"}, lady_day},
-      {"8", "two"}};
+      {"007", "=1+1, \"so\"\n\ncafé", false, "a", false, {"x", "y"}, lady_day}, {"8", "two"}};
   const std::string text = "\"=1+1, \"\"so\"\"\n\n<b>café</b>\"";
   // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   const std::vector<std::string> forms{
@@ -50,6 +41,19 @@ TEST_CASE("a table as people save it reads like the clean one", "[tables]") {
         "déjà");
 }
 
+TEST_CASE("tables from pandas and from databases read like the clean one", "[tables]") {
+  const CommentList clean{{"1", "A 24\" oven", false, "17", false, {"bread", "gas hob"}},
+                          {"", "None"}};
+  for (const std::string rows :
+       {"0,1.0,A 24\" oven,17.0,\"['bread', 'gas hob']\",NaT\n1,NaN,None,nan,[],\n",
+        "0,1,\"A 24\"\" oven\",17,\"{bread,\"\"gas hob\"\"}\",NULL\n1,,None,\\N,{},0000-00-00 "
+        "00:00:00\n"
+        "2,3,NULL,17,NULL,NULL\n"})
+    CHECK(table_comments(",id,text,article_id,tags,date\n" + rows) == clean);
+  CHECK(ReadBack("text,is_spam,deleted,removed\na,f,0,\nb,t,0,\nc,f,0,1", "in.csv").texts ==
+        Lines{"a"});
+}
+
 TEST_CASE("a table that is unclear is refused with its line and its cause", "[tables]") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"Comments, March\nid,text\n1,a", "in.csv:1: the first line must be the header"},
@@ -59,7 +63,11 @@ TEST_CASE("a table that is unclear is refused with its line and its cause", "[ta
       {"id,text\n1,a\nb", "in.csv:3: the row has 1 fields"},
       {"id,text,author\n1,a, b,", "the row has 4 fields and the header 3"},
       {"id,text,\n1,a, b", "the row has 3 fields and the header 2"},
-      {"id,text\n1,5\" disk", "in.csv:2: a quote is out of place"},
+      {"id,text\n1,\"Hi\" he said", "in.csv:2: a quote is out of place"},
+      {"1,a\n2,b", "the first line must be the header"},
+      {"id,text\n9007199254740992.0,a", "rounded by a spreadsheet or by pandas"},
+      {"id,text\n" + std::string(100'000, ','),
+       "in.csv:2: the row has more columns than the limit"},
       {"id,text\n1,\"open\n2,b\n", "in.csv:2: a quote opens in this row"},
       {"id,text\n1,\"open\n2,\"b\"\n", "in.csv:2: a quote opens in this row"},
       {"id,text\n9.0072E+15,a", "rounded by a spreadsheet"},
@@ -83,11 +91,16 @@ TEST_CASE("dates are read in every spelling that has one meaning", "[tables]") {
   for (const char* text :
        {"2024-03-25T14:30:00Z", "2024-03-25 14:30", "2024-03-25T14:30:00.123456Z",
         "2024-03-25T16:30:00+0200", "2024-03-25 09:30:00-05:00", "2024-03-25 14:30:00 UTC",
-        "Mar 25, 2024 2:30 PM", "Mon, 25 Mar 2024 14:30:00 GMT"})
+        "Mar 25, 2024 2:30 PM", "Mon, 25 Mar 2024 14:30:00 GMT", "Mon Mar 25 14:30:00 +0000 2024",
+        "Mon, 25 Mar 2024 06:30:00 PST", "Mon, 25 Mar 2024 08:30:00 CST",
+        "Mon, 25 Mar 2024 07:30:00 -0700 (PDT)", "Mon Mar 25 2024 15:30:00 GMT+0100 (CET)",
+        "Mon Mar 25 14:30:00 UTC 2024", "March 25, 2024 at 2:30 pm"})
     CHECK(tc::parse_date(text) == lady_day + std::chrono::minutes(870));
   CHECK(tc::parse_date("25/03/2024 0:00", "%d/%m/%Y") == lady_day);
-  for (const char* text : {"03/04/2024", "03/04/24", "24-03-25", "25-Mar-24", "2024-02-30", "45376",
-                           "2024", "2024-03", "202403251430", "2024-03-25 14:30 EST", "today", ""})
+  for (const char* text :
+       {"03/04/2024", "03/04/24", "24-03-25", "25-Mar-24", "2024-02-30", "45376", "2024", "2024-03",
+        "202403251430", "2024-03-25 14:30 CST", "2024-03-25 14:30 IST", "2024032514",
+        "2024-03-25T14:00:00+99:00", "today", ""})
     CHECK_FAILS(tc::InputError, "is ambiguous or not a date", tc::parse_date(text));
 }
 
@@ -98,8 +111,8 @@ TEST_CASE("bad records are skipped and counted when asked, unless the rest is in
     places += std::string(error.what()).substr(6, 2);
   }};
   const auto table =
-      table_comments("text,date\na,\nb,never\nc\"\n\"d\xff\n\",\ne,\n", "in.csv", skip);
-  CHECK(table == std::vector<tc::Comment>{{"1", "a"}, {"5", "e"}});
+      table_comments("text,date\na,\nb,never\n\"c\"c,\n\"d\xff\n\",\ne,\n", "in.csv", skip);
+  CHECK(table == std::vector<tc::Comment>{{"", "a"}, {"", "e"}});
   CHECK(places == ":3:4:5");
   CHECK(table_comments("{\"text\": \"a\"}\n{\"te\n\xfe\n{\"text\": \"b\"}", "in.jsonl", skip)
             .size() == 2);
@@ -107,7 +120,7 @@ TEST_CASE("bad records are skipped and counted when asked, unless the rest is in
   CHECK_FAILS(tc::InputError, "not closed",
               table_comments("id,text\n1,\"a \"b\" c\nd, e\n", "in.csv", skip));
   CHECK_FAILS(tc::InputError, "JSON array",
-              table_comments("[\n{\"text\": \"a\"}\n]", "in.jsonl", skip));
+              table_comments("[\n{\"text\": \"a\"}\n]", "in", {.format = tc::InputFormat::jsonl}));
 }
 
 TEST_CASE("what may be a slip gets a warning", "[tables]") {
@@ -120,25 +133,4 @@ TEST_CASE("what may be a slip gets a warning", "[tables]") {
   CHECK_FAILS(tc::InputError, "byte order mark",
               table_comments("\xef\xbb\xbfid,text\n1,a", "in.csv", {.encoding = "WINDOWS-1252"}));
   CHECK(table_comments("Call, text, or write", "in").size() == 1);
-}
-
-TEST_CASE("gzip files and folders are read, and a cut one is named", "[tables]") {
-  const Scratch scratch;
-  std::filesystem::create_directories(scratch / "all/deep");
-  for (const char* member : {"id,text\nx,first\n", "y,second\n"}) {
-    gzFile file = gzopen((scratch / "all/table.CSV.gz").c_str(), "ab");
-    gzputs(file, member);
-    gzclose(file);
-  }
-  write_bytes(scratch / "all/deep/note.txt", "\xef\xbb\xbfOne\r\n\r\ntext\r\n");
-  write_bytes(scratch / "all/.DS_Store", "\xff");
-  CHECK(tc::read_corpus(scratch / "all").comments ==
-        std::vector<tc::Comment>{
-            {"all/deep/note.txt", "One\n\ntext"}, {"x", "first"}, {"y", "second"}});
-
-  const std::string packed = read_bytes(scratch / "all/table.CSV.gz");
-  write_bytes(scratch / "cut.csv.gz", packed.substr(0, packed.size() - 5));
-  CHECK_FAILS(tc::FileError, "cut.csv.gz: the gzip file is damaged",
-              tc::read_corpus(scratch / "cut.csv.gz"));
-  CHECK_FAILS(tc::InputError, "ends in .gz", table_comments(packed, "standard input"));
 }

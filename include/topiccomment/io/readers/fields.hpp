@@ -1,80 +1,54 @@
 #pragma once
 
-// The fields of a record, be it a JSON object or a row of a table.
+// The fields of a record, whatever format it came in.
 
 #include <algorithm>
-#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "topiccomment/io/readers/dates.hpp"
-#include "topiccomment/io/readers/line_reader.hpp"
+#include "topiccomment/io/readers/field_names.hpp"
+#include "topiccomment/io/readers/moderation.hpp"
+#include "topiccomment/io/readers/tag_list.hpp"
 #include "topiccomment/storage/json.hpp"
 
 namespace topiccomment::detail {
 
-/// Settles which of our fields a name in the input stands for.
-class FieldNames {
- public:
-  /// Throws ArgumentError for a field that we do not have, or a name given to two.
-  explicit FieldNames(const std::map<std::string, std::string>& given) {
-    for (const auto& [field, name] : given) {
-      require(std::ranges::count(ours, field) > 0, "there is no field '", field,
-              "' to name; the fields are id, article_id, title, body, text, comments, prompt, "
-              "response, replies, generated, tags and date");
-      if (name.empty()) continue;
-      require(by_spelling_.emplace(spelling(name), field).second, "two fields are named ", name);
-      unseen_.emplace(field, name);
+inline constexpr std::size_t most_record_tags = 1000;
+
+/// The value at a path such as "content.rendered" or "versions.0.text", or the null on the way.
+inline Json* value_at(Json& object, std::string_view path) {
+  Json* value = &object;
+  for (std::size_t start = 0, end = 0; start <= path.size() && !value->is_null(); start = end + 1) {
+    end = std::min(path.find('.', start), path.size());
+    const std::string step = field_spelling(path.substr(start, end - start));
+    if (!value->is_structured()) return nullptr;
+    Json* inner = nullptr;
+    for (const auto& item : value->items()) {
+      if (inner == nullptr && field_spelling(item.key()) == step) inner = &item.value();
     }
-    for (const std::string field : ours) {
-      if (!given.contains(field)) by_spelling_.emplace(spelling(field), field);
-    }
-    if (!given.contains("tags")) by_spelling_.emplace("tag", "tags");
+    if (inner == nullptr) return nullptr;
+    value = inner;
   }
-
-  /// Our name for it, or "" if it is not read.
-  std::string field(std::string_view name) {
-    const auto found = by_spelling_.find(spelling(name));
-    if (found == by_spelling_.end()) return {};
-    unseen_.erase(found->second);
-    return found->second;
-  }
-
-  /// The given names that have not come up, each once.
-  std::map<std::string, std::string> take_unseen() { return std::exchange(unseen_, {}); }
-
- private:
-  static constexpr std::array ours{"id",      "article_id", "title",  "body",
-                                   "text",    "comments",   "prompt", "response",
-                                   "replies", "generated",  "tags",   "date"};
-
-  /// The same for "Article ID", "articleId" and "article_id".
-  static std::string spelling(std::string_view name) {
-    std::string plain = ascii_lower(std::string(trimmed(name)));
-    for (std::size_t space = 0; (space = plain.find("\xc2\xa0")) != std::string::npos;)
-      plain.erase(space, 2);
-    std::erase_if(plain, [](char c) { return c == ' ' || c == '_' || c == '-'; });
-    return plain;
-  }
-
-  std::map<std::string, std::string> by_spelling_;
-  std::map<std::string, std::string> unseen_;
-};
+  return value;
+}
 
 /// One object's fields by our names. Null counts as empty. Throws InputError.
 class Fields {
  public:
   Fields(Json& object, FieldNames& names, const LineReader& lines) : lines_(lines) {
-    for (auto item = object.begin(); object.is_object() && item != object.end(); ++item) {
-      const std::string field = names.field(item.key());
-      // Of "id" and "_id", the exact name counts.
-      if (!field.empty() && (!values_.contains(field) || item.key() == field))
-        values_[field] = &*item;
+    if (!object.is_object()) return;
+    for (auto item = object.begin(); item != object.end(); ++item) keep(names, item.key(), *item);
+    for (const auto& [field, path] : names.given()) {
+      if (path.find('.') == std::string::npos || find(field) != nullptr) continue;
+      if (Json* value = value_at(object, path)) keep(names, path, *value);
     }
   }
 
@@ -83,6 +57,9 @@ class Fields {
     return found == values_.end() ? nullptr : found->second;
   }
 
+  /// Why the site does not show it, if its fields say so.
+  SkipReason skip_reason() const { return skip_reason_; }
+
   /// It moves the text out, so it gives it once.
   std::string text(const char* field) const { return as_text(find(field), field); }
 
@@ -90,71 +67,81 @@ class Fields {
     const Json* value = find(field);
     if (value != nullptr && value->is_boolean()) return value->get<bool>();
     const std::string word = ascii_lower(text(field));
-    if (word == "true" || word == "yes" || word == "1") return true;
-    if (word.empty() || word == "false" || word == "no" || word == "0") return false;
+    if (means_yes(word)) return true;
+    if (word.empty() || means_no(word)) return false;
     lines_.fail('"', field, "\" must be true or false, not '", word.substr(0, 40), "'");
   }
 
   /// An id, or "", and whether it is a number.
   std::pair<std::string, bool> id(const char* field = "id") const {
     const Json* value = find(field);
-    if (value != nullptr && value->is_number_float()) {
+    if (value == nullptr || !value->is_number_float())
+      return {text(field), value != nullptr && value->is_number()};
+    // pandas writes 17 as 17.0 in a column that has gaps. From 2^53 on, it has lost digits.
+    const double number = value->get<double>();
+    if (number != std::floor(number) || std::abs(number) >= 0x1p53) {
       lines_.fail("the ", field,
                   " is a fraction or too large a number to keep exactly; put it in quotes");
     }
-    std::string given = text(field);
-    if (given.find("E+") != std::string::npos &&
-        given.find_first_not_of("0123456789.,E+") == std::string::npos) {
-      lines_.fail("the ", field, " '", given,
-                  "' has been rounded by a spreadsheet; format that column as text");
-    }
-    return {std::move(given), value != nullptr && value->is_number()};
+    return {std::to_string(static_cast<std::int64_t>(number)), true};
   }
 
-  /// A list, or one text with commas, semicolons or bars between the tags.
+  /// A list, or one text that spells a list.
   std::vector<std::string> tags() const {
-    Json* value = find("tags");
     std::vector<std::string> all;
+    const bool verbatim = find("verbatim") != nullptr && *find("verbatim") == true;
     const auto add = [&](std::string_view tag) {
-      if (!trimmed(tag).empty()) all.emplace_back(trimmed(tag));
+      if (verbatim || !trimmed(tag).empty()) all.emplace_back(verbatim ? tag : trimmed(tag));
+      if (all.size() > most_record_tags)
+        lines_.fail("the record has more tags than the limit of ", most_record_tags);
     };
-    if (value != nullptr && value->is_array()) {
+    if (Json* value = find("tags"); value != nullptr && value->is_array()) {
       for (Json& item : *value) add(as_text(&item, "tags"));
-      return all;
-    }
-    const std::string joined = text("tags");
-    if (joined.starts_with('['))
-      lines_.fail("\"tags\" must be a JSON list, or tags with commas between");
-    for (std::size_t start = 0, end = 0; start < joined.size(); start = end + 1) {
-      end = std::min(joined.find_first_of(",;|", start), joined.size());
-      add(std::string_view(joined).substr(start, end - start));
+    } else if (const std::string list = text("tags"); !list.empty()) {
+      split_tags(list, add);
     }
     return all;
   }
 
   std::optional<Date> date() const {
     const std::string given = text("date");
-    if (trimmed(given).empty()) return std::nullopt;
+    const std::string_view date = trimmed(given);
+    // MySQL, and Go and .NET, have dates that stand for none.
+    if (date.empty() || date.starts_with("0000-00-00") || date.starts_with("0001-01-01"))
+      return std::nullopt;
     try {
-      return parse_date(trimmed(given), lines_.options().date_format);
+      return parse_date(date, lines_.options().date_format);
     } catch (const InputError& error) {
       lines_.fail(error.diagnostic());
     }
   }
 
  private:
+  void keep(FieldNames& names, const std::string& name, Json& value) {
+    const std::string field = names.field(name);
+    if (is_moderation_field(field) && skip_reason_.empty() && value.is_primitive()) {
+      const std::string word = value.is_string() ? value.get<std::string>() : value.dump();
+      skip_reason_ = detail::skip_reason(field, trimmed(ascii_lower(word)));
+    }
+    // Of "id" and "_id", the exact name counts.
+    if (!field.empty() && (!values_.contains(field) || name == field)) values_[field] = &value;
+  }
+
   std::string as_text(Json* value, const char* field) const {
     if (value == nullptr || value->is_null()) return {};
     if (value->is_number()) return value->dump();  // exporters write the text "1984" this way
     if (!value->is_string()) {
       lines_.fail('"', field, "\" must be text, not ", value->type_name(), "; ",
-                  Option{"ReadOptions::fields", "", field}, " leaves it unread");
+                  Option{"ReadOptions::fields", "OUTER.INNER", field},
+                  " reads a nested field, and ", Option{"ReadOptions::fields", "", field},
+                  " leaves it unread");
     }
     return std::move(value->get_ref<std::string&>());
   }
 
   const LineReader& lines_;
   std::map<std::string, Json*> values_;
+  SkipReason skip_reason_;
 };
 
 }  // namespace topiccomment::detail

@@ -1,20 +1,15 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
-#include <cstdint>
 #include <istream>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "topiccomment/io/read_options.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/io/readers/decoder.hpp"
 
 namespace topiccomment::detail {
 
@@ -23,10 +18,12 @@ inline std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t\n") + 1 - first);
 }
 
-/// Reads a stream as UTF-8 lines that end in LF, CRLF or CR. It waits for no more than one line.
+/// Reads a stream as UTF-8, in lines that end in LF, CRLF or CR, or in blocks for a format that has
+/// no lines. It waits for no more than one line.
 class LineReader {
  public:
   static constexpr std::size_t longest_record = std::size_t{64} << 20;
+  static constexpr std::size_t longest_peek = 4096;
 
   /// Throws ArgumentError if iconv does not know the encoding, and FileError if the stream has
   /// failed.
@@ -34,20 +31,29 @@ class LineReader {
       : stream_(&stream),
         source_(std::move(source)),
         options_(std::move(options)),
-        decoder_(open(options_.encoding), iconv_close) {
+        decoder_(options_.encoding) {
     require<FileError>(!stream.fail(), source_, ": cannot open it");
   }
 
-  /// The next line that is not blank, valid until the next call. It starts a record. Throws
-  /// InputError for wrong bytes or an overlong line.
-  std::optional<std::string_view> next() {
-    const auto line = next_unchecked();
-    if (line) require_text(*line);
-    return line;
+  /// The start of the next line that is not blank, which is left to be read. Empty at the end.
+  std::string_view peek() {
+    while (true) {
+      record_line_ = line_ + 1;
+      record_bytes_ = 0;
+      std::size_t length = line_length(longest_peek);
+      if (rest().starts_with(byte_order_mark)) {
+        start_ += byte_order_mark.size();
+        length -= byte_order_mark.size();
+      }
+      const std::string_view line = rest().substr(0, length);
+      if (!trimmed(line).empty() || length >= longest_peek / 2 || !continuation()) return line;
+      ++blank_lines_;
+    }
   }
 
-  /// The same, with a zero byte wherever the bytes were wrong.
-  std::optional<std::string_view> next_unchecked() {
+  /// The next line that is not blank, valid until the next call. It starts a record, and has a zero
+  /// byte wherever the bytes were wrong. Throws InputError for an overlong line.
+  std::optional<std::string_view> next() {
     while (true) {
       record_line_ = line_ + 1;
       record_bytes_ = 0;
@@ -57,19 +63,13 @@ class LineReader {
     }
   }
 
-  /// One more line of the same record, blank or not, and unchecked.
+  /// One more line of the same record, blank or not.
   std::optional<std::string_view> continuation() {
     ++line_;
-    if (after_cr_ && (start_ < text_.size() || refill()) && text_[start_] == '\n') ++start_;
-    std::size_t length = 0;
-    do {
-      const std::string_view rest = std::string_view(text_).substr(start_);
-      while (length < rest.size() && rest[length] != '\n' && rest[length] != '\r') ++length;
-      if (record_bytes_ + length > longest_record)
-        fail<Unreadable>("the record is longer than the limit of 64 MiB");
-    } while (start_ + length == text_.size() && refill());
+    const std::size_t length = line_length(longest_record + 1);
+    require_within_limit(record_bytes_ + length);
     if (start_ == text_.size()) return std::nullopt;
-    std::string_view line = std::string_view(text_).substr(start_, length);
+    std::string_view line = rest().substr(0, length);
     after_cr_ = text_[start_ + length] == '\r';
     start_ = std::min(start_ + length + 1, text_.size());
     record_bytes_ += length + 1;
@@ -77,14 +77,42 @@ class LineReader {
     return line;
   }
 
+  /// All that is left, as one record with LF for line ends. Throws InputError.
+  std::optional<std::string> whole() {
+    const auto first = next();
+    if (!first) return std::nullopt;
+    std::string text(*first);
+    while (const auto line = continuation()) text.append(1, '\n').append(*line);
+    require_text(text);
+    return text;
+  }
+
+  /// Some of what comes next, which is left to be read. Empty at the end.
+  std::string_view block() {
+    if (rest().empty()) refill();
+    return rest();
+  }
+
+  /// Moves past the start of `block`.
+  void consume(std::size_t bytes) {
+    line_ += static_cast<std::size_t>(std::ranges::count(rest().substr(0, bytes), '\n'));
+    start_ += bytes;
+  }
+
+  /// The line that reading has reached, and the one that messages name.
+  std::size_t line() const { return line_ + 1; }
+  std::size_t record_line() const { return record_line_; }
+  void set_record_line(std::size_t line) { record_line_ = line; }
+
+  void require_within_limit(std::size_t record_bytes) const {
+    if (record_bytes > longest_record)
+      fail<Unreadable>("the record is longer than the limit of 64 MiB");
+  }
+
   /// Throws InputError if `text` came from wrong bytes.
   template <std::derived_from<InputError> E = InputError>
   void require_text(std::string_view text) const {
     if (text.find('\0') == std::string_view::npos) return;
-    if (record_line_ == 1 && is_archive(text))
-      fail<Unreadable>(
-          "this is a compressed file or a workbook; unpack it or save it as CSV. Gzip "
-          "is read from a file whose name ends in .gz");
     fail<E>("this is not ", options_.encoding, " text; name the file's encoding with ",
             Option{"ReadOptions::encoding"}, ", such as ", Option{"ReadOptions::encoding", "GBK"},
             ", WINDOWS-1252 or UTF-16");
@@ -102,33 +130,34 @@ class LineReader {
     throw E(compose(place(), ": ", cause...));
   }
 
-  template <Printable... Parts>
-  void warn(const Parts&... message) const {
-    if (options_.on_warning) options_.on_warning(compose(message...));
-  }
-
  private:
   static constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-  static bool is_archive(std::string_view text) {
-    return text.starts_with('\x1f') || text.starts_with("PK\3\4") || text.starts_with("BZh") ||
-           text.substr(0, 5).ends_with("7zXZ") || text.substr(0, 262).ends_with("ustar");
-  }
+  std::string_view rest() const { return std::string_view(text_).substr(start_); }
 
-  static iconv_t open(const std::string& encoding) {
-    iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
-    require(reinterpret_cast<std::intptr_t>(decoder) != -1, "unknown encoding '", encoding,
-            "'; iconv -l lists the known ones");
-    return decoder;
+  /// Reads until the line has ended, or has `most` bytes.
+  std::size_t line_length(std::size_t most) {
+    if (std::exchange(after_cr_, false) && block().starts_with('\n')) ++start_;
+    std::size_t length = 0;
+    do {
+      const std::string_view text = rest().substr(0, most);
+      while (length < text.size() && text[length] != '\n' && text[length] != '\r') ++length;
+    } while (length < most && length == rest().size() && refill());
+    return length;
   }
 
   /// Decodes more text, or returns false at the end.
   bool refill() {
     text_.erase(0, std::exchange(start_, 0));
     const std::size_t before = text_.size();
-    while (text_.size() == before && read_available()) decode();
-    if (text_.size() == before && !std::exchange(raw_, {}).empty())
-      text_ += '\0';  // it ends inside a character
+    while (text_.size() == before && read_available()) {
+      const bool marked = line_ <= 1 && before == 0 && raw_.starts_with(byte_order_mark);
+      decoder_.decode(raw_, text_);
+      if (marked && !text_.starts_with(byte_order_mark))
+        fail<Unreadable>("its byte order mark says UTF-8, not ", options_.encoding, "; drop ",
+                         Option{"ReadOptions::encoding"});
+    }
+    if (text_.size() == before) decoder_.finish(raw_, text_);
     return text_.size() > before;
   }
 
@@ -146,46 +175,14 @@ class LineReader {
     return raw_.size() > kept;
   }
 
-  /// Wrong bytes become zero bytes, so that they are reported with their own line.
-  void decode() {
-    const bool marked = line_ == 1 && text_.empty() && raw_.starts_with(byte_order_mark);
-    const std::size_t before = text_.size();
-    char* in = raw_.data();
-    std::size_t in_left = raw_.size();
-    std::size_t out_left = 4 * in_left + 16;
-    text_.resize(before + out_left);
-    char* out = &text_[before];
-    while (iconv(decoder_.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) &&
-           errno == EILSEQ && out_left > 0) {
-      const std::size_t skipped = std::min(in_left, unit_bytes());
-      in += skipped;
-      in_left -= skipped;
-      ++out;
-      --out_left;
-      if (skipped == 0) break;
-    }
-    text_.resize(text_.size() - out_left);
-    raw_.erase(0, raw_.size() - in_left);
-    if (marked && !text_.starts_with(byte_order_mark))
-      fail<Unreadable>("its byte order mark says UTF-8, not ", options_.encoding, "; drop ",
-                       Option{"ReadOptions::encoding"});
-  }
-
-  std::size_t unit_bytes() const {
-    const std::string name = ascii_lower(options_.encoding);
-    const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-    if (!name.starts_with('u') || has("8")) return 1;
-    return has("32") || has("4") ? 4 : (has("16") || has("2") ? 2 : 1);
-  }
-
   std::istream* stream_;
   std::string source_;
   ReadOptions options_;
-  std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> decoder_;
+  Decoder decoder_;
   std::string raw_;
   std::string text_;
   std::size_t start_ = 0;
-  std::size_t line_ = 0;
+  std::size_t line_ = 0;  ///< How many have been read.
   std::size_t record_line_ = 0;
   std::size_t record_bytes_ = 0;
   std::size_t blank_lines_ = 0;

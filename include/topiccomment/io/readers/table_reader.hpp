@@ -13,16 +13,18 @@
 #include <string_view>
 #include <vector>
 
-#include "topiccomment/io/readers/fields.hpp"
+#include "topiccomment/core/c_callback.hpp"
+#include "topiccomment/io/readers/json_reader.hpp"
 
 namespace topiccomment::detail {
+
+inline constexpr std::size_t most_columns = 10'000;
 
 /// Splits one row, which may span lines, into trimmed cells.
 class RowParser {
  public:
   RowParser(char separator, bool quotes) {
-    // Strictly, since otherwise one stray quote would swallow the rows after it unnoticed.
-    csv_init(&parser_, CSV_STRICT);
+    csv_init(&parser_, 0);
     csv_set_delim(&parser_, static_cast<unsigned char>(separator));
     csv_set_blk_size(&parser_, 1 << 16);
     if (!quotes) csv_set_quote(&parser_, '\r');  // no line holds one
@@ -34,58 +36,80 @@ class RowParser {
   RowParser& operator=(const RowParser&) = delete;
 
   /// Returns false if a quote is out of place.
-  bool feed(std::string_view line) { return parse(line) && parse("\n"); }
+  bool feed(std::string_view line) {
+    // Only a cell that opens with a quote is read strictly: there a stray one would swallow the
+    // rows after it unnoticed. In any other, it is text, such as an inch mark.
+    while (!line.empty()) {
+      csv_set_opts(&parser_, parser_.quoted != 0 ? CSV_STRICT : 0);
+      const std::size_t size = std::clamp<std::size_t>(line.find('"'), 1, line.size());
+      if (!parse(line.substr(0, size))) return false;
+      line.remove_prefix(size);
+    }
+    return parse("\n");
+  }
 
-  std::vector<std::string> cells;
+  std::vector<std::string> cells;  ///< One past `most_columns` at most.
   bool complete = false;
 
  private:
   bool parse(std::string_view text) {
     const auto on_cell = [](void* cell, std::size_t size, void* self) {
-      static_cast<RowParser*>(self)->cells.emplace_back(trimmed({static_cast<char*>(cell), size}));
+      auto& row = *static_cast<RowParser*>(self);
+      if (row.cells.size() > most_columns) return;
+      row.guard_.run([&] { row.cells.emplace_back(trimmed({static_cast<char*>(cell), size})); });
     };
     const auto on_row = [](int /*terminator*/, void* self) {
       static_cast<RowParser*>(self)->complete = true;
     };
-    return csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) == text.size();
+    const std::size_t parsed = csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this);
+    guard_.rethrow();
+    return parsed == text.size();
   }
 
   csv_parser parser_{};
+  CallbackGuard guard_;
 };
 
 /// Reads a table's rows as objects, with the header's names. Throws InputError.
-class TableReader {
+class TableReader : public Source {
  public:
-  /// `lines` must outlive it. `separator` is used if the header has only one column.
-  TableReader(LineReader& lines, FieldNames& names, char separator)
-      : lines_(lines), separator_(separator) {
-    const auto line = lines.next_unchecked();
+  /// `separator` is used if the header has only one column.
+  TableReader(const Input& input, char separator)
+      : input_(input), lines_(input.lines), separator_(separator) {
+    const auto line = lines_.next();
     if (!line) return;
-    lines.require_text<Unreadable>(*line);
+    lines_.require_text<Unreadable>(*line);
     for (const char candidate : {separator, ',', ';', '\t', '|'}) {
-      RowParser row(candidate, lines.options().quotes);
+      RowParser row(candidate, lines_.options().quotes);
       if (!row.feed(*line) || !row.complete || row.cells.size() <= header_.size()) continue;
       header_ = row.cells;
       separator_ = candidate;
     }
-    name_columns(names);
+    require_few_columns<Unreadable>(header_);
+    name_columns(input.state.names);
   }
 
-  std::optional<Json> next() {
+  std::optional<RawRecord> next() override {
     while (const auto cells = next_cells()) {
       // Spreadsheets leave empty rows, and joined exports repeat the header.
       if (std::ranges::all_of(*cells, &std::string::empty) || *cells == header_) continue;
-      return as_object(*cells);
+      return RawRecord{as_object(*cells)};
     }
     return std::nullopt;
   }
 
  private:
+  template <std::derived_from<InputError> E>
+  void require_few_columns(const std::vector<std::string>& row) const {
+    if (row.size() > most_columns)
+      lines_.fail<E>("the row has more columns than the limit of ", most_columns);
+  }
+
   void name_columns(FieldNames& names) {
     std::set<std::string> found;
     for (const std::string& name : header_) {
       const std::string& field = fields_.emplace_back(names.field(name));
-      if (!field.empty() && !found.insert(field).second)
+      if (!field.empty() && !is_moderation_field(field) && !found.insert(field).second)
         lines_.fail<Unreadable>("the header has two columns for \"", field, "\"; rename one");
     }
     for (const char* field : {"text", "title", "body", "prompt"}) {
@@ -105,7 +129,7 @@ class TableReader {
   }
 
   std::optional<std::vector<std::string>> next_cells() {
-    const auto first = lines_.next_unchecked();
+    const auto first = lines_.next();
     if (!first) return std::nullopt;
     RowParser row(separator_, lines_.options().quotes);
     const auto fail_unclosed = [&] {
@@ -119,13 +143,13 @@ class TableReader {
       lines_.require_text(*first);
       lines_.fail("a quote is out of place", quoting_advice());
     }
-    while (!row.complete) {
+    for (bool warned = false; !row.complete;) {
       const auto line = lines_.continuation();
       if (!line || !row.feed(*line)) fail_unclosed();
-      if (separator_ == '\t' && line->find('\t') < line->find('"') && !std::exchange(warned_, true))
-        lines_.warn(lines_.place(), ": a quoted field takes in lines that look like rows",
-                    quoting_advice());
+      if (separator_ == '\t' && line->find('\t') < line->find('"') && !std::exchange(warned, true))
+        input_.warn("quoted fields that take in lines that look like rows", quoting_advice());
     }
+    require_few_columns<InputError>(row.cells);
     for (const std::string& cell : row.cells) lines_.require_text(cell);
     return std::move(row.cells);
   }
@@ -143,19 +167,44 @@ class TableReader {
                   "; a field that holds the separator or a line break must be quoted");
     }
     Json object = Json::object();
-    for (std::size_t c = 0; c < std::min(cells.size(), header_.size()); ++c) {
-      const std::string_view cell = cells[c];
-      const bool is_list =
-          (fields_[c] == "tags" || fields_[c] == "comments" || fields_[c] == "replies") &&
-          cell.starts_with('[') && !nests_too_deeply(cell) && Json::accept(cell);
-      object[header_[c]] = cell.empty() ? Json() : (is_list ? Json::parse(cell) : Json(cell));
-    }
+    for (std::size_t c = 0; c < std::min(cells.size(), header_.size()); ++c)
+      object[header_[c]] = value_of(cells[c], fields_[c]);
     return object;
   }
 
+  /// A cell has no type, so exporters spell nulls, numbers and lists in it as they please.
+  Json value_of(std::string_view cell, std::string_view field) const {
+    // These few could not be meant, but "null" may be a tag, and "None" a comment.
+    if (cell.empty() || is_one_of(cell, {"NULL", "\\N", "NaN"})) return {};
+    if (!is_one_of(field, {"text", "title", "body", "prompt", "response", "tags"}) &&
+        is_one_of(cell, {"null", "nan", "None", "NaT", "NA", "<NA>"}))
+      return {};
+    if (field == "id" || field == "article_id") return id_of(cell, field);
+    if (!is_one_of(field, {"tags", "comments", "replies"}) || !cell.starts_with('[')) return cell;
+    Json list = Json::parse(std::string_view(strict_json(cell, lines_)), nullptr, false);
+    return list.is_discarded() ? Json(cell) : list;
+  }
+
+  /// pandas writes 17 as 17.0 in a column that has gaps.
+  std::string_view id_of(std::string_view cell, std::string_view field) const {
+    constexpr std::string_view exact_below = "9007199254740992.0";
+    const bool is_float =
+        cell.ends_with(".0") && cell.find_first_not_of("0123456789") == cell.size() - 2;
+    const bool is_rounded =
+        (is_float && std::pair(cell.size(), cell) >= std::pair(exact_below.size(), exact_below)) ||
+        (cell.find('+') != std::string_view::npos &&
+         cell.find_first_of("Ee") + 1 == cell.find('+') && cell.front() != '+' &&
+         cell.find_first_not_of("0123456789.,Ee+") == std::string_view::npos);
+    if (is_rounded) {
+      lines_.fail("the ", field, " '", cell.substr(0, 40),
+                  "' has been rounded by a spreadsheet or by pandas; format that column as text");
+    }
+    return cell.substr(0, cell.size() - (is_float && cell.size() > 2 ? 2 : 0));
+  }
+
+  Input input_;
   LineReader& lines_;
   char separator_;
-  bool warned_ = false;
   std::vector<std::string> header_;
   std::vector<std::string> fields_;  ///< Our name for each column, or "".
 };

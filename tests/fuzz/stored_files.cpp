@@ -1,11 +1,10 @@
-// libFuzzer targets for the readers: fuzz --reader=model|index|npy|records [libFuzzer's arguments].
-// Any input must give a result or one of the library's errors.
+// The targets for files that the library writes, and for vectors.
 
 #include <cstdint>
 #include <cstring>
 #include <map>
-#include <sstream>
 
+#include "fuzz/targets.hpp"
 #include "support/formats.hpp"
 #include "support/scratch.hpp"
 #include "topiccomment/all.hpp"
@@ -85,45 +84,8 @@ void read_npy(const std::string& input) {
   tc::detail::all_finite(file.view().elements());
 }
 
-/// The first byte chooses the options.
-void read_any_records(const std::string& input) {
-  if (input.empty()) return;
-  const auto choice = static_cast<unsigned char>(input[0]);
-  tc::ReadOptions options{.format = static_cast<tc::InputFormat>(choice % 8 % 5),
-                          .encoding = std::array{"UTF-8", "UTF-8", "UTF-16", "GBK"}[choice / 8 % 4],
-                          .quotes = (choice & 32) == 0,
-                          .on_warning = [](const std::string&) {}};
-  if ((choice & 64) != 0) options.on_bad_record = [](const tc::InputError&) {};
-  if ((choice & 128) != 0) options.fields = {{"text", "body"}};
-  std::istringstream stream(input.substr(1));
-  tc::CorpusBuilder corpus;
-  const auto take = [&](const tc::Record& record) {
-    record.as_article();
-    corpus.add(record);
-  };
-  tc::read_records(stream, "input", take, options);
-  std::move(corpus).finish();
-}
-
-void (*reader)(const std::string&) = nullptr;
-
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
-extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
-  const std::map<std::string, decltype(reader)> readers{{"--reader=model", read_model},
-                                                        {"--reader=index", read_index},
-                                                        {"--reader=npy", read_npy},
-                                                        {"--reader=records", read_any_records}};
-  reader = readers.at(*argc > 1 ? (*argv)[1] : "");
-  return 0;
+FuzzTargets stored_file_targets() {
+  return {{"model", read_model}, {"index", read_index}, {"npy", read_npy}};
 }
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  try {
-    reader({reinterpret_cast<const char*>(data), size});
-  } catch (const tc::Error&) {  // a refusal is a right answer
-  }
-  return 0;
-}
-// NOLINTEND(readability-identifier-naming)

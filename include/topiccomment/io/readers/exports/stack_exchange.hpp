@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "topiccomment/io/readers/exports/xml_export.hpp"
+
+namespace topiccomment::detail {
+
+/// Posts.xml and Comments.xml of a dump, where each record is the attributes of a <row>. Questions
+/// become articles; answers and comments become comments.
+class StackExchangeExport : public XmlExport {
+ public:
+  StackExchangeExport(const Input& input, std::string_view root) : XmlExport(input), root_(root) {}
+
+  std::string* open(std::string_view path, const XmlAttributes& row) override {
+    const Json id = row["Id"];
+    const Json type = row["PostTypeId"];
+    if (path != "row" || id.is_null() || (root_ == "posts" ? type : row["PostId"]).is_null())
+      refuse_xml(input().lines, root_);
+    const std::size_t line = input().lines.record_line();
+    Json record{{"id", id}, {"date", row["CreationDate"]}, {"deleted", row["DeletionDate"]}};
+    if (root_ == "comments") {
+      record.update({{"text", row["Text"]}, {"article_id", row["PostId"]}});
+      add(std::move(record), line, Markup::markdown);
+    } else if (type == "1") {
+      record.update({{"title", row["Title"]}, {"body", row["Body"]}, {"tags", row["Tags"]}});
+      add(std::move(record), line);
+    } else if (type == "2") {
+      // Posts and comments are numbered apart, and may share an index.
+      record.update({{"id", "answer-" + id.get<std::string>()},
+                     {"text", row["Body"]},
+                     {"article_id", row["ParentId"]}});
+      add(std::move(record), line);
+    } else {
+      input().warn(skipped_pingback);
+    }
+    return nullptr;
+  }
+
+ private:
+  std::string root_;
+};
+
+}  // namespace topiccomment::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "topiccomment/text/document.hpp"
+
+namespace topiccomment::detail {
+
+/// The same for "Article ID", "articleId" and "article_id".
+inline std::string field_spelling(std::string_view name) {
+  std::string plain;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const char c = name[i];
+    if (name.substr(i).starts_with("\xc2\xa0")) {
+      ++i;
+    } else if (c != ' ' && c != '\t' && c != '\n' && c != '_' && c != '-') {
+      plain += lower_letter(c);
+    }
+  }
+  return plain;
+}
+
+/// The fields in which a site says that it does not show a record.
+inline bool is_moderation_field(std::string_view field) {
+  return field == "spam" || field == "deleted" || field == "approved" || field == "status" ||
+         field == "type";
+}
+
+/// Settles which of our fields a name in the input stands for.
+class FieldNames {
+ public:
+  using Names = std::map<std::string, std::string>;
+
+  /// `given` is from our name to the input's. Throws ArgumentError for a field that we do not have,
+  /// or a name given to two.
+  explicit FieldNames(const Names& given) : given_(given) {
+    for (const auto& [field, name] : given) {
+      if (std::ranges::count(ours, field) == 0) refuse(field);
+      if (name.empty()) continue;
+      require(by_spelling_.emplace(field_spelling(name), field).second, "two fields are named ",
+              name);
+      unseen_.emplace(field, name);
+    }
+    for (const std::string field : ours) {
+      if (!given.contains(field)) by_spelling_.emplace(field_spelling(field), field);
+    }
+    for (const auto& [name, field] : other_names) {
+      if (!given.contains(field)) by_spelling_.emplace(name, field);
+    }
+  }
+
+  /// For records that a reader has put under our own names. What is left unread stays so.
+  FieldNames without_renaming() const {
+    Names unread = given_;
+    std::erase_if(unread, [](const auto& entry) { return !entry.second.empty(); });
+    return FieldNames(unread);
+  }
+
+  /// Our name for it, or "" if it is not read.
+  std::string field(std::string_view name) {
+    const auto found = by_spelling_.find(field_spelling(name));
+    if (found == by_spelling_.end()) return {};
+    unseen_.erase(found->second);
+    return found->second;
+  }
+
+  const Names& given() const { return given_; }
+
+  /// The given names that have not come up, each once.
+  Names take_unseen() { return std::exchange(unseen_, {}); }
+
+ private:
+  static constexpr std::array ours{"id",       "article_id", "title",    "body",    "text",
+                                   "comments", "prompt",     "response", "replies", "generated",
+                                   "tags",     "date",       "verbatim", "spam",    "deleted",
+                                   "approved", "status",     "type"};
+  static constexpr std::array other_names{
+      std::pair{"tag", "tags"},          std::pair{"isspam", "spam"},
+      std::pair{"isdeleted", "deleted"}, std::pair{"deletedat", "deleted"},
+      std::pair{"removed", "deleted"},   std::pair{"isremoved", "deleted"},
+      std::pair{"dead", "deleted"},      std::pair{"isapproved", "approved"},
+      std::pair{"state", "status"},      std::pair{"commentapproved", "approved"},
+      std::pair{"commenttype", "type"}};
+
+  [[noreturn]] static void refuse(const std::string& field) {
+    std::string list;
+    for (const char* known : ours) list.append(list.empty() ? "" : ", ").append(known);
+    throw ArgumentError(join("there is no field '", field, "' to name; the fields are ", list));
+  }
+
+  Names given_;
+  Names by_spelling_;
+  Names unseen_;
+};
+
+}  // namespace topiccomment::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+// Which reader a file needs, by its name or its first line, and what to say if there is none.
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "topiccomment/io/readers/line_reader.hpp"
+#include "topiccomment/io/readers/moderation.hpp"
+#include "topiccomment/text/markup/elements.hpp"
+
+namespace topiccomment::detail {
+
+/// In lower case, and before any ".gz" or ".zst".
+inline std::string ending_of(const std::string& name) {
+  const std::filesystem::path path = ascii_lower(name);
+  return (is_one_of(path.extension().string(), {".gz", ".zst"}) ? path.stem() : path)
+      .extension()
+      .string();
+}
+
+/// A kind of file that no reader knows. Read as lines, it would put junk or personal data in an
+/// index.
+struct OtherFormat {
+  std::string_view endings;  ///< Each followed by a space.
+  /// How its first line starts, once decoded: '~' stands for a byte that is not text.
+  std::array<std::string_view, 6> signatures;
+  std::string_view advice;
+};
+
+inline constexpr std::string_view sql_advice =
+    "an SQL dump or a database; load it, and export the comments' table as CSV or JSON Lines";
+
+inline constexpr std::array other_formats{
+    OtherFormat{".sql .sqlite .sqlite3 .db .dump ", {"SQLite format 3~", "PGDMP\1"}, sql_advice},
+    OtherFormat{".parquet .feather .arrow .avro ",
+                {"PAR1\x15", "ARROW1~"},
+                "Parquet or a format like it; convert it to JSON Lines, as pandas does with "
+                "to_json(name, orient='records', lines=True, date_format='iso')"},
+    OtherFormat{".xlsx .xlsm .xls .xlsb .ods .numbers ",
+                {"~~\x11\xe0\xa1\xb1"},
+                "a workbook; save its sheet as CSV in UTF-8"},
+    OtherFormat{".docx .doc .odt .rtf .pdf ",
+                {"%PDF-", "{\\rtf"},
+                "a word processor's file or a PDF; convert it to text, with pandoc or pdftotext"},
+    OtherFormat{".zip .7z .tar .tgz .bz2 .xz .rar ",
+                {"PK\3\4", "\x1f~", "(~/~", "BZh91AY", "~7zXZ", "7z~~'"},
+                "a compressed file or a workbook; unpack it or save it as CSV. Gzip and Zstandard "
+                "are read from a file whose name ends in .gz or .zst"},
+    OtherFormat{".toml .ini .mbox .eml .vcf .ics .php ",
+                {"BEGIN:V", "<?php"},
+                "structured text that no reader knows; convert it to JSON Lines or CSV"}};
+
+inline bool has_signature(std::string_view line, std::string_view signature) {
+  return !signature.empty() && line.size() >= signature.size() &&
+         std::ranges::equal(line.substr(0, signature.size()), signature, [](char c, char wanted) {
+           return c == (wanted == '~' ? '\0' : wanted);
+         });
+}
+
+/// Throws Unreadable for a file of another format. `ending` may be empty.
+inline void refuse_other_formats(const LineReader& lines, const std::string& ending,
+                                 std::string_view first_line) {
+  for (const OtherFormat& format : other_formats) {
+    if (!ending.empty() && format.endings.find(ending + ' ') != std::string_view::npos)
+      lines.fail<Unreadable>("this is ", format.advice);
+  }
+  for (const OtherFormat& format : other_formats) {
+    for (const std::string_view signature : format.signatures) {
+      if (has_signature(first_line, signature)) lines.fail<Unreadable>("this is ", format.advice);
+    }
+  }
+}
+
+/// An object or an array of them, but not "[citation needed]" or "{sic}".
+inline bool starts_like_json(std::string_view line) {
+  line = trimmed(line);
+  if (!line.starts_with('{') && !line.starts_with('[')) return false;
+  const std::string_view rest = trimmed(line.substr(1));
+  return rest.empty() || line == "[]" ||
+         std::string_view("\"'{").find(rest.front()) != std::string_view::npos;
+}
+
+/// Lines are the safer reading, since a bad one can be skipped.
+inline InputFormat json_layout(const std::string& ending, std::string_view first_line) {
+  const std::string_view line = trimmed(first_line);
+  const bool goes_on =
+      ending == ".json" && !line.ends_with('}') && first_line.size() < LineReader::longest_peek / 2;
+  return line.starts_with('[') || line == "{" || goes_on ? InputFormat::json : InputFormat::jsonl;
+}
+
+/// `automatic` if neither tells, and it is plain text.
+inline InputFormat choose_format(const std::string& ending, std::string_view first_line) {
+  static const std::map<std::string_view, InputFormat> by_ending{
+      {".csv", InputFormat::csv},      {".tsv", InputFormat::csv},
+      {".xml", InputFormat::xml},      {".wxr", InputFormat::xml},
+      {".yml", InputFormat::yaml},     {".yaml", InputFormat::yaml},
+      {".md", InputFormat::markdown},  {".markdown", InputFormat::markdown},
+      {".mdx", InputFormat::markdown}, {".html", InputFormat::html},
+      {".htm", InputFormat::html},     {".xhtml", InputFormat::html}};
+  if (const auto known = by_ending.find(ending); known != by_ending.end()) return known->second;
+  if (is_one_of(ending, {".json", ".jsonl", ".ndjson"}) || starts_like_json(first_line))
+    return json_layout(ending, first_line);
+  const std::string line = ascii_lower(std::string(trimmed(first_line)));
+  if (line.starts_with("<!doctype html") || line.starts_with("<html")) return InputFormat::html;
+  const std::optional<Tag> tag = leading_tag(line);
+  const bool is_root = tag && !tag->closes && element_kind(tag->name) == ElementKind::unknown &&
+                       (tag->has_values || tag->size == line.size() || line[tag->size] == '<');
+  return is_root || line.starts_with("<?xml") || line.starts_with("<!doctype ")
+             ? InputFormat::xml
+             : InputFormat::automatic;
+}
+
+}  // namespace topiccomment::detail

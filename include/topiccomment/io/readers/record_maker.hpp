@@ -1,0 +1,210 @@
+#pragma once
+
+// The forms of record, and how each is made of fields.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/io/readers/exports/site_names.hpp"
+#include "topiccomment/io/readers/record.hpp"
+#include "topiccomment/text/markup.hpp"
+
+namespace topiccomment::detail {
+
+/// Makes one record. Throws InputError.
+class RecordMaker {
+ public:
+  /// `position` is the id of a record that has none. `raw` is used up.
+  RecordMaker(const Input& input, RawRecord& raw, const std::string& position)
+      : input_(input),
+        names_(raw.has_our_names ? input.state.our_names : input.state.names),
+        raw_(raw),
+        record_{.id = position} {}
+
+  /// Nothing if all of it is skipped.
+  std::optional<Record> make() && {
+    if (is_from_reddit(raw_.value)) {
+      adopt_reddit_names(raw_.value, names_);
+      raw_.markup = Markup::markdown;
+      raw_.comments_are_apart = true;
+    }
+    const Fields fields(raw_.value, names_, input_.lines);
+    verbatim_ = fields.flag("verbatim");
+    const auto [id, numeric] = fields.id();
+    const std::string article_id = fields.id("article_id").first;
+    const std::string own_id = id.empty() ? filled(record_.id) : id;
+    if (!id.empty()) record_.id = id;
+    record_.numeric_id = numeric;
+
+    // Beside a text, an empty title does not make an article.
+    const auto given = [&](const char* field) {
+      return fields.find(field) && !(fields.find(field)->is_null() && fields.find("text"));
+    };
+    if (given("title") || given("body") || given("comments")) {
+      if (!add_article(fields, id.empty() ? article_id : id)) return std::nullopt;
+    } else if (fields.find("prompt") && !fields.find("text")) {
+      record_.article = {.body = plain(fields.text("prompt"))};
+      // So that the responses to one prompt belong together.
+      record_.article->id = article_id.empty() ? prompt_id(record_.article->body) : article_id;
+      if (fields.find("response"))
+        add_comment(fields, fields.find("response"), "response",
+                    {own_id, "", numeric, record_.article->id});
+      add_nested(fields.find("replies"), record_.article->id);
+    } else {
+      add_lone_comment(fields, {own_id, "", numeric, article_id});
+    }
+    if (!record_.article && record_.comments.empty()) return std::nullopt;
+    share_labels(fields);
+    return std::move(record_);
+  }
+
+ private:
+  std::string filled(const std::string& id) const {
+    return input_.state.options.fill_ids ? id : "";
+  }
+
+  std::string plain(std::string text) const {
+    if (verbatim_ || raw_.markup == Markup::none) return text;
+    try {
+      return raw_.markup == Markup::markdown ? without_entities(text) : plain_text(text);
+    } catch (const InputError& error) {
+      input_.lines.fail(error.diagnostic());
+    }
+  }
+
+  /// Returns false if it is skipped, and its comments with it. A draft is not: it may be a query.
+  bool add_article(const Fields& fields, const std::string& id) {
+    record_.article = {plain(fields.text("title")), plain(fields.text("body")), id};
+    record_.surely_article = raw_.comments_are_apart;
+    Article& article = *record_.article;
+    if (article.body.empty()) article.body = plain(fields.text("text"));
+    if (is_deletion_notice(article.body)) article.body.clear();
+    if (article.body.empty()) warn_of_unread_body();
+    add_nested(fields.find("comments"), id);
+
+    const SkipReason reason = fields.skip_reason();
+    if (reason.empty() || input_.state.options.keep_every_record) return true;
+    input_.warn(reason);
+    for (const Comment& comment : record_.comments) input_.withhold(reason, comment.id);
+    return false;
+  }
+
+  void add_lone_comment(const Fields& fields, Comment comment) {
+    const bool kept = input_.state.options.keep_every_record;
+    Json* text = raw_.value.is_string() ? &raw_.value : fields.find("text");
+    if (text == nullptr && fields.skip_reason().empty()) {
+      input_.lines.fail(R"(the record has no "title", "body", "text" or "prompt"; name its field )"
+                        "for the text with ",
+                        Option{"ReadOptions::fields", "NAME", "text"});
+    }
+    if (!fields.find("id")) warn_of_unread_id();
+    const std::string owner = comment.article_id;
+    add_comment(fields, text, "text", std::move(comment), kept);
+    add_thread(fields, owner);
+  }
+
+  /// Gives `comment` its text and date, unless it is skipped. `text` is a bare string, or `field`.
+  void add_comment(const Fields& fields, Json* text, const char* field, Comment comment,
+                   bool kept = false) {
+    ++comments_met_;
+    SkipReason reason = fields.skip_reason();
+    if (reason.empty() || kept) {
+      if (text == nullptr || text->is_null()) reason = skipped_textless;
+      comment.text = text != nullptr && text->is_string() ? std::move(text->get_ref<std::string&>())
+                                                          : fields.text(field);
+      if (!verbatim_ && is_deletion_notice(trimmed(comment.text))) reason = skipped_deleted;
+    }
+    if (!reason.empty() && !kept) return input_.withhold(reason, comment.id);
+    comment.text = plain(std::move(comment.text));
+    comment.date = fields.date();
+    count_shared(comment.article_id.size());
+    record_.comments.push_back(std::move(comment));
+  }
+
+  /// A comment's "replies" are comments on the same article. Some sites keep only a count there.
+  void add_thread(const Fields& comment, const std::string& owner) {
+    if (Json* replies = comment.find("replies"); replies && replies->is_array())
+      add_nested(replies, owner);
+  }
+
+  void add_nested(Json* list, const std::string& owner) {
+    if (list == nullptr || list->is_null()) return;
+    if (!list->is_array()) {
+      input_.lines.fail(R"("comments" or "replies" must be a list, not )", list->type_name(), "; ",
+                        Option{"ReadOptions::fields", "comments", "text"},
+                        " reads it as a comment, and ",
+                        Option{"ReadOptions::fields", "", "comments"}, " not at all");
+    }
+    for (Json& item : *list) {
+      const Fields fields(item, names_, input_.lines);
+      Json* text = item.is_string() || item.is_null() ? &item : fields.find("text");
+      if (text == nullptr && fields.skip_reason().empty())
+        input_.lines.fail("comment ", comments_met_ + 1, " has no \"text\"; name it with ",
+                          Option{"ReadOptions::fields", "NAME", "text"});
+      auto [id, numeric] = fields.id();
+      if (id.empty() && input_.state.options.fill_ids) {
+        id = join(record_.id, '#', comments_met_ + 1);
+        count_shared(id.size());
+      }
+      add_comment(fields, text, "text",
+                  {id, "", numeric, owner, fields.flag("generated"), fields.tags()});
+      add_thread(fields, owner);
+    }
+  }
+
+  void share_labels(const Fields& fields) {
+    if (record_.comments.empty()) return;
+    const bool generated = fields.flag("generated");
+    const std::vector<std::string> tags = fields.tags();
+    for (const std::string& tag : tags)
+      count_shared((sizeof(std::string) + tag.size()) * record_.comments.size());
+    for (Comment& comment : record_.comments) {
+      comment.generated = comment.generated || generated;
+      comment.tags.insert(comment.tags.end(), tags.begin(), tags.end());
+    }
+  }
+
+  /// What an article passes on to each comment grows as a product, and so needs a limit of its own.
+  void count_shared(std::size_t bytes) {
+    if ((shared_bytes_ += bytes) <= LineReader::longest_record) return;
+    input_.lines.fail(
+        "the record's tags and id, once for each of its comments, pass the limit of 64 MiB");
+  }
+
+  /// With made-up ids in place of a site's own, `remove` would not find its comments.
+  void warn_of_unread_id() const {
+    if (!raw_.value.is_object() || raw_.has_our_names) return;
+    for (const auto& item : raw_.value.items()) {
+      if (!ascii_lower(item.key()).ends_with("id") || !names_.field(item.key()).empty()) continue;
+      return input_.warn("comments with no \"id\"", "; if they are known by their ", item.key(),
+                         ", pass ", Option{"ReadOptions::fields", item.key(), "id"});
+    }
+  }
+
+  /// A title alone is a fair article, but beside a longer text it is more likely a slip.
+  void warn_of_unread_body() const {
+    if (raw_.comments_are_apart) return;
+    for (const auto& item : raw_.value.items()) {
+      const auto* text = item.value().get_ptr<const std::string*>();
+      if (text == nullptr || text->size() <= record_.article->title.size() ||
+          text->find(' ') == std::string::npos || !names_.field(item.key()).empty())
+        continue;
+      return input_.warn("articles with no \"body\"", "; its \"", item.key(), "\" is not read; ",
+                         Option{"ReadOptions::fields", "NAME", "body"}, " reads it");
+    }
+  }
+
+  Input input_;
+  FieldNames& names_;
+  RawRecord& raw_;
+  Record record_;
+  bool verbatim_ = false;
+  std::size_t comments_met_ = 0;
+  std::size_t shared_bytes_ = 0;
+};
+
+}  // namespace topiccomment::detail

@@ -1,0 +1,11 @@
+---
+_id: 1
+message: >-
+  a
+  b
+tags: [x, y]
+date: ~
+---
+- {body: c, slug: s}
+- title: &t t
+  comments: [d, *t]

@@ -86,6 +86,7 @@ catch_tests(library_tests "" core operations search text network training baseli
             crashes shards index markup exports)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
+python_test(command_line_exports cli/test_exports.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)
 python_test(command_line_replies cli/test_replies.py topiccomment_cli)
 python_test(command_line_live_site cli/test_live_site.py topiccomment_cli)

@@ -43,10 +43,11 @@ def main(fuzzer, reader, *flags):
         for number, seed in enumerate(seeds(reader)):
             (Path(corpus) / str(number)).write_bytes(seed)
         longest = 65_000 if reader in ("model", "index") else 4000
+        megabytes = 2200 if reader == "packed" else 512  # Zstandard's window may be 2 GiB
         limits = (
             f"-max_len={longest}",
             "-timeout=25",
-            "-malloc_limit_mb=512",
+            f"-malloc_limit_mb={megabytes}",
             "-print_final_stats=1",
         )
         return subprocess.call([fuzzer, f"--reader={reader}", *limits, *flags, corpus])

@@ -35,6 +35,7 @@ TEST_CASE("HTML past a limit is refused", "[markup]") {
   CHECK(tc::plain_text(repeated("<div>", 900) + "deep</div>") == "deep");
   CHECK_FAILS(tc::InputError, "nests deeper than the limit of 1000",
               tc::plain_text(repeated("<div>", 100'000) + "</div>"));
+  CHECK_FAILS(tc::InputError, "not UTF-8", tc::plain_text("\xff\xfe<br>"));
   CHECK_FAILS(tc::InputError, "more attributes than the limit",
               tc::plain_text("<a" + repeated(" x=1", 2000) + ">"));
 }

@@ -10,6 +10,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "topiccomment/text/markup/elements.hpp"
 #include "topiccomment/text/markup/entities.hpp"
@@ -25,7 +26,7 @@ inline void append_escaped(std::string& html, std::string_view text) {
     if (c == '<' || c == '&') {
       html += c == '<' ? "&lt;" : "&amp;";
     } else {
-      html += c == '\0' ? ' ' : c;
+      html += c;
     }
   }
 }
@@ -109,7 +110,7 @@ inline void append_html(std::string& html, std::string_view text, HtmlSource sou
 inline HtmlText page_text(std::string_view page) {
   std::string html;
   append_html(html, page, HtmlSource::page);
-  return {html, HtmlSource::page};
+  return {std::move(html), HtmlSource::page};
 }
 
 #endif
@@ -134,7 +135,8 @@ inline std::string without_entities(std::string_view text) {
 /// text does in a build without topiccomment::readers. The readers call this; call it yourself on
 /// HTML that you put into an Article or a Comment.
 ///
-/// Throws InputError for over 64 MiB, 1,000 levels of nesting or 1,000 attributes in a tag.
+/// Throws InputError for over 64 MiB, 1,000 levels of nesting or 1,000 attributes in a tag, and
+/// for HTML that is not UTF-8.
 inline std::string plain_text(std::string_view text) {
 #ifdef TOPICCOMMENT_HAS_READERS
   using namespace detail;
@@ -146,7 +148,7 @@ inline std::string plain_text(std::string_view text) {
   };
   if (starts_as_html(text)) {
     add_prose(text);
-    return HtmlText(html, HtmlSource::comment).text;
+    return HtmlText(std::move(html), HtmlSource::comment).text;
   }
   std::string prose;
   split_at_backticks(
@@ -159,7 +161,7 @@ inline std::string plain_text(std::string_view text) {
     append_escaped(html += "<code>", characters);
     html += "</code>";
   });
-  return HtmlText(html, HtmlSource::comment).text;
+  return HtmlText(std::move(html), HtmlSource::comment).text;
 #else
   return std::string(text);
 #endif

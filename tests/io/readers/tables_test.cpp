@@ -33,6 +33,9 @@ TEST_CASE("a table as people save it reads like the clean one", "[tables]") {
           "id, text, article_id, tags, date\n8, two, , ,\n"};
   // NOLINTEND(bugprone-suspicious-missing-comma)
   for (const std::string& form : forms) CHECK(table_comments(form) == clean);
+  const ReadBack titled("Comments, March\n\nsep=;\n" + forms[2], "in.csv");
+  CHECK(titled.comments == clean);
+  CHECK(titled.warnings == Lines{"lines passed over above a header: 2, the first at in.csv:1"});
   CHECK(table_comments("key,body\n8,two", "in.tsv",
                        {.fields = {{"id", "key"}, {"text", "body"}}})[0] == clean[1]);
   CHECK(table_comments("id\ttext\n1\t\"Hi\" he said", "in.tsv", {.quotes = false})[0].text ==
@@ -56,7 +59,7 @@ TEST_CASE("tables from pandas and from databases read like the clean one", "[tab
 
 TEST_CASE("a table that is unclear is refused with its line and its cause", "[tables]") {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"Comments, March\nid,text\n1,a", "in.csv:1: the first line must be the header"},
+      {"id,message\n1,text\n2,b", "in.csv:1: the table must start with a header"},
       {"id,message\n1,a", R"(ReadOptions::fields["text"] = "NAME")"},
       {"id,text,Text\n1,a,b", "two columns for \"text\""},
       {"id,text\n1,\"a\nb\"\n2,a, b", "in.csv:4: the row has 3 fields and the header 2"},
@@ -64,7 +67,7 @@ TEST_CASE("a table that is unclear is refused with its line and its cause", "[ta
       {"id,text,author\n1,a, b,", "the row has 4 fields and the header 3"},
       {"id,text,\n1,a, b", "the row has 3 fields and the header 2"},
       {"id,text\n1,\"Hi\" he said", "in.csv:2: a quote is out of place"},
-      {"1,a\n2,b", "the first line must be the header"},
+      {"1,a\n2,b", "must start with a header"},
       {"id,text\n9007199254740992.0,a", "rounded by a spreadsheet or by pandas"},
       {"id,text\n" + std::string(100'000, ','),
        "in.csv:2: the row has more columns than the limit"},

@@ -76,17 +76,21 @@ class TableReader : public Source {
   /// `separator` is used if the header has only one column.
   TableReader(const Input& input, char separator)
       : input_(input), lines_(input.lines), separator_(separator) {
-    const auto line = lines_.next();
-    if (!line) return;
-    lines_.require_text<Unreadable>(*line);
-    for (const char candidate : {separator, ',', ';', '\t', '|'}) {
-      RowParser row(candidate, lines_.options().quotes);
-      if (!row.feed(*line) || !row.complete || row.cells.size() <= header_.size()) continue;
-      header_ = row.cells;
-      separator_ = candidate;
+    constexpr std::size_t most_lines_above = 10;
+    const std::size_t first_line = lines_.line();
+    for (std::size_t above = 0; above <= most_lines_above; ++above) {
+      const auto line = lines_.next();
+      if (!line) break;
+      lines_.require_text<Unreadable>(*line);
+      // Below the first line it takes two names, since a comment may well say just "text".
+      if (read_header(*line, separator) > (above == 0 ? 0U : 1U)) return;
+      input_.warn("lines passed over above a header");
     }
-    require_few_columns<Unreadable>(header_);
-    name_columns(input.state.names);
+    lines_.set_record_line(first_line);
+    lines_.fail<Unreadable>(
+        R"(the table must start with a header, but none has a column "text", "title", "body" or )"
+        R"("prompt"; add one, or name the column with )",
+        Option{"ReadOptions::fields", "NAME", "text"});
   }
 
   std::optional<RawRecord> next() override {
@@ -105,20 +109,27 @@ class TableReader : public Source {
       lines_.fail<E>("the row has more columns than the limit of ", most_columns);
   }
 
-  void name_columns(FieldNames& names) {
+  /// Returns how many of our fields the line names, or 0 if none of them is a text.
+  std::size_t read_header(std::string_view line, char usual_separator) {
+    header_.clear();
+    for (const char candidate : {usual_separator, ',', ';', '\t', '|'}) {
+      RowParser row(candidate, lines_.options().quotes);
+      if (!row.feed(line) || !row.complete || row.cells.size() <= header_.size()) continue;
+      header_ = row.cells;
+      separator_ = candidate;
+    }
+    require_few_columns<Unreadable>(header_);
+    fields_.clear();
     std::set<std::string> found;
     for (const std::string& name : header_) {
-      const std::string& field = fields_.emplace_back(names.field(name));
+      const std::string& field = fields_.emplace_back(input_.state.names.field(name));
       if (!field.empty() && !is_moderation_field(field) && !found.insert(field).second)
         lines_.fail<Unreadable>("the header has two columns for \"", field, "\"; rename one");
     }
-    for (const char* field : {"text", "title", "body", "prompt"}) {
-      if (found.contains(field)) return;
-    }
-    lines_.fail<Unreadable>(
-        R"(the first line must be the header, but this one has no column "text", "title", "body" )"
-        R"(or "prompt"; remove any lines above the header, or name the column with )",
-        Option{"ReadOptions::fields", "NAME", "text"});
+    const auto is_text = [](const std::string& field) {
+      return is_one_of(field, {"text", "title", "body", "prompt"});
+    };
+    return std::ranges::any_of(found, is_text) ? found.size() : 0;
   }
 
   static Diagnostic quoting_advice() {

@@ -76,7 +76,7 @@ class TextReader : public Source {
     if (!line) return std::nullopt;
     input_.lines.require_text(*line);
     if (assumed_) refuse_structure(trimmed(*line));
-    return RawRecord{*line};
+    return RawRecord{trimmed(*line)};
   }
 
  private:

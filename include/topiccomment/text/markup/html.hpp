@@ -30,9 +30,12 @@ enum class HtmlSource {
 /// Lays out what a browser would show. It builds no tree, so memory follows the text.
 class HtmlText {
  public:
-  /// Throws InputError past `deepest_html`.
-  HtmlText(std::string_view html, HtmlSource source) : source_(source) {
+  /// Throws InputError past `deepest_html`, and for wrong bytes, at which libxml2 would guess.
+  HtmlText(std::string html, HtmlSource source) : source_(source) {
     if (html.empty()) return;
+    std::ranges::replace(html, '\0', ' ');
+    require<InputError>(xmlCheckUTF8(reinterpret_cast<const xmlChar*>(html.c_str())) != 0,
+                        "the HTML is not UTF-8");
     [[maybe_unused]] static const bool ready = (xmlInitParser(), true);
     const std::unique_ptr<htmlParserCtxt, void (*)(htmlParserCtxt*)> parser(
         htmlCreateMemoryParserCtxt(html.data(), static_cast<int>(html.size())), htmlFreeParserCtxt);

@@ -6,12 +6,9 @@ The parts are `large` and `limits`. The files are made in the temporary folder, 
 import gzip
 import itertools
 import json
-import os
-import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -53,22 +50,15 @@ def write_export(path: Path, writer: Writer, comments: list[str], size: int) -> 
         file.writelines(piece.encode() for piece in writer(texts))
 
 
-def index(model: str, path: Path, cap: int | None = None) -> tuple[int, float, float, str]:
+def index(model: str, path: Path, cap: object = "unlimited") -> tuple[int, float, float, str]:
     """The exit status, the seconds, the most megabytes resident, and the last thing said."""
-
-    def limit() -> None:
-        if cap:
-            resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as said:
-        call = [str(PROGRAM), "index", model, str(path), "-o", folder, "--threads", str(THREADS)]
-        start = time.perf_counter()
-        with subprocess.Popen(call, stderr=said, preexec_fn=limit) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        said.seek(0)
-        last = said.read().replace(str(path), "").replace(folder, "it").splitlines()[-1]
-    return os.waitstatus_to_exitcode(status), seconds, usage.ru_maxrss / 1000, last[:110]
+    with tempfile.TemporaryDirectory() as folder:
+        wrappers = "time", "--quiet", "--format=%e %M", "prlimit", f"--as={cap}"
+        call = *wrappers, PROGRAM, "index", model, path, "-o", folder, "--threads", THREADS
+        done = subprocess.run([*map(str, call)], stderr=subprocess.PIPE, text=True, check=False)
+    *said, figures = ["", *done.stderr.replace(str(path), "").replace(folder, "it").splitlines()]
+    seconds, kibibytes = map(float, figures.split())
+    return done.returncode, seconds, kibibytes * 1024 / 10**6, said[-1][:110]
 
 
 def large(model: str, corpus: str, folder: Path) -> None:

@@ -24,6 +24,15 @@ struct Entity {
   std::string character;
 };
 
+/// The four that HTML needs, and so by far the commonest. Null for any other.
+inline const char* escaped_character(std::string_view entity) {
+  for (const auto& [escaped, character] :
+       {std::pair{"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}}) {
+    if (entity == escaped) return character;
+  }
+  return nullptr;
+}
+
 /// Old pages number quotes and dashes as Windows does, and browsers follow them.
 inline std::optional<std::string> windows_character(std::string_view name) {
   constexpr std::array characters{"€", "",  "‚", "ƒ", "„", "…", "†", "‡", "ˆ", "‰", "Š",
@@ -44,9 +53,11 @@ inline std::optional<Entity> leading_entity(std::string_view text) {
   const std::string_view name = text.substr(1, end - 1);
   if (!std::ranges::all_of(name, [](char c) { return is_alphanumeric(ascii_kind(c)) || c == '#'; }))
     return std::nullopt;
+  if (const char* character = escaped_character(text.substr(0, end + 1)))
+    return Entity{end + 1, character};
   if (auto character = windows_character(name)) return Entity{end + 1, std::move(*character)};
 
-  // md4c's table is reached only through its renderer, which escapes four characters again.
+  // md4c's table is reached only through its renderer, which escapes those four again.
   std::string html;
   const auto collect = [](const char* bytes, MD_SIZE size, void* to) {
     static_cast<std::string*>(to)->append(bytes, size);
@@ -54,10 +65,7 @@ inline std::optional<Entity> leading_entity(std::string_view text) {
   md_html(text.data(), static_cast<MD_SIZE>(end + 1), collect, &html, 0, 0);
   if (!html.starts_with("<p>") || !html.ends_with("</p>\n")) return std::nullopt;
   html = html.substr(3, html.size() - 8);
-  for (const auto& [escaped, character] :
-       {std::pair{"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}}) {
-    if (html == escaped) return Entity{end + 1, character};
-  }
+  if (const char* character = escaped_character(html)) return Entity{end + 1, character};
   if (html.starts_with('&')) return std::nullopt;
   return Entity{end + 1, std::move(html)};
 }

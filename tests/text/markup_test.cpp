@@ -1,16 +1,7 @@
 #include "topiccomment/text/markup.hpp"
 
+#include "support/repeated.hpp"
 #include "support/test.hpp"
-
-namespace {
-
-std::string repeated(const std::string& piece, std::size_t times) {
-  std::string text;
-  while (times-- > 0) text += piece;
-  return text;
-}
-
-}  // namespace
 
 TEST_CASE("HTML is shown as its text, and its code is kept", "[markup]") {
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -44,6 +35,7 @@ TEST_CASE("HTML past a limit is refused", "[markup]") {
   CHECK(tc::plain_text(repeated("<div>", 900) + "deep</div>") == "deep");
   CHECK_FAILS(tc::InputError, "nests deeper than the limit of 1000",
               tc::plain_text(repeated("<div>", 100'000) + "</div>"));
+  CHECK_FAILS(tc::InputError, "not UTF-8", tc::plain_text("\xff\xfe<br>"));
   CHECK_FAILS(tc::InputError, "more attributes than the limit",
               tc::plain_text("<a" + repeated(" x=1", 2000) + ">"));
 }

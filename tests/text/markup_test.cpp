@@ -16,7 +16,15 @@ TEST_CASE("HTML is shown as its text, and its code is kept", "[markup]") {
        "Use <div>:\n\nif (a < b)\n  c();\n\nSo"},
       {"<b>Try</b> vector<int> if a < b, or `<b>x</b>`", "Try vector<int> if a < b, or `<b>x</b>`"},
       {"<p>It`s</p><p>Bo`s &amp;lt; café 好</p>", "It`s\n\nBo`s &lt; café 好"},
-      {"<html><body>in</body></html>after", "in\n\nafter"},
+      {"<b>Add</b> a <script> tag, <i>then</i> List<A> and <a href=x>go</a>",
+       "Add a <script> tag, then List<A> and go"},
+      {"<p>The <style> element.</p><nav><div>a</nav><p>So</p>", "The <style> element.\n\nSo"},
+      {"<b>So</b>:\n\n    if x:\n        y()", "So:\n\n    if x:\n        y()"},
+      {"<pre>#include <time>\n<span>vector</span><a> v; <script>a</script></pre>",
+       "#include <time>\nvector<a> v; <script>a</script>"},
+      {"<details open><g-emoji a=b>10<sup>3</sup></g-emoji> 1<sup>st</sup></details>", "10^3 1st"},
+      {"One <div>two</div><div>it&#x92;s</div>", "One\ntwo\nit’s"},
+      {"<html><body>in</body></html>after", "inafter"},
       {"<p>?a=1&copy=2 &lpar;&apos;&rpar;</p>", "?a=1&copy=2 (')"},
       {"caf&eacute; &#105;t&#146;s &#x1F600;  &lt;b&gt;x&lt;/b&gt; `&amp;`",
        "café it’s 😀  <b>x</b> `&amp;`"}};
@@ -27,6 +35,7 @@ TEST_CASE("text that only speaks of markup is not changed", "[markup]") {
   for (const char* text :
        {"", "  R&D; AT&T  <3 ", "if a <b and c> d", "Use the <p> tag, or a <div>.", "Map<K, V>",
         "return f(<div></div>)", "`<b>bold</b>` or\n```\n<p>a</p>\n```", "</sarcasm>",
+        "impl<P> Foo<P> for Bar", "~~~\n<b>x</b>\n~~~", "A <br> tag, not <p>",
         "<script>alert(1)</script>", "<bob@example.com> wrote <https://example.com>"})
     CHECK(tc::plain_text(text) == text);
 }

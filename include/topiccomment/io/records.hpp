@@ -59,7 +59,7 @@ class StreamRecords {
     if (format_ == InputFormat::automatic) {
       refuse_other_formats(lines_, ending, first_line);
       format_ = choose_format(ending, first_line);
-    } else if (first_line.find('\0') != std::string_view::npos) {
+    } else if (!is_text(first_line)) {
       refuse_other_formats(lines_, "", first_line);
     }
     const bool assumed = format_ == InputFormat::automatic;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <istream>
 #include <memory>
@@ -24,7 +25,13 @@ class TextLines {
 
   /// Valid until the next call. It has a zero byte wherever the bytes were not UTF-8. Throws
   /// InputError for a line of over 64 MiB, and FileError.
-  std::optional<std::string_view> next() { return lines_.next(); }
+  std::optional<std::string_view> next() {
+    const std::optional<std::string_view> line = lines_.next();
+    if (!line || detail::is_text(*line)) return line;
+    marked_ = *line;
+    std::ranges::replace(marked_, detail::wrong_byte, '\0');
+    return marked_;
+  }
 
   /// Where the last line is, as "source:line".
   std::string place() const { return lines_.place(); }
@@ -32,6 +39,7 @@ class TextLines {
  private:
   std::unique_ptr<std::istream> file_;
   detail::LineReader lines_;
+  std::string marked_;
 };
 
 }  // namespace topiccomment

@@ -61,6 +61,8 @@ TEST_CASE("a folder gives each file once, whatever links it holds", "[exports]")
   REQUIRE(read.warnings.size() == 1);
   CHECK(read.warnings[0].starts_with("files passed over as holding no article or comment: 2,"));
 
+  write_bytes(scratch / "all/old.txt", "COMMENT:\nEMAIL: a@example.com");
+  CHECK_FAILS(tc::InputError, "a personal field", ReadBack(scratch / "all"));
   fs::remove(scratch / "all/Comments.xml");
   CHECK_FAILS(tc::InputError, "with the root <users>", ReadBack(scratch / "all"));
 }
@@ -71,7 +73,8 @@ TEST_CASE("a folder of YAML comments needs no names, and warns once", "[exports]
   write_bytes(scratch / "all/crust/1.yml",
               "_id: 007\r\nemail: a@example.com\r\nmessage: >-\r\n  Steam\r\n  it.\r\ndate: "
               "1711324800\r\n");
-  write_bytes(scratch / "all/crust/2.yml", "---\npost_uid: 1\ncomment: no\n---\nmessage: ~\n");
+  write_bytes(scratch / "all/crust/2.yml",
+              "---\npost_uid: 1\ntitle: Re\ncomment: no\n---\nmessage: ~\n");
   write_bytes(scratch / "all/list.yaml",
               "- {post_uid: 1, body: b, slug: s}\n- {text: x, spam: yes}\n");
   const ReadBack read(scratch / "all");
@@ -94,6 +97,9 @@ TEST_CASE("a Markdown or HTML file is one article", "[exports]") {
   const std::vector<std::pair<std::string, std::string>> forms{
       {"---\nlayout: post\ntitle: 'Crust'\ncomments: true\ndate: soon\n---\n\n" + body, "in.md"},
       {"\xef\xbb\xbf+++\r\ntitle = \"Crust\"\r\n+++\r\n# Crust\r\n" + body, "in.MD"},
+      {"---\ntitle: Crust\na: &a 1\nb: *a\n...\n" + body, "in.md"},
+      {"{\n  \"title\": \"Crust\"\n}\n" + body, "in.md"},
+      {"Title: Crust\nEmail: a@example.com\n\n" + body, "in.md"},
       {"# Crust\n<style>p {}</style>\n\n" + body + "\n<!-- note -->", "in.markdown"},
       {"<!doctype html><meta charset=latin1><title>Crust</title><style>.a {}</style><nav>Home</nav>"
        "<script>if (a<b) c('</p>')</script>\n<my-box title=\"&quot;>\">\n<p>Heat <i>the</i> oven\n"
@@ -104,8 +110,9 @@ TEST_CASE("a Markdown or HTML file is one article", "[exports]") {
     CHECK(read.articles == ArticleList{{"Crust", "Heat the oven now & List<int>.\n\n<p>\n  a"}});
     CHECK(read.comments.empty());
   }
-  CHECK(ReadBack("---\n_id: c\nemail: a@example.com\n---\nNo *title*", "in.md").comments ==
-        CommentList{{"c", "No title"}});
+  CHECK(ReadBack("---\n_id: c\nemail: a@example.com\n---\n# No\n*title*, a <script> or Vec<U>",
+                 "in.md")
+            .comments == CommentList{{"c", "No\n\ntitle, a <script> or Vec<U>"}});
   CHECK(ReadBack("---\nA rule\n\n---\nAnd more", "in.md").texts == Lines{"A rule\n\nAnd more"});
   CHECK_FAILS(tc::InputError, "in.md:1: the HTML nests",
               ReadBack(repeated("> ", 2000) + "a", "in.md"));
@@ -127,13 +134,24 @@ TEST_CASE("a format that no reader knows is refused by name, and never read as l
       {"%PDF-1.7", "in", "pdftotext"},
       {"COMMENT:\nEMAIL: a@example.com\nIP: 203.0.113.1", "in.txt", "a personal field"},
       {"- text: a\n  author_email: a@example.com", "in", "a personal field"},
+      {"From: A <a@example.com>\n\nHello", "Inbox", "a mail box"},
+      {"From a@example.com Mon Mar 25 14:00:00 2024", "in", "a mail box"},
+      {"1\tA\ta@example.com\tHello", "in", "a table with no header"},
+      {"+---+\n| 1 | 203.0.113.1   | Hello |", "in", "a personal field"},
+      {"<!-- made -->\n<user email=\"a@example.com\"/>", "in", "a personal field"},
+      {"203.0.113.1 - - [25/Mar/2024] GET", "access.log", "a log"},
+      {"ID,Author Name,Author Email,Comment", "in.csv.1", "header of a table"},
       {"name,email,message", "in", "header of a table"}};
   const tc::ReadOptions skip{.on_bad_record = [](const tc::InputError&) {}};
   for (const auto& test : cases)
     CHECK_FAILS(tc::InputError, test[2], ReadBack(test[0], test[1], skip));
-  for (const std::string text : {"<3 it", "<sarcasm>Fine</sarcasm>", "Insert into the oven.",
-                                 "Email: ask me later.", "Send me an email: a@example.com"})
+  for (const std::string text :
+       {"<3 it", "<sarcasm>Fine</sarcasm>", "Insert into the oven.", "Email: ask me later.",
+        "<grin>", "[\"Fine\"] he said", "IP: 2.0", "Thanks, a@example.com, for that",
+        "Send me an email: a@example.com"})
     CHECK(ReadBack(text, "in").texts == Lines{text});
+  CHECK(ReadBack(repeated("Fine.\n", 60) + "Email: a@example.com", "in").texts.size() == 61);
+  CHECK(ReadBack("Email: a@example.com", "in", {.keep_every_record = true}).texts.size() == 1);
   CHECK(ReadBack("<?php a();", "in", {.format = tc::InputFormat::text}).texts.size() == 1);
 }
 

@@ -83,9 +83,27 @@ TEST_CASE("what a site does not show is skipped and counted", "[exports]") {
   CHECK(read.warnings.size() == 5);
   CHECK(read.warnings.at(2) == "skipped as deleted: 6, the first at in:4");
 
+  for (const std::string mark :
+       {R"("visibility": "direct")", R"("is_hidden": 1)", R"("state": "awaiting_moderation")",
+        R"("deletedAt": {"$date": 1711324800})", R"("comment_type": "order_note")"})
+    CHECK(ReadBack(R"({"id": 1, "text": "x", )" + mark + '}', "in").withheld == Lines{"1"});
+
   const std::string query = R"({"text": "A draft", "status": "pending"})";
   CHECK(ReadBack(query, "in", {.keep_every_record = true}).texts == Lines{"A draft"});
   CHECK(ReadBack(query, "in", {.fields = {{"status", ""}}}).texts == Lines{"A draft"});
+}
+
+TEST_CASE("a thread keeps its replies at any depth, and its good comments", "[exports]") {
+  const std::string thread =
+      R"({"children": [{"text": "a", "children": [{"link_id": "t3_p", "body": "b"}]},
+                                 {"text": "x", "date": "never", "replies": ["c"]}]})";
+  CHECK_FAILS(tc::InputError, R"(fields["comments"] = "children")", ReadBack(thread, "in.json"));
+  tc::ReadOptions options{.fields = {{"comments", "children"}}};
+  CHECK_FAILS(tc::InputError, "'never'", ReadBack(thread, "in.json", options));
+  options.on_bad_record = [](const tc::InputError&) {};
+  const ReadBack read(thread, "in.json", options);
+  CHECK(read.texts == Lines{"a", "b", "c"});
+  CHECK(read.warnings.at(0).starts_with("bad comments skipped inside a record: 1, at in.json:1"));
 }
 
 TEST_CASE("a verbatim record is taken as it stands", "[exports]") {

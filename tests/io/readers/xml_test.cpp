@@ -21,7 +21,9 @@ std::string wordpress_post(int id, const std::string& status, const std::string&
       "<item><title>Crust &amp;amp; crumb</title><content:encoded><![CDATA[<!-- wp:paragraph -->",
       "<p>On crust.</p>]]></content:encoded><excerpt:encoded>Short.</excerpt:encoded><wp:post_id>",
       id, "</wp:post_id><wp:status>", status, "</wp:status><wp:post_type>", type,
-      "</wp:post_type><category domain=\"post_tag\">Bread</category>\n", rest, "</item>");
+      "</wp:post_type><category domain=\"post_tag\">Bread</category>",
+      "<category domain=\"author\">a@example.com</category>&#x1B;\uFFFF", '\0', "\n", rest,
+      "</item>");
 }
 
 std::string wordpress_site(const std::string& posts) {
@@ -40,6 +42,9 @@ TEST_CASE("a WordPress export gives its public posts and their approved comments
                          wordpress_comment(6, "x", "1", "pingback")) +
       wordpress_post(8, "private", wordpress_comment(7, "x")) +
       wordpress_post(9, "publish", "<wp:post_password>p</wp:post_password>") +
+      wordpress_post(11, "inherit",
+                     "<wp:post_parent>8</wp:post_parent>" + wordpress_comment(8, "x"),
+                     "attachment") +
       wordpress_post(10, "publish", "", "feedback"));
   for (const std::string& form : {site, "\xef\xbb\xbf\r\n  " + site + "\n"}) {
     const ReadBack read(form, "standard input", {.fields = {{"text", "message"}}});
@@ -48,9 +53,9 @@ TEST_CASE("a WordPress export gives its public posts and their approved comments
           CommentList{{"1", "Steam & wait.", false, "7", false, {"Bread"}, lady_day}});
   }
   const ReadBack read(site, "in.xml");
-  CHECK(read.withheld == Lines{"2", "3", "4", "5", "6", "7"});
+  CHECK(read.withheld == Lines{"2", "3", "4", "5", "6", "7", "8"});
   CHECK(read.warnings == Lines{"skipped as spam: 2, the first at in.xml:4",
-                               "skipped as unapproved or private: 4, the first at in.xml:6",
+                               "skipped as unapproved or private: 5, the first at in.xml:6",
                                "skipped as deleted: 1, at in.xml:7",
                                "skipped as a pingback or a site's own note: 1, at in.xml:8"});
 }

@@ -16,8 +16,16 @@
 
 namespace topiccomment::detail {
 
-/// Turns bytes into UTF-8, a piece at a time. Wrong bytes become zero bytes, so that they can be
-/// reported with their own line.
+/// Stands for wrong bytes, so that they can be reported with their own line. No UTF-8 has it.
+inline constexpr char wrong_byte = '\xff';
+
+/// A zero byte is most likely half of a character in UTF-16.
+inline bool is_text(std::string_view text) {
+  return text.find('\0') == std::string_view::npos &&
+         text.find(wrong_byte) == std::string_view::npos;
+}
+
+/// Turns bytes into UTF-8, a piece at a time.
 class Decoder {
  public:
   /// Throws ArgumentError if iconv does not know the encoding.
@@ -33,7 +41,7 @@ class Decoder {
       const std::size_t skipped = std::min(in_left, unit_bytes_);
       in += skipped;
       in_left -= skipped;
-      text += '\0';
+      text += wrong_byte;
     }
     raw.erase(0, raw.size() - in_left);
   }
@@ -41,7 +49,7 @@ class Decoder {
   /// Some encodings hold a letter back, in case an accent follows.
   void finish(std::string& raw, std::string& text) {
     convert(nullptr, nullptr, text);
-    if (!std::exchange(raw, {}).empty()) text += '\0';
+    if (!std::exchange(raw, {}).empty()) text += wrong_byte;
   }
 
  private:

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "topiccomment/text/document.hpp"
+#include "topiccomment/text/tokenizer.hpp"
 
 namespace topiccomment::detail {
 
@@ -28,7 +29,7 @@ inline std::string field_spelling(std::string_view name) {
 /// The fields in which a site says that it does not show a record.
 inline bool is_moderation_field(std::string_view field) {
   return field == "spam" || field == "deleted" || field == "approved" || field == "status" ||
-         field == "type";
+         field == "type" || field == "hidden";
 }
 
 /// Settles which of our fields a name in the input stands for.
@@ -49,8 +50,10 @@ class FieldNames {
     for (const std::string field : ours) {
       if (!given.contains(field)) by_spelling_.emplace(field_spelling(field), field);
     }
-    for (const auto& [name, field] : other_names) {
-      if (!given.contains(field)) by_spelling_.emplace(name, field);
+    for (const auto& other : other_names) {
+      if (given.contains(other.first)) continue;
+      split_at_spaces(other.second,
+                      [&](std::string_view name) { by_spelling_.emplace(name, other.first); });
     }
   }
 
@@ -78,14 +81,16 @@ class FieldNames {
   static constexpr std::array ours{"id",       "article_id", "title",    "body",    "text",
                                    "comments", "prompt",     "response", "replies", "generated",
                                    "tags",     "date",       "verbatim", "spam",    "deleted",
-                                   "approved", "status",     "type"};
+                                   "approved", "status",     "type",     "hidden"};
+  /// Each field with its other spellings.
   static constexpr std::array other_names{
-      std::pair{"tag", "tags"},          std::pair{"isspam", "spam"},
-      std::pair{"isdeleted", "deleted"}, std::pair{"deletedat", "deleted"},
-      std::pair{"removed", "deleted"},   std::pair{"isremoved", "deleted"},
-      std::pair{"dead", "deleted"},      std::pair{"isapproved", "approved"},
-      std::pair{"state", "status"},      std::pair{"commentapproved", "approved"},
-      std::pair{"commenttype", "type"}};
+      std::pair{"tags", "tag"},
+      std::pair{"spam", "isspam"},
+      std::pair{"deleted", "isdeleted deletedat removed isremoved dead"},
+      std::pair{"hidden", "ishidden private isprivate pending ispending isminimized"},
+      std::pair{"approved", "isapproved commentapproved ispublic published"},
+      std::pair{"status", "state visibility moderationstatus"},
+      std::pair{"type", "commenttype"}};
 
   [[noreturn]] static void refuse(const std::string& field) {
     std::string list;

@@ -96,7 +96,7 @@ class Fields {
         lines_.fail("the record has more tags than the limit of ", most_record_tags);
     };
     if (Json* value = find("tags"); value != nullptr && value->is_array()) {
-      for (Json& item : *value) add(as_text(&item, "tags"));
+      for (Json& item : *value) add(as_text(item.contains("name") ? &item["name"] : &item, "tags"));
     } else if (const std::string list = text("tags"); !list.empty()) {
       split_tags(list, add);
     }
@@ -119,9 +119,11 @@ class Fields {
  private:
   void keep(FieldNames& names, const std::string& name, Json& value) {
     const std::string field = names.field(name);
-    if (is_moderation_field(field) && skip_reason_.empty() && value.is_primitive()) {
-      const std::string word = value.is_string() ? value.get<std::string>() : value.dump();
-      skip_reason_ = detail::skip_reason(field, trimmed(ascii_lower(word)));
+    if (is_moderation_field(field) && skip_reason_.empty()) {
+      const std::string word = value.is_string()
+                                   ? value.get<std::string>()
+                                   : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+      skip_reason_ = detail::skip_reason(field, field_spelling(word));
     }
     // Of "id" and "_id", the exact name counts.
     if (!field.empty() && (!values_.contains(field) || name == field)) values_[field] = &value;
@@ -130,6 +132,7 @@ class Fields {
   std::string as_text(Json* value, const char* field) const {
     if (value == nullptr || value->is_null()) return {};
     if (value->is_number()) return value->dump();  // exporters write the text "1984" this way
+    if (value->is_binary()) lines_.fail('"', field, "\" is a YAML alias; write its value out");
     if (!value->is_string()) {
       lines_.fail('"', field, "\" must be text, not ", value->type_name(), "; ",
                   Option{"ReadOptions::fields", "OUTER.INNER", field},

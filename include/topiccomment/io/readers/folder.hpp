@@ -62,6 +62,8 @@ inline bool holds_no_text(const Path& file, const std::set<Path>& all) {
                                   ".css", ".js", ".woff", ".woff2", ".ttf", ".mp3", ".mp4"}) ||
       is_one_of(name, {"thumbs.db", "desktop.ini"}))
     return true;
+  const bool in_dump = all.contains(Path(file).replace_filename("Posts.xml"));
+  if (in_dump && is_one_of(name, {"readme.txt", "license.txt"})) return true;
   const std::string stem = file.filename().string().substr(0, name.find(".xml"));
   const auto beside = [&](const char* table) {
     return all.contains(

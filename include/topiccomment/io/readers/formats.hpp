@@ -12,6 +12,7 @@
 
 #include "topiccomment/io/readers/line_reader.hpp"
 #include "topiccomment/io/readers/moderation.hpp"
+#include "topiccomment/text/ascii.hpp"
 #include "topiccomment/text/markup/elements.hpp"
 
 namespace topiccomment::detail {
@@ -52,14 +53,14 @@ inline constexpr std::array other_formats{
                 {"PK\3\4", "\x1f~", "(~/~", "BZh91AY", "~7zXZ", "7z~~'"},
                 "a compressed file or a workbook; unpack it or save it as CSV. Gzip and Zstandard "
                 "are read from a file whose name ends in .gz or .zst"},
-    OtherFormat{".toml .ini .mbox .eml .vcf .ics .php ",
+    OtherFormat{".toml .ini .mbox .eml .vcf .ics .php .js ",
                 {"BEGIN:V", "<?php"},
                 "structured text that no reader knows; convert it to JSON Lines or CSV"}};
 
 inline bool has_signature(std::string_view line, std::string_view signature) {
   return !signature.empty() && line.size() >= signature.size() &&
          std::ranges::equal(line.substr(0, signature.size()), signature, [](char c, char wanted) {
-           return c == (wanted == '~' ? '\0' : wanted);
+           return wanted == '~' ? !is_text({&c, 1}) : c == wanted;
          });
 }
 
@@ -82,8 +83,9 @@ inline bool starts_like_json(std::string_view line) {
   line = trimmed(line);
   if (!line.starts_with('{') && !line.starts_with('[')) return false;
   const std::string_view rest = trimmed(line.substr(1));
-  return rest.empty() || line == "[]" ||
-         std::string_view("\"'{").find(rest.front()) != std::string_view::npos;
+  const bool ends_in_prose =
+      rest.starts_with('"') && line.starts_with('[') && line.find("\"] ") != std::string_view::npos;
+  return rest.empty() || line == "[]" || (ascii::is_in(rest.front(), "\"'{") && !ends_in_prose);
 }
 
 /// Lines are the safer reading, since a bad one can be skipped.
@@ -109,8 +111,10 @@ inline InputFormat choose_format(const std::string& ending, std::string_view fir
   const std::string line = ascii_lower(std::string(trimmed(first_line)));
   if (line.starts_with("<!doctype html") || line.starts_with("<html")) return InputFormat::html;
   const std::optional<Tag> tag = leading_tag(line);
-  const bool is_root = tag && !tag->closes && element_kind(tag->name) == ElementKind::unknown &&
-                       (tag->has_values || tag->size == line.size() || line[tag->size] == '<');
+  // A root alone on its line is a plural, such as <users>, and a <grin> is not.
+  const bool is_root = tag && !tag->closes && tag->kind == ElementKind::unknown &&
+                       (tag->has_values || (tag->size == line.size() && tag->name.ends_with('s')) ||
+                        line[tag->size] == '<');
   return is_root || line.starts_with("<?xml") || line.starts_with("<!doctype ")
              ? InputFormat::xml
              : InputFormat::automatic;

@@ -51,8 +51,8 @@ class LineReader {
     }
   }
 
-  /// The next line that is not blank, valid until the next call. It starts a record, and has a zero
-  /// byte wherever the bytes were wrong. Throws InputError for an overlong line.
+  /// The next line that is not blank, valid until the next call. It starts a record, and may
+  /// not be text. Throws InputError for an overlong line.
   std::optional<std::string_view> next() {
     while (true) {
       record_line_ = line_ + 1;
@@ -112,7 +112,7 @@ class LineReader {
   /// Throws InputError if `text` came from wrong bytes.
   template <std::derived_from<InputError> E = InputError>
   void require_text(std::string_view text) const {
-    if (text.find('\0') == std::string_view::npos) return;
+    if (is_text(text)) return;
     fail<E>("this is not ", options_.encoding, " text; name the file's encoding with ",
             Option{"ReadOptions::encoding"}, ", such as ", Option{"ReadOptions::encoding", "GBK"},
             ", WINDOWS-1252 or UTF-16");

@@ -29,20 +29,28 @@ inline bool means_no(std::string_view word) {
   return is_one_of(word, {"false", "no", "0", "0.0", "f", "n"});
 }
 
-/// What `word` in a moderation field says. One that we do not know says nothing.
+/// What a moderation field says by `word`, in lower case and with no spaces, '_' or '-'. A word
+/// that we do not know says nothing.
 inline SkipReason skip_reason(std::string_view field, std::string_view word) {
-  if (field == "type") return is_one_of(word, {"pingback", "trackback"}) ? skipped_pingback : "";
+  if (field == "type") {
+    return is_one_of(word, {"pingback", "trackback", "ordernote", "webhookdelivery", "actionlog"})
+               ? skipped_pingback
+               : "";
+  }
   if (field == "spam") return means_yes(word) ? skipped_spam : "";
+  if (field == "hidden") return means_yes(word) ? skipped_unapproved : "";
   if (field == "deleted") {
-    const bool is_moment = word.size() >= 8 && word.front() >= '1' && word.front() <= '9';
+    const bool is_moment = word.size() >= 8 && !word.starts_with("000") &&
+                           word.find_first_of("123456789") != std::string_view::npos;
     return means_yes(word) || is_moment ? skipped_deleted : "";
   }
-  if (word == "spam") return skipped_spam;
-  if (is_one_of(word, {"deleted", "removed", "trash", "trashed", "post-trashed"}))
+  if (is_one_of(word, {"spam", "likelyspam"})) return skipped_spam;
+  if (is_one_of(word, {"deleted", "removed", "trash", "trashed", "posttrashed"}))
     return skipped_deleted;
-  const bool waits =
-      is_one_of(word, {"unapproved", "pending", "hold", "held", "heldforreview", "waiting",
-                       "moderation", "rejected", "hidden", "private", "unpublished"});
+  const bool waits = is_one_of(
+      word, {"unapproved", "pending", "pendingreview", "hold", "held", "heldforreview", "waiting",
+             "moderation", "awaitingmoderation", "premod", "flagged", "rejected", "declined",
+             "blocked", "hidden", "private", "direct", "draft", "unpublished"});
   return waits || (field == "approved" && means_no(word)) ? skipped_unapproved : "";
 }
 

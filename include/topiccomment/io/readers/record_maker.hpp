@@ -32,6 +32,9 @@ class RecordMaker {
       raw_.markup = Markup::markdown;
       raw_.comments_are_apart = true;
     }
+    if (raw_.value.contains("_id") && raw_.value.contains("message") &&
+        !raw_.value.contains("title"))
+      adopt_static_comment_names(raw_.value, "", names_);
     const Fields fields(raw_.value, names_, input_.lines);
     verbatim_ = fields.flag("verbatim");
     const auto [id, numeric] = fields.id();
@@ -50,6 +53,7 @@ class RecordMaker {
       record_.article = {.body = plain(fields.text("prompt"))};
       // So that the responses to one prompt belong together.
       record_.article->id = article_id.empty() ? prompt_id(record_.article->body) : article_id;
+      comments_met_ = fields.find("response") ? 1 : 0;
       if (fields.find("response"))
         add_comment(fields, fields.find("response"), "response",
                     {own_id, "", numeric, record_.article->id});
@@ -76,9 +80,16 @@ class RecordMaker {
     }
   }
 
+  /// A title is seldom HTML, and often about a tag.
+  std::string plain_title(std::string title) const {
+    const bool has_tags = title.find("</") != std::string::npos;
+    return has_tags || raw_.markup == Markup::none ? plain(std::move(title))
+                                                   : without_entities(title);
+  }
+
   /// Returns false if it is skipped, and its comments with it. A draft is not: it may be a query.
   bool add_article(const Fields& fields, const std::string& id) {
-    record_.article = {plain(fields.text("title")), plain(fields.text("body")), id};
+    record_.article = {plain_title(fields.text("title")), plain(fields.text("body")), id};
     record_.surely_article = raw_.comments_are_apart;
     Article& article = *record_.article;
     if (article.body.empty()) article.body = plain(fields.text("text"));
@@ -96,13 +107,10 @@ class RecordMaker {
   void add_lone_comment(const Fields& fields, Comment comment) {
     const bool kept = input_.state.options.keep_every_record;
     Json* text = raw_.value.is_string() ? &raw_.value : fields.find("text");
-    if (text == nullptr && fields.skip_reason().empty()) {
-      input_.lines.fail(R"(the record has no "title", "body", "text" or "prompt"; name its field )"
-                        "for the text with ",
-                        Option{"ReadOptions::fields", "NAME", "text"});
-    }
+    if (text == nullptr && fields.skip_reason().empty()) fail_without_text();
     if (!fields.find("id")) warn_of_unread_id();
     const std::string owner = comment.article_id;
+    ++comments_met_;
     add_comment(fields, text, "text", std::move(comment), kept);
     add_thread(fields, owner);
   }
@@ -110,7 +118,6 @@ class RecordMaker {
   /// Gives `comment` its text and date, unless it is skipped. `text` is a bare string, or `field`.
   void add_comment(const Fields& fields, Json* text, const char* field, Comment comment,
                    bool kept = false) {
-    ++comments_met_;
     SkipReason reason = fields.skip_reason();
     if (reason.empty() || kept) {
       if (text == nullptr || text->is_null()) reason = skipped_textless;
@@ -121,14 +128,15 @@ class RecordMaker {
     if (!reason.empty() && !kept) return input_.withhold(reason, comment.id);
     comment.text = plain(std::move(comment.text));
     comment.date = fields.date();
-    count_shared(comment.article_id.size());
     record_.comments.push_back(std::move(comment));
   }
 
-  /// A comment's "replies" are comments on the same article. Some sites keep only a count there.
+  /// A comment's replies are comments on the same article. Some sites keep only a count there.
   void add_thread(const Fields& comment, const std::string& owner) {
-    if (Json* replies = comment.find("replies"); replies && replies->is_array())
-      add_nested(replies, owner);
+    for (const char* field : {"replies", "comments"}) {
+      if (Json* replies = comment.find(field); replies && replies->is_array())
+        add_nested(replies, owner);
+    }
   }
 
   void add_nested(Json* list, const std::string& owner) {
@@ -140,20 +148,30 @@ class RecordMaker {
                         Option{"ReadOptions::fields", "", "comments"}, " not at all");
     }
     for (Json& item : *list) {
+      if (is_from_reddit(item)) adopt_reddit_names(item, names_);
       const Fields fields(item, names_, input_.lines);
-      Json* text = item.is_string() || item.is_null() ? &item : fields.find("text");
-      if (text == nullptr && fields.skip_reason().empty())
-        input_.lines.fail("comment ", comments_met_ + 1, " has no \"text\"; name it with ",
-                          Option{"ReadOptions::fields", "NAME", "text"});
-      auto [id, numeric] = fields.id();
-      if (id.empty() && input_.state.options.fill_ids) {
-        id = join(record_.id, '#', comments_met_ + 1);
-        count_shared(id.size());
+      try {
+        add_nested_comment(item, fields, owner);
+      } catch (const InputError& error) {  // one bad comment should not cost a thread the others
+        if (!input_.state.options.on_bad_record) throw;
+        input_.state.warnings.add("bad comments skipped inside a record",
+                                  [&] { return error.diagnostic(); });
       }
-      add_comment(fields, text, "text",
-                  {id, "", numeric, owner, fields.flag("generated"), fields.tags()});
+      count_shared(owner.size() + filled(record_.id).size());
       add_thread(fields, owner);
     }
+  }
+
+  void add_nested_comment(Json& item, const Fields& fields, const std::string& owner) {
+    const std::size_t position = ++comments_met_;
+    Json* text = item.is_string() || item.is_null() ? &item : fields.find("text");
+    if (text == nullptr && fields.skip_reason().empty())
+      input_.lines.fail("comment ", position, " has no \"text\"; name it with ",
+                        Option{"ReadOptions::fields", "NAME", "text"});
+    auto [id, numeric] = fields.id();
+    if (id.empty() && input_.state.options.fill_ids) id = join(record_.id, '#', position);
+    add_comment(fields, text, "text",
+                {id, "", numeric, owner, fields.flag("generated"), fields.tags()});
   }
 
   void share_labels(const Fields& fields) {
@@ -173,6 +191,17 @@ class RecordMaker {
     if ((shared_bytes_ += bytes) <= LineReader::longest_record) return;
     input_.lines.fail(
         "the record's tags and id, once for each of its comments, pass the limit of 64 MiB");
+  }
+
+  [[noreturn]] void fail_without_text() const {
+    constexpr const char* cause = R"(the record has no "title", "body", "text" or "prompt"; )";
+    for (const auto& item : raw_.value.items()) {
+      if (item.value().is_array() && !item.value().empty() && item.value().front().is_object())
+        input_.lines.fail(cause, "if its list holds the comments, pass ",
+                          Option{"ReadOptions::fields", item.key(), "comments"});
+    }
+    input_.lines.fail(cause, "name its field for the text with ",
+                      Option{"ReadOptions::fields", "NAME", "text"});
   }
 
   /// With made-up ids in place of a site's own, `remove` would not find its comments.

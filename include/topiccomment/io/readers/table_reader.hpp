@@ -134,8 +134,8 @@ class TableReader : public Source {
 
   static Diagnostic quoting_advice() {
     return compose(
-        "; a quote inside a field is doubled and the field quoted. If this file never quotes its "
-        "fields, pass ",
+        "; a quote inside a field is doubled, not put after a backslash, and the field quoted. If "
+        "this file never quotes its fields, pass ",
         Option{"ReadOptions::quotes", "false"});
   }
 

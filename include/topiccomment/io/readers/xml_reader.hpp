@@ -7,6 +7,7 @@
 #include <expat.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -22,6 +23,24 @@
 #include "topiccomment/io/readers/exports/wordpress.hpp"
 
 namespace topiccomment::detail {
+
+/// XML forbids control characters, even by number, but sites pass on those that people paste.
+inline void blank_forbidden_characters(std::string& xml) {
+  const auto is_control = [](unsigned c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; };
+  for (std::size_t i = 0; i < xml.size(); ++i) {
+    const std::string_view rest = std::string_view(xml).substr(i, 8);
+    std::size_t size = is_control(static_cast<unsigned char>(xml[i])) ? 1 : 0;
+    if (xml[i] == '\xef' && (rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF"))) size = 3;
+    if (xml[i] == '&' && rest.starts_with("&#")) {
+      const bool is_hex = rest.starts_with("&#x");
+      unsigned number = ' ';
+      std::from_chars(rest.data() + (is_hex ? 3 : 2), rest.data() + rest.size(), number,
+                      is_hex ? 16 : 10);
+      if (is_control(number)) size = rest.find(';') + 1;
+    }
+    std::fill_n(&xml[i], size, ' ');
+  }
+}
 
 /// Hands the elements to the export that the root names. It opens no other file.
 class XmlReader : public Source {
@@ -92,16 +111,19 @@ class XmlReader : public Source {
 
   void feed() {
     // Expat reads an unfinished tag again with each piece, so the pieces grow with the tag.
-    std::string piece;
+    std::string piece = std::exchange(held_back_, {});
     do {
       const std::string_view block = input_.lines.block();
       ended_ = block.empty();
       piece += block;
       input_.lines.consume(block.size());
     } while (!ended_ && piece.size() < (fed_ - parsed_) / 2);
-    // XML forbids control characters, but sites pass on those that people paste.
-    std::ranges::replace_if(
-        piece, [](char c) { return c > 0 && c < ' ' && ascii_kind(c) != Ascii::space; }, ' ');
+    const std::size_t last = piece.find_last_of("&\xef");  // it may start one that is cut in two
+    if (!ended_ && last != std::string::npos && piece.size() - last < 8) {
+      held_back_ = piece.substr(last);
+      piece.resize(last);
+    }
+    blank_forbidden_characters(piece);
     fed_ += piece.size();
     const XML_Status status =
         XML_Parse(parser_.get(), piece.data(), static_cast<int>(piece.size()), ended_ ? 1 : 0);
@@ -173,6 +195,7 @@ class XmlReader : public Source {
                                                                   XML_ParserFree};
   CallbackGuard guard_;
   std::unique_ptr<XmlExport> export_;
+  std::string held_back_;
   std::string path_;
   std::vector<std::size_t> parents_;  ///< The length of each one's path.
   std::string* text_ = nullptr;       ///< Where the export wants the open element's text.

@@ -40,7 +40,8 @@ class YamlValues {
       const yaml_event_type_t type = event_.type;
       if (type == (in_list_ ? YAML_SEQUENCE_END_EVENT : YAML_SEQUENCE_START_EVENT)) {
         in_list_ = !in_list_;
-      } else if (type >= YAML_ALIAS_EVENT) {
+      } else if (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT ||
+                 type == YAML_SCALAR_EVENT) {
         lines_.set_record_line(first_line_ + event_.start_mark.line);
         values_ = 0;
         return value(1);
@@ -64,8 +65,8 @@ class YamlValues {
     } catch (const InputError& error) {
       throw Unreadable(error.diagnostic());
     }
-    if (event_.type == YAML_ALIAS_EVENT)  // a few lines of them can stand for gigabytes
-      lines_.fail<Unreadable>("a YAML alias is not read; write its value out");
+    // A few lines of aliases can stand for gigabytes. This is a value that no field accepts.
+    if (event_.type == YAML_ALIAS_EVENT) return Json::binary({});
     if (event_.type == YAML_SCALAR_EVENT) return scalar();
     if (event_.type == YAML_SEQUENCE_START_EVENT) {
       Json list = Json::array();

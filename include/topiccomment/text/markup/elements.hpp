@@ -55,23 +55,20 @@ inline constexpr std::size_t most_attributes = 1000;
 
 /// Something in the shape of a tag, which may yet be code such as `<int>`.
 struct Tag {
-  std::string name;  ///< In lower case.
+  std::string name{};  ///< In lower case.
+  std::string_view spelling{};
+  ElementKind kind = ElementKind::unknown;
   bool closes = false;
   std::size_t size = 0;
   std::size_t attributes = 0;
   bool has_values = false;
-
-  /// "a <b and c> d" is no tag: attributes with no value at all are prose.
-  ElementKind kind() const {
-    return attributes > 0 && !has_values ? ElementKind::unknown : element_kind(name);
-  }
 };
 
 /// The tag that `text` starts with. It stops at the next '<' outside quotes, so a call at each '<'
 /// takes linear time in all. Throws InputError past `most_attributes`, which cost a parser their
 /// square.
 inline std::optional<Tag> leading_tag(std::string_view text) {
-  Tag tag{.name = {}, .closes = text.starts_with("</")};
+  Tag tag{.closes = text.starts_with("</")};
   std::size_t i = tag.closes ? 2 : 1;
   if (!text.starts_with('<') || i == text.size() || ascii_kind(text[i]) != Ascii::letter)
     return std::nullopt;
@@ -92,7 +89,20 @@ inline std::optional<Tag> leading_tag(std::string_view text) {
                       "an HTML tag has more attributes than the limit of ", most_attributes);
   if (!is_whole) return std::nullopt;
   tag.size = i + 1;
+  tag.spelling = text.substr(tag.closes ? 2 : 1, tag.name.size());
+  tag.kind = element_kind(tag.name);
   return tag;
+}
+
+/// The length of the code, between backticks or ~~~, that `text` starts with: 0 if none opens
+/// there, and npos if it never closes.
+inline std::size_t markdown_code_size(std::string_view text) {
+  const std::string_view fence = text.substr(
+      0, text.starts_with("```") || text.starts_with("~~~") ? 3 : text.starts_with('`'));
+  if (fence.empty()) return 0;
+  const std::size_t close = text.find(fence, text.find_first_not_of(fence.front()));
+  if (close == std::string_view::npos) return close;
+  return std::min(text.find_first_not_of(fence.front(), close), text.size());
 }
 
 }  // namespace topiccomment::detail

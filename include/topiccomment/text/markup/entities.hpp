@@ -40,7 +40,10 @@ inline std::optional<std::string> windows_character(std::string_view name) {
                                   "–", "—", "˜", "™", "š", "›", "œ", "",  "ž", "Ÿ"};
   constexpr std::size_t first = 128;
   std::size_t number = 0;
-  if (name.starts_with('#')) std::from_chars(&name[0] + 1, name.data() + name.size(), number);
+  const bool is_hex = name.starts_with("#x") || name.starts_with("#X");
+  if (name.starts_with('#'))
+    std::from_chars(name.data() + (is_hex ? 2 : 1), name.data() + name.size(), number,
+                    is_hex ? 16 : 10);
   if (number < first || number >= first + characters.size()) return std::nullopt;
   return characters[number - first];
 }

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "topiccomment/core/c_callback.hpp"
+#include "topiccomment/text/ascii.hpp"
 #include "topiccomment/text/markup/elements.hpp"
 
 namespace topiccomment::detail {
@@ -24,15 +25,17 @@ inline constexpr std::size_t deepest_html = 1000;
 
 enum class HtmlSource {
   page,     ///< Its title is kept apart, and a line end is a space.
-  comment,  ///< Its writer's line ends stay, as sites show them.
+  program,  ///< A comment or an article that a program made HTML. Its line ends stay.
+  typed,    ///< Text in which a person may have typed tags. Its indentation stays too.
 };
 
-/// Lays out what a browser would show. It builds no tree, so memory follows the text.
+/// Lays out the text of what RealTags has made. It builds no tree, so memory follows the text.
 class HtmlText {
  public:
   /// Throws InputError past `deepest_html`, and for wrong bytes, at which libxml2 would guess.
   HtmlText(std::string html, HtmlSource source) : source_(source) {
     if (html.empty()) return;
+    if (source != HtmlSource::page) html.insert(0, "<body>");  // or a paragraph would be implied
     std::ranges::replace(html, '\0', ' ');
     require<InputError>(xmlCheckUTF8(reinterpret_cast<const xmlChar*>(html.c_str())) != 0,
                         "the HTML is not UTF-8");
@@ -80,43 +83,41 @@ class HtmlText {
   void open(std::string_view name) {
     require<InputError>(++depth_ <= deepest_html, "the HTML nests deeper than the limit of ",
                         deepest_html);
-    const ElementKind kind = element_kind(name);
-    unseen_ += kind == ElementKind::unseen;
     code_ += keeps_spacing(name);
+    if (name == "sup" && !text.empty() && ascii::is_digit(text.back())) gap_.exponent = true;
     if (name == "br") {
       ++gap_.breaks;
       return;
     }
-    part(kind);
+    part(element_kind(name));
     if (name == "title" || name == "h1")
-      in_title_ = source_ == HtmlSource::page && unseen_ == 0 && text.empty() && title.empty();
+      in_title_ = source_ == HtmlSource::page && text.empty() && title.empty();
   }
 
   void close(std::string_view name) {
-    const ElementKind kind = element_kind(name);
     depth_ -= depth_ > 0;
-    unseen_ -= unseen_ > 0 && kind == ElementKind::unseen;
     code_ -= code_ > 0 && keeps_spacing(name);
-    part(kind);
+    part(element_kind(name));
     if ((name == "title" || name == "h1") && std::exchange(in_title_, false)) title.swap(text);
   }
 
   void part(ElementKind kind) {
-    if (kind == ElementKind::cell || kind == ElementKind::unseen) gap_.space = true;
+    if (kind == ElementKind::cell) gap_.space = true;
     if (kind == ElementKind::line) gap_.breaks = std::max<std::size_t>(gap_.breaks, 1);
     if (kind == ElementKind::paragraph) gap_.breaks = 2;
   }
 
   void write(std::string_view piece) {
-    if (unseen_ > 0) return;
     for (const char c : piece) {
       const bool is_space = ascii_kind(c) == Ascii::space;
       if (is_space && (code_ == 0 || (c == '\n' && gap_.breaks > 0))) {
         gap_.space = true;
-        gap_.line_ends += c == '\n' && source_ == HtmlSource::comment;
+        gap_.line_ends += c == '\n' && source_ != HtmlSource::page;
+        gap_.indent = c == '\n' ? 0 : gap_.indent + (c == '\t' ? 4 : 1);
         continue;
       }
       if (gap_.space || gap_.breaks > 0) close_gap();
+      if (std::exchange(gap_.exponent, false) && ascii::is_digit(c)) text += '^';
       text += c;
     }
   }
@@ -126,6 +127,7 @@ class HtmlText {
     text.erase(text.find_last_not_of(ascii_spaces) + 1);
     const std::size_t breaks = std::min<std::size_t>(std::max(gap.breaks, gap.line_ends), 2);
     if (!text.empty()) text.append(std::max<std::size_t>(breaks, 1), breaks > 0 ? '\n' : ' ');
+    if (source_ == HtmlSource::typed && gap.line_ends > 0) text.append(gap.indent, ' ');
   }
 
   /// What is owed before the next character, if one comes.
@@ -133,6 +135,8 @@ class HtmlText {
     bool space = false;
     std::size_t breaks = 0;
     std::size_t line_ends = 0;
+    std::size_t indent = 0;
+    bool exponent = false;  ///< So that 10<sup>3</sup> is not 103.
   };
 
   HtmlSource source_;
@@ -140,7 +144,6 @@ class HtmlText {
   CallbackGuard guard_;
   Gap gap_;
   std::size_t depth_ = 0;
-  std::size_t unseen_ = 0;
   std::size_t code_ = 0;
   bool in_title_ = false;
 };

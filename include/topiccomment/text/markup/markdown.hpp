@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "topiccomment/core/c_callback.hpp"
-#include "topiccomment/text/markup.hpp"
+#include "topiccomment/text/markup/real_tags.hpp"
 
 namespace topiccomment::detail {
 
@@ -58,12 +58,15 @@ class MarkdownAsHtml {
     if (type == MD_TEXT_BR) {
       to += "<br>";
     } else if (type == MD_TEXT_HTML || type == MD_TEXT_ENTITY) {
-      const std::optional<Tag> tag = leading_tag(text);
-      const bool is_code = tag && tag->size == text.size() && tag->attributes == 0 &&
-                           tag->kind() == ElementKind::unknown;  // List<int>
-      is_code ? append_escaped(to, text) : void(to += text);
+      to += text;
     } else {
-      append_escaped(to, text);
+      for (const char c : text) {  // RealTags must find no more code in it
+        if (c == '`' || c == '~') {
+          to += c == '`' ? "&#96;" : "&#126;";
+        } else {
+          append_escaped(to, {&c, 1});
+        }
+      }
     }
   }
 

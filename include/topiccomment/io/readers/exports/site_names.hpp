@@ -51,15 +51,21 @@ inline void adopt_reddit_names(Json& object, FieldNames& names) {
     rename_field(object, "body", "text", names);
   rename_field(object, "created_utc", "date", names);
   rename_field(object, "subreddit", "tags", names);
-  if (!rename_field(object, "link_id", "article_id", names)) return;
-  auto* link = object["article_id"].get_ptr<std::string*>();
+  auto* link = object.contains("link_id") ? object["link_id"].get_ptr<std::string*>() : nullptr;
   if (link != nullptr && link->starts_with("t3_")) link->erase(0, 3);
+  rename_field(object, "link_id", "article_id", names);
 }
 
 /// For the files that Staticman and its like write, one a comment, in a folder for each post.
 inline void adopt_static_comment_names(Json& object, const std::string& post, FieldNames& names) {
-  if (!object.is_object() || object.contains("comments")) return;
-  for (const char* name : {"message", "comment"}) rename_field(object, name, "text", names);
+  if (!object.is_object()) return;
+  if (const auto nested = object.find("comments"); nested != object.end() && nested->is_array()) {
+    for (Json& comment : *nested) adopt_static_comment_names(comment, "", names);
+    return;
+  }
+  for (const char* name : {"message", "comment"}) {
+    if (rename_field(object, name, "text", names)) object.erase("title");  // it is a subject line
+  }
   if (object.contains("title")) return;
   for (const char* name : {"content", "body"}) rename_field(object, name, "text", names);
   for (const char* name : {"slug", "post_id"}) rename_field(object, name, "article_id", names);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,11 +19,15 @@ class WordPressExport : public XmlExport {
  public:
   using XmlExport::XmlExport;
 
-  std::string* open(std::string_view path, const XmlAttributes& /*attributes*/) override {
+  std::string* open(std::string_view path, const XmlAttributes& attributes) override {
     static const std::map<std::string_view, std::string Post::*> of_post{
-        {"channel/item/title", &Post::title},    {"channel/item/encoded", &Post::body},
-        {"channel/item/post_id", &Post::id},     {"channel/item/status", &Post::status},
-        {"channel/item/post_type", &Post::type}, {"channel/item/post_password", &Post::password}};
+        {"channel/item/title", &Post::title},
+        {"channel/item/encoded", &Post::body},
+        {"channel/item/post_id", &Post::id},
+        {"channel/item/status", &Post::status},
+        {"channel/item/post_parent", &Post::parent},
+        {"channel/item/post_type", &Post::type},
+        {"channel/item/post_password", &Post::password}};
     static const std::map<std::string_view, std::string Remark::*> of_remark{
         {"channel/item/comment/comment_id", &Remark::id},
         {"channel/item/comment/comment_content", &Remark::text},
@@ -31,10 +36,13 @@ class WordPressExport : public XmlExport {
         {"channel/item/comment/comment_approved", &Remark::approved},
         {"channel/item/comment/comment_type", &Remark::type}};
     const std::size_t line = input().lines.record_line();
-    is_wxr_ = is_wxr_ || path == "channel/wxr_version" || path == "channel/item/post_id";
+    is_wxr_ = is_wxr_ || path == "channel/wxr_version" || path == "channel/item/post_id" ||
+              path == "channel/item/comment";
     if (path == "channel/item") post_ = {.line = line};
     if (path == "channel/item/comment") remark_ = {.line = line};
-    if (path == "channel/item/category" && post_.tags.size() <= most_record_tags)
+    // Plug-ins list authors as categories too, by their e-mail addresses.
+    if (path == "channel/item/category" && attributes["domain"] != "author" &&
+        post_.tags.size() <= most_record_tags)
       return &post_.tags.emplace_back();
     if (const auto part = of_remark.find(path); part != of_remark.end())
       return &(remark_.*part->second);
@@ -46,7 +54,7 @@ class WordPressExport : public XmlExport {
 
   void close(std::string_view path) override {
     if (!is_wxr_ && (path == "channel/item" || path.empty())) refuse_xml(input().lines, "rss");
-    if (path == "channel/item/category") count(post_.tags.back().size());
+    if (path == "channel/item/category" && !post_.tags.empty()) count(post_.tags.back().size());
     if (path == "channel/item/comment") close_remark();
     if (path == "channel/item") close_post();
   }
@@ -54,16 +62,12 @@ class WordPressExport : public XmlExport {
  private:
   struct Post {
     std::size_t line = 0;
-    std::string title{}, body{}, id{}, status{}, type{}, password{};
+    std::string title{}, body{}, id{}, status{}, type{}, password{}, parent{};
     std::vector<std::string> tags{};
     Json comments = Json::array();
     std::size_t bytes = 0;
     bool given = false;  ///< Whether some of its comments have gone ahead.
 
-    /// An attachment inherits the status of its post, which is not known here.
-    bool is_public() const {
-      return is_one_of(trimmed(status), {"publish", "inherit", ""}) && trimmed(password).empty();
-    }
     /// The rest are menus, templates, contact forms and the like, unless readers comment on them.
     bool is_writing() const { return is_one_of(trimmed(type), {"post", "page", ""}); }
   };
@@ -72,6 +76,14 @@ class WordPressExport : public XmlExport {
     std::size_t line = 0;
     std::string id{}, text{}, local_date{}, date{}, approved{}, type{};
   };
+
+  /// An attachment is as public as its post, which must have come before it.
+  bool is_public() const {
+    const std::string parent(trimmed(post_.parent));
+    if (trimmed(post_.status) == "inherit")
+      return is_one_of(parent, {"", "0"}) || public_posts_.contains(parent);
+    return is_one_of(trimmed(post_.status), {"publish", ""}) && trimmed(post_.password).empty();
+  }
 
   void count(std::size_t bytes) { input().lines.require_within_limit(post_.bytes += bytes); }
 
@@ -86,7 +98,7 @@ class WordPressExport : public XmlExport {
     // A very long thread comes as several records, so that memory does not follow it.
     constexpr std::size_t full_record = std::size_t{8} << 20;
     if (post_.bytes > full_record && !post_.status.empty()) close_post();
-    const bool has_date = trimmed(remark_.date) >= "1";
+    const bool has_date = !trimmed(remark_.date).empty() && !remark_.date.starts_with("0000");
     count(remark_.text.size() + id.size() + remark_.date.size() + remark_.local_date.size() + 256);
     post_.comments.push_back({{"id", id},
                               {"text", trimmed(remark_.text)},
@@ -97,7 +109,8 @@ class WordPressExport : public XmlExport {
     Json comments = std::exchange(post_.comments, Json::array());
     post_.bytes = 0;
     input().lines.set_record_line(post_.line);
-    if (!post_.is_public()) {
+    if (is_public()) public_posts_.emplace(trimmed(post_.id));
+    if (!is_public()) {
       if (post_.is_writing() && !post_.given) input().warn(skipped_unapproved);
       for (const Json& comment : comments) input().withhold(skipped_unapproved, comment["id"]);
     } else if (!comments.empty() || (post_.is_writing() && !post_.given)) {
@@ -114,6 +127,7 @@ class WordPressExport : public XmlExport {
   }
 
   bool is_wxr_ = false;
+  std::set<std::string> public_posts_;
   Post post_;
   Remark remark_;
 };

@@ -53,7 +53,11 @@ class XmlExport {
   const Input& input() const { return input_; }
 
   void add(Json record, std::size_t line, Markup markup = Markup::unknown) {
-    found.push_back({{std::move(record), markup, true, true}, line});
+    found.push_back({{.value = std::move(record),
+                      .markup = markup,
+                      .has_our_names = true,
+                      .comments_are_apart = true},
+                     line});
   }
 
  private:

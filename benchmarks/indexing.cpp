@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <thread>
+#include <utility>
 
 #include "support.hpp"
 #include "topiccomment/commenter/commenter.hpp"
@@ -45,7 +46,7 @@ void time_indexing(benchmark::State& state, const Paths& paths, const tc::Corpus
       tc::IndexWriter writer(model, paths[2]);
       for (std::size_t i = 0; i < static_cast<std::size_t>(state.range()); ++i)
         writer.add(spliced_comment(corpus, i));
-      writer.finish();
+      writer.finish({.force = true});
     });
   }
 }
@@ -69,6 +70,19 @@ void time_adding(benchmark::State& state, const Paths& paths, const tc::Corpus& 
     }
   }
   commenter.remove(ids);
+}
+
+/// Until the text is gone from the disk, each time from opening the index, as `remove` does.
+void time_removing(benchmark::State& state, const Paths& paths) {
+  auto commenter = tc::Commenter::open(open_model(paths), paths[2]);
+  std::vector<tc::Comment> removed;
+  for (std::size_t i = 0; std::cmp_less(removed.size(), state.max_iterations); ++i) {
+    const auto found = commenter.find(std::to_string(tc::Random(i).below(commenter.size())));
+    if (found && std::ranges::count(removed, *found) == 0) removed.push_back(*found);
+  }
+  auto next = removed.begin();
+  for ([[maybe_unused]] auto _ : state) tc::remove_comments(paths[2], std::array{(next++)->id});
+  commenter.add(removed);
 }
 
 }  // namespace
@@ -95,6 +109,9 @@ int main(int argc, char** argv) {
         time_adding(state, paths, corpus, reopen);
       })->Iterations(1);
     }
+    add("open_and_remove_1", [&](benchmark::State& state) {
+      time_removing(state, paths);
+    })->Iterations(20);
     benchmark::RunSpecifiedBenchmarks();
   });
 }

@@ -141,6 +141,8 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
   index.model();
   index.comment_files();
   index.output("The index folder to write");
+  index.flag("--force", arguments.force,
+             "Replace an index even with one under half its size, or from mostly bad records");
   index.compute();
 
   Flags add(app, arguments, Command::add, "add", "Add comments to an index, or replace them by id");
@@ -149,16 +151,26 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
   add.comment_files();
   add.compute();
 
-  Flags remove(app, arguments, Command::remove, "remove", "Remove comments from an index by id");
+  Flags remove(app, arguments, Command::remove, "remove", "Erase comments from an index by id");
   remove.index();
   remove.option("ID", arguments.ids, "With none, ids are read from standard input, one a line");
   remove.option("--ids", arguments.id_list, "A UTF-8 file of ids, one a line");
   remove.quiet();
 
   Flags compact(app, arguments, Command::compact, "compact",
-                "Erase removed comments from an index's files");
+                "Free the room of removed comments, and join small segments");
   compact.index();
   compact.quiet();
+
+  Flags reindex(app, arguments, Command::reindex, "reindex", "Move an index to a new model");
+  reindex.model();
+  reindex.index();
+  reindex.compute();
+
+  Flags export_index(app, arguments, Command::export_index, "export",
+                     "Print an index's comments as JSON Lines, which `index` reads back");
+  export_index.index();
+  export_index.quiet();
 
   Flags info(app, arguments, Command::info, "info",
              "Verify and describe a model, index or checkpoint");
@@ -170,8 +182,8 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
 void settle(Arguments& arguments) {
   if (arguments.train.stemmer == "none") arguments.train.stemmer = "";
   const Command command = arguments.command;
-  arguments.reading.fill_ids = command != Command::add && command != Command::comment &&
-                               command != Command::reply && command != Command::report;
+  // A position will do to show which comment is which, but never to store one.
+  arguments.reading.fill_ids = command == Command::rank;
   if (command == Command::index || command == Command::add) return;
   // Only an index keeps them, so an odd date must not stop anything else.
   for (const char* field : {"date", "tags"}) arguments.reading.fields[field] = "";
@@ -318,7 +330,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, 
   app.require_subcommand(0, 1);
   declare_commands(app, arguments);
   try {
-    app.parse(argc, argv);
+    parse_literally(app, argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

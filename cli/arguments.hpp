@@ -20,6 +20,8 @@ enum class Command {
   add,
   remove,
   compact,
+  reindex,
+  export_index,
   info,
   comment,
   rank,
@@ -57,6 +59,7 @@ struct Arguments {
   std::string stop_words;
   bool resume = false;
 
+  bool force = false;
   std::vector<std::string> ids;
   std::string id_list;
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <filesystem>
+#include <system_error>
 
 #include "messages.hpp"
 #include "topiccomment/io/checkpoint_file.hpp"
@@ -71,6 +72,10 @@ std::string CheckpointFile::advice() const {
   return "; the same command with --resume goes on from " + path_;
 }
 
-void CheckpointFile::remove() const { std::filesystem::remove(path_); }
+void CheckpointFile::remove() const {
+  std::error_code error;  // the run has succeeded all the same
+  std::filesystem::remove(path_, error);
+  if (error) terminal_.warning(join(path_, ": cannot remove: ", error.message()));
+}
 
 }  // namespace cli

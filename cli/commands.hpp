@@ -45,6 +45,8 @@ class Commands {
       case Command::index:
       case Command::add:
         return index(device_, arguments_, terminal_);
+      case Command::reindex:
+        return reindex(device_, arguments_, terminal_);
       case Command::comment:
         return comment(device_, arguments_, terminal_);
       case Command::rank:

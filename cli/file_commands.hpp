@@ -2,30 +2,65 @@
 
 // The commands that need no model and no device.
 
-#include <set>
+#include <cstddef>
+#include <iostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "input.hpp"
 #include "messages.hpp"
 #include "output.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
+#include "topiccomment/io/export_index.hpp"
 #include "topiccomment/io/file_info.hpp"
 
 namespace cli {
 
-inline void remove_command(const Arguments& arguments) {
+namespace tc = topiccomment;
+
+/// A line of a list is an id as it stands, with any spaces round it.
+inline std::vector<std::string> ids_to_remove(const Arguments& arguments) {
   std::vector<std::string> ids = arguments.ids;
   if (ids == std::vector<std::string>{"-"}) ids.clear();
-  if (ids.empty() || !arguments.id_list.empty()) {
-    for (std::string& id : read_lines(arguments.id_list.empty() ? "-" : arguments.id_list))
-      ids.push_back(std::move(id));
+  if (!ids.empty() && arguments.id_list.empty()) return ids;
+  tc::TextLines list = open_lines(arguments.id_list.empty() ? "-" : arguments.id_list);
+  while (const auto line = list.next()) {
+    if (line->find('\0') != std::string_view::npos)
+      throw tc::InputError(list.place() + ": this is not a list in UTF-8; save it as UTF-8");
+    ids.emplace_back(*line);
   }
-  const std::size_t removed = topiccomment::remove_comments(arguments.index, ids);
+  return ids;
+}
+
+inline void remove_command(const Arguments& arguments) {
+  constexpr std::size_t most_named = 10;
+  const std::vector<std::string> ids = ids_to_remove(arguments);
+  require<tc::InputError>(!ids.empty(), "no id was given, so nothing is removed");
+  std::size_t missing = 0;
+  std::string names;
+  const std::size_t removed = tc::remove_comments(arguments.index, ids, [&](const std::string& id) {
+    if (++missing <= most_named) names += join(missing > 1 ? ", '" : "'", id, "'");
+  });
+  if (missing > most_named) names += join(" and ", missing - most_named, " more");
+  const std::string absent = join(missing, " of the ids are not in ", arguments.index, ": ", names);
+  require<tc::InputError>(removed > 0, "nothing is removed, since ", absent);
   Terminal terminal(arguments.quiet);
-  terminal.note(join("removed ", removed, " comments; `compact` erases their text from the files"));
-  const std::size_t absent = std::set(ids.begin(), ids.end()).size() - removed;
-  if (absent > 0) terminal.warning(join(absent, " of the ids are not in ", arguments.index));
+  terminal.note(join("removed ", removed, " comments"));
+  if (missing > 0) terminal.warning(absent);
+}
+
+inline void export_command(const Arguments& arguments) {
+  std::size_t count = 0;
+  const auto require_good = [](const std::ostream& written) {
+    require<tc::FileError>(written.good(), "cannot write to standard output");
+  };
+  tc::for_each_comment(arguments.index, [&](const tc::Comment& comment) {
+    require_good(std::cout << printable(tc::comment_json(comment)) << '\n');
+    ++count;
+  });
+  require_good(std::cout.flush());
+  Terminal(arguments.quiet).note(join("exported ", count, " comments"));
 }
 
 /// Returns whether the call was for one of them.
@@ -35,11 +70,14 @@ inline bool run_file_command(const Arguments& arguments) {
       remove_command(arguments);
       return true;
     case Command::compact:
-      topiccomment::compact_index(arguments.index);
+      tc::compact_index(arguments.index);
       Terminal(arguments.quiet).note("compacted " + arguments.index);
       return true;
+    case Command::export_index:
+      export_command(arguments);
+      return true;
     case Command::info:
-      Output(arguments.format).facts(topiccomment::file_info(arguments.model));
+      Output(arguments.format).facts(tc::file_info(arguments.model));
       return true;
     default:
       return false;

@@ -29,6 +29,24 @@ inline CLI::Validator whole_number(std::uint64_t least) {
   return {normalise, ""};
 }
 
+/// CLI11 alone would read "[a,b]" as the two values a and b, and has no switch for that. So a word
+/// that ends in a bracket passes through it with a zero byte after it, which no word can hold.
+inline void parse_literally(CLI::App& app, int argc, const char* const* argv) {
+  const auto unmark = [](std::string& word) {
+    if (word.ends_with('\0')) word.pop_back();
+    return std::string();
+  };
+  for (CLI::App* command : app.get_subcommands({})) {
+    for (CLI::Option* option : command->get_options()) option->transform({unmark, ""});
+  }
+  std::vector<std::string> last_first;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& word = last_first.emplace_back(argv[i]);
+    if (word.ends_with(']')) word += '\0';
+  }
+  app.parse(last_first);
+}
+
 inline constexpr tc::Names<tc::InputFormat, 6> input_formats{
     {{"auto", tc::InputFormat::automatic},
      {"jsonl", tc::InputFormat::jsonl},
@@ -118,10 +136,11 @@ class Flags {
     option("-o,--output", arguments_.output, help)->required();
   }
   void files(const std::string& what) {
-    option("FILE", arguments_.files,
-           what +
-               ": JSON Lines, CSV, TSV or one a line, gzipped or not, or a folder; none or - for "
-               "standard input");
+    option(
+        "FILE", arguments_.files,
+        what +
+            ": a site's export (WordPress, Disqus, Stack Exchange, Reddit), JSON, CSV, Markdown, "
+            "HTML, one text a line, or a folder; none or - for standard input");
     reading();
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The commands `index` and `add`.
+// The commands `index`, `add` and `reindex`.
 
 #include <concepts>
 #include <cstddef>
@@ -13,6 +13,7 @@
 #include "messages.hpp"
 #include "repeated_ids.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
+#include "topiccomment/commenter/reindex.hpp"
 #include "topiccomment/commenter/shard_writer.hpp"
 #include "topiccomment/io/output_file.hpp"
 
@@ -37,7 +38,7 @@ void add_each(std::vector<tc::Comment>& comments, const Add& add) {
 template <class W>
 concept CommentWriter = requires(W writer) {
   writer.add(tc::Comment{});
-  { writer.finish() } -> std::same_as<tc::IndexSummary>;
+  { writer.finish(tc::ReplaceOptions{}) } -> std::same_as<tc::IndexSummary>;
 };
 
 /// Every rank checks every comment, so that all count the same ones as bad, and rank 0 can tell.
@@ -57,13 +58,20 @@ tc::IndexSummary write_comments(Writer writer, const std::filesystem::path& fold
       if (is_mine && !will_fail) writer.add(std::move(comment));
     });
   };
-  read_share(arguments, terminal, "indexing", take, repeated.first_pass());
+  const InputCounts input =
+      read_share(arguments, terminal, "indexing", take, repeated.first_pass());
   bare.warn(terminal);
-  // An export that failed must not wipe out a good index.
-  const bool replaces = arguments.command == Command::index && tc::holds_index(folder);
-  require<tc::InputError>(comments > 0 || (!bare.any() && !replaces),
+  // The writer itself guards an older index, and can tell its size.
+  const bool is_guarded =
+      arguments.command == Command::index && !arguments.force && tc::holds_index(folder);
+  require<tc::InputError>(comments > 0 || !bare.any() || is_guarded,
                           "the input holds no comment, so ", folder.string(), " is left as it was");
-  return writer.finish();
+  return writer.finish({.force = arguments.force, .records = input.records, .skipped = input.bad});
+}
+
+inline void warn_of_blanks(const tc::IndexSummary& summary, Terminal& terminal) {
+  if (summary.blanks == 0) return;
+  terminal.warning(join(summary.blanks, " comments have no usable word, and are never suggested"));
 }
 
 template <tc::FloatDevice D>
@@ -81,9 +89,20 @@ void index(const D& device, const Arguments& arguments, Terminal& terminal) {
                             " comments and replaced ", summary.replaced)
                      : join("wrote ", folder.string(), ": ", summary.comments, " comments"));
   if (summary.comments == 0) terminal.warning("the input is empty");
-  if (summary.blanks > 0)
-    terminal.warning(
-        join(summary.blanks, " comments have no usable word, and are never suggested"));
+  if (summary.repeats > 0) {
+    terminal.note(
+        join(summary.repeats, " more have no id and repeat the text and article of one of those"));
+  }
+  warn_of_blanks(summary, terminal);
+}
+
+template <tc::FloatDevice D>
+void reindex(const D& device, const Arguments& arguments, Terminal& terminal) {
+  const auto model = tc::load_model(device, arguments.model);
+  const tc::IndexSummary summary = tc::reindex(model, arguments.index, terminal.callbacks());
+  terminal.note(
+      join("moved ", summary.comments, " comments of ", arguments.index, " to ", arguments.model));
+  warn_of_blanks(summary, terminal);
 }
 
 }  // namespace cli

@@ -1,10 +1,8 @@
 #include "json_rows.hpp"
 
-#include <ctime>
-#include <iomanip>
-
 #include "messages.hpp"
 #include "terminal.hpp"
+#include "topiccomment/io/export_index.hpp"
 #include "topiccomment/io/names.hpp"
 
 namespace cli {
@@ -15,13 +13,6 @@ using tc::name_of;
 
 Json id_json(const std::string& id, bool numeric) {
   return numeric && Json::accept(id) ? Json::parse(id) : Json(id);
-}
-
-std::string date_text(tc::Date date) {
-  const std::time_t seconds = date.time_since_epoch().count();
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  return join(std::put_time(&parts, "%FT%TZ"));
 }
 
 Json why_json(const tc::Why& why, std::span<const Words> topic_words) {
@@ -54,7 +45,7 @@ Json suggestions_row(const tc::Record& article, const tc::Suggestions& found,
     if (hit.generated) entry["generated"] = true;
     if (!hit.article_id.empty()) entry["article_id"] = hit.article_id;
     if (!hit.tags.empty()) entry["tags"] = hit.tags;
-    if (hit.date) entry["date"] = date_text(*hit.date);
+    if (hit.date) entry["date"] = tc::date_text(*hit.date);
     if (topic_words) entry["why"] = why_json(hit.why, *topic_words);
   }
   if (found.no_known_words) row["no_known_words"] = true;

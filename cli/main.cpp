@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <csignal>
 #include <exception>
@@ -47,6 +50,23 @@ int fail(const tc::Team& team, Status status, const std::string& cause) {
   return status;
 }
 
+bool writes_files(const cli::Arguments& arguments) {
+  using cli::Command;
+  const Command command = arguments.command;
+  return !arguments.output.empty() || command == Command::add || command == Command::remove ||
+         command == Command::compact || command == Command::reindex;
+}
+
+/// Otherwise the next file to be opened takes a closed stream's number, and gets what is printed.
+/// Each is opened the wrong way round, so that using it still fails.
+bool fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    const int mode = stream == STDIN_FILENO ? O_WRONLY : O_RDONLY;
+    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", mode) != stream) return false;
+  }
+  return true;
+}
+
 int run(int argc, const char* const* argv, const cli::Job& job) {
   const Muted results(std::cout, !job.world.leads());
   const Muted notes(std::cerr, !job.world.leads());
@@ -56,6 +76,8 @@ int run(int argc, const char* const* argv, const cli::Job& job) {
     return *status;
   }
   const auto& arguments = std::get<cli::Arguments>(parsed);
+  // A last note to a reader that has gone must not turn a finished write into a failure.
+  if (writes_files(arguments)) std::signal(SIGPIPE, SIG_IGN);
   (arguments.device == "cuda" ? cli::run_on_cuda : cli::run_on_cpu)(arguments);
   cli::require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
   return success;
@@ -68,6 +90,7 @@ bool is_shared_by_ranks(std::string_view command) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (!fill_closed_streams()) return bad_input;
   std::ios::sync_with_stdio(false);
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which cleans up
   const auto work = [&](const cli::Job& job) {

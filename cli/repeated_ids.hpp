@@ -9,14 +9,15 @@
 #include <vector>
 
 #include "input.hpp"
-#include "topiccomment/commenter/shard_writer.hpp"
+#include "topiccomment/commenter/comment_rules.hpp"
+#include "topiccomment/distributed/collectives.hpp"
 
 namespace cli {
 
 namespace tc = topiccomment;
 
-/// Finds, in the ranks' first pass, the comments whose id came before. Each rank can then refuse or
-/// skip them as one process would, though it has kept only its share of the ids.
+/// Finds, in the ranks' first pass, the comments that wrongly repeat an id. Each rank can then
+/// refuse or skip them as one process would, though it has kept only its share of the ids.
 class RepeatedIds {
  public:
   explicit RepeatedIds(tc::Team team) : team_(std::move(team)) {}
@@ -46,13 +47,14 @@ class RepeatedIds {
 
   void meet(const tc::Comment& comment) {
     const std::size_t position = met_++;
-    if (std::hash<std::string>()(comment.id) % team_.size() != team_.rank()) return;
+    const std::string id = comment.id.empty() ? tc::checksum_id(comment) : comment.id;
+    if (std::hash<std::string>()(id) % team_.size() != team_.rank()) return;
     try {
       tc::require_storable(comment);
     } catch (const tc::InputError&) {
       return;  // it will be refused, and so leaves its id free
     }
-    if (!kept_.insert(comment.id).second) repeats_.push_back(position);
+    if (!kept_.insert(id).second && !tc::is_named_by_text(comment)) repeats_.push_back(position);
   }
 
   tc::Team team_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iostream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,8 @@ void train(const D& device, const Arguments& arguments, Terminal& terminal) {
   callbacks.on_epoch = [&, note = callbacks.on_epoch](const tc::EpochReport& report) {
     note(report);
     Output(arguments.format).epoch(arguments.output, options, report);
+    // Now, while the older model is still in place.
+    require<tc::FileError>(std::cout.good(), "cannot write to standard output");
   };
   try {
     const std::string made = train_and_save(device, arguments, corpus, options, callbacks);

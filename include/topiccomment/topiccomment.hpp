@@ -1,10 +1,11 @@
 #pragma once
 
-// The main job: read, train, suggest, save and load. all.hpp adds the others, and each header also
-// stands alone.
+// The main job: read, train, suggest, save, load, export and reindex. all.hpp adds the others, and
+// each header also stands alone.
 
 #include "topiccomment/commenter/commenter.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
+#include "topiccomment/io/export_index.hpp"
 #include "topiccomment/io/read_records.hpp"
 
 #ifdef TOPICCOMMENT_PRECOMPILED

@@ -45,7 +45,7 @@ class Shards(RanksTest):
         super().setUpClass()
         run("train", ARTICLES, "-o", "model", "--epochs", 2).check_returncode()
         Path("labelled.jsonl").write_text(lines(*(labelled(*each) for each in enumerate(RECORDS))))
-        # Known by their positions. Each ties with a comment in another shard, but is no repeat.
+        # They have no ids. Each ties with a comment in another shard, but is no repeat.
         Path("ties.txt").write_text("".join(f"{record['text']} !\n" for record in RECORDS[::2]))
         call = "index", "model", "labelled.jsonl", "ties.txt", "-o"
         run(*call, "whole").check_returncode()
@@ -107,9 +107,10 @@ class Shards(RanksTest):
 
     def test_bad_comments_are_skipped_or_refused_as_by_one_process(self):
         nested = {"title": "Bread", "comments": [RECORDS[30], {"text": "bread anew"}]}
-        ending = RECORDS[1], RECORDS[35], nested, {"title": "bare"}, {"text": "the"}
-        Path("first.jsonl").write_text(lines(*RECORDS[:40], {"id": "44", "text": "a dog"}))
-        Path("second.jsonl").write_text(lines({"text": "cat"}, {"text": "ox"}, {"text": "hen"}))
+        pets = {"text": "cat"}, {"text": "ox"}
+        ending = RECORDS[1], RECORDS[35], nested, {"title": "bare"}, {"text": "the"}, *pets
+        Path("first.jsonl").write_text(lines(*pets, *RECORDS[:40], {"id": "44", "text": "a dog"}))
+        Path("second.jsonl").write_text(lines(*pets, {"id": "44", "text": "hen"}))
         Path("third.jsonl").write_text(lines(*ending))
         Path("broken.jsonl").write_text(lines(*RECORDS[40:60]) + "{oops\n")
         files = "first.jsonl", "second.jsonl", "third.jsonl"
@@ -126,6 +127,7 @@ class Shards(RanksTest):
             (files, "second.jsonl:3: the comment id '44' is used twice"),
             (["broken.jsonl"], "broken.jsonl:21"),
             (["empty.txt"], "left as it was"),
+            (["second.jsonl"], "--force"),
         ):
             failed = self.check_alike(2, "index", "model", *inputs, "-o", "skipping", status=1)
             self.assertIn(cause, failed.stderr)
@@ -134,11 +136,11 @@ class Shards(RanksTest):
     def test_more_ranks_than_comments(self):
         Path("two.txt").write_text("bread dough\nbread oven\n")
         self.check_alike(4, "index", "model", "two.txt", "-o", "two")
-        self.assertIn("[2]", self.check_alike(4, "comment", "model", "two", stdin=QUERY).stdout)
+        self.assertIn("oven", self.check_alike(4, "comment", "model", "two", stdin=QUERY).stdout)
 
     def test_a_rank_killed_while_indexing_leaves_the_older_index(self):
         shutil.copytree("shards2", "older")
-        Path("many.txt").write_text("".join(f"{record['text']}\n" for record in RECORDS) * 300)
+        Path("many.txt").write_text("".join(f"{record['text']} {n}\n" for n in range(300) for record in RECORDS))
         with start_on(2, "index", "model", "many.txt", "-o", "older") as job:
             deadline = time.monotonic() + PATIENCE
             while not self.holds_open(process_of(job, 1), "many.txt"):
@@ -149,7 +151,7 @@ class Shards(RanksTest):
         self.assertLessEqual(files_in("shards2").items(), files_in("older").items())
         shutil.copy(shard_file("shards4", 1), "older")  # as if a rank had finished its own
         self.succeeds("index", "model", COMMENTS, "-o", "older")
-        self.assertEqual(len(files_in("older")), 2)
+        self.assertEqual(len(files_in("older")), 4)  # with the comments and the lock
 
     @staticmethod
     def holds_open(process, name):

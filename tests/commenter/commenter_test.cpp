@@ -2,8 +2,8 @@
 
 #include <future>
 
+#include "support/index_files.hpp"
 #include "support/planted.hpp"
-#include "support/scratch.hpp"
 #include "support/test.hpp"
 
 namespace fs = std::filesystem;
@@ -15,8 +15,10 @@ namespace {
 struct Site {
   Site() {
     for (const std::string& text : Planted(60, 3).texts) articles.push_back({.body = text});
-    for (std::size_t c = 0; c < comments.size(); ++c)
+    for (std::size_t c = 0; c < comments.size(); ++c) {
+      comments[c].id = std::to_string(c + 1);
       comments[c].article_id = articles[c % 60].id = std::to_string(c % 60);
+    }
   }
   tc::Commenter train(std::size_t threads = 1, std::uint64_t seed = 0) const {
     tc::TrainOptions options = Planted::quick(10);
@@ -33,13 +35,6 @@ struct Site {
   tc::ModelKind kind = tc::ModelKind::nvtm;
   Scratch scratch;
 };
-
-std::map<std::string, std::string> contents(const fs::path& folder) {
-  std::map<std::string, std::string> files;
-  for (const auto& file : fs::directory_iterator(folder))
-    files[file.path().filename()] = read_bytes(file);
-  return files;
-}
 
 }  // namespace
 
@@ -76,17 +71,18 @@ TEST_CASE_METHOD(Site, "one seed gives the same bytes on 1 and 2 threads, before
   train(1, 99).save(scratch / "other");
   const tc::Commenter loaded = tc::Commenter::load(scratch / "one");
   loaded.save(scratch / "again");
-  CHECK((contents(scratch / "one") == contents(scratch / "two")));
-  CHECK((contents(scratch / "one") == contents(scratch / "again")));
-  CHECK((contents(scratch / "one") != contents(scratch / "other")));
+  CHECK((folder_bytes(scratch / "one") == folder_bytes(scratch / "two")));
+  CHECK((folder_bytes(scratch / "one") == folder_bytes(scratch / "again")));
+  CHECK((folder_bytes(scratch / "one") != folder_bytes(scratch / "other")));
   CHECK(loaded.suggest_each(articles) == trained.suggest_each(articles));
 
   loaded.save(scratch / "other");
-  CHECK((contents(scratch / "one") == contents(scratch / "other")));
+  CHECK((folder_bytes(scratch / "one") == folder_bytes(scratch / "other")));
 }
 
 TEST_CASE_METHOD(Site, "copies are suggested once, and blanks never", "[commenter]") {
-  Comments pool(100, {.text = "a1 a2 a3"});
+  Comments pool;
+  while (pool.size() < 100) pool.push_back({std::to_string(pool.size() + 1), "a1 a2 a3"});
   pool.insert(pool.end(),
               {{"good", "a4 a5"}, {"empty", ""}, {"unknown", "zebra"}, {"spaced", " a1  a2 a3\n"}});
   const tc::Commenter commenter(model(), pool);
@@ -156,14 +152,14 @@ TEST_CASE_METHOD(Site, "many segments answer as one does, less their removals", 
   auto expected = whole.suggest(articles[0], {.count = 300});
   {
     IndexFolderWriter folder(scratch / "index", fingerprint(whole.model()));
-    SegmentBuilder<Cpu> builder(whole.model(), tc::IndexMode::create, folder.store(), 5000);
+    SegmentBuilder<Cpu> builder(whole.model(), folder.store(), 5000);
     for (const tc::Comment& comment : comments) builder.add(comment);
     CHECK_FAILS(tc::InputError, "'3' is used twice", builder.add({"3", "in a closed segment"}));
-    builder.finish(folder.contents);
+    folder.contents = builder.take_segments();
     folder.contents.remove(std::array{"7"});
     folder.commit();
   }
-  CHECK(contents(scratch / "index").size() > 5);
+  CHECK(folder_bytes(scratch / "index").size() > 5);
   REQUIRE(std::erase_if(expected.hits, [](const auto& hit) { return hit.id == "7"; }) == 1);
   const auto found =
       tc::Commenter::open(model(), scratch / "index").suggest(articles[0], {.count = 300});
@@ -181,8 +177,9 @@ TEST_CASE_METHOD(Site, "a damaged or foreign index is a named error, never a wro
                      commenter.suggest(articles[0], {300, tc::Scorer::topic}));
   };
   const auto right = use();
-  for (const auto& file : contents(folder)) {
+  for (const auto& file : folder_bytes(folder)) {
     const std::string& bytes = file.second;
+    if (file.first == "writer.lock") continue;
     for (std::size_t i = 0; i < bytes.size(); i += bytes.size() / 40) {
       CAPTURE(file.first, i);
       std::string flipped = bytes;
@@ -203,18 +200,18 @@ TEST_CASE_METHOD(Site, "an index writer harms neither an old index nor other fil
                  "[commenter]") {
   const tc::Commenter commenter = train();
   commenter.save(scratch / "index");
-  const auto before = contents(scratch / "index");
+  const auto before = folder_bytes(scratch / "index");
   {
     tc::IndexWriter abandoned(commenter.model(), scratch / "index");
     abandoned.add(comments[0]);
     CHECK_FAILS(tc::FileError, "another process", commenter.save(scratch / "index"));
     const tc::IndexWriter fresh(commenter.model(), scratch / "fresh");
   }
-  CHECK((contents(scratch / "index") == before));
+  CHECK((folder_bytes(scratch / "index") == before));
   CHECK_FALSE(fs::exists(scratch / "fresh"));
 
   fs::create_directory(scratch / "site");
   write_bytes(scratch / "site/manifest.json", R"({"name": "a web app"})");
   CHECK_FAILS(tc::FileError, "holds other files", commenter.save(scratch / "site"));
-  CHECK(contents(scratch / "site").size() == 1);
+  CHECK(folder_bytes(scratch / "site").size() == 1);
 }

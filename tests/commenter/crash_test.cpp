@@ -4,10 +4,12 @@
 
 #include <csignal>
 #include <random>
+#include <set>
 #include <thread>
 
+#include "support/disk_faults.hpp"
 #include "support/formats.hpp"
-#include "support/scratch.hpp"
+#include "support/index_files.hpp"
 #include "support/test.hpp"
 #include "topiccomment/commenter/commenter.hpp"
 #include "topiccomment/io/file_info.hpp"
@@ -110,4 +112,88 @@ TEST_CASE("two writers at once lose nothing, while a reader opens the index", "[
   for (int i = 0; i < 300; ++i) CHECK_NOTHROW(tc::file_info(index));
   for (const pid_t child : writers) CHECK(status_of(child) == 0);
   CHECK(tc::Commenter::load(index).size() == 60);
+}
+
+namespace {
+
+/// Runs `change` on a fresh copy of `original` and kills it, 100 times: at each of its calls to the
+/// disk in turn, and then at random moments. Each must leave the old index or the new.
+void check_100_kills(const std::filesystem::path& original,
+                     const std::function<void(const std::filesystem::path&)>& change) {
+  const Scratch scratch;
+  const auto index = scratch / "index";
+  const auto reset = [&] {
+    std::filesystem::remove_all(index);
+    std::filesystem::copy(original, index);
+    write_bytes(index / "writer.lock", "");
+  };
+  reset();
+  const auto before = folder_bytes(index);
+  const auto start = std::chrono::steady_clock::now();
+  change(index);
+  const auto duration = std::chrono::steady_clock::now() - start;
+  const auto after = folder_bytes(index);
+
+  std::mt19937 random(7);
+  std::set<bool> outcomes;
+  bool at_calls = true;
+  for (std::size_t kills = 0; kills < 100 || at_calls; ++kills) {
+    CAPTURE(kills);
+    reset();
+    const pid_t child = start_process([&] {
+      const DiskFault fault(DiskFault::kill_process, at_calls ? kills : SIZE_MAX);
+      change(index);
+      while (!at_calls) pause();
+    });
+    if (!at_calls) {
+      std::this_thread::sleep_for(duration * static_cast<int>(random() % 1000) / 1000);
+      kill(child, SIGKILL);
+    }
+    const int status = status_of(child);
+    REQUIRE((WIFSIGNALED(status) || status == 0));
+    at_calls = at_calls && status != 0;
+
+    CHECK_NOTHROW(tc::file_info(index));
+    tc::remove_comments(index, {});  // any writer clears what the killed one left
+    const auto found = folder_bytes(index);
+    CHECK((found == before || found == after));
+    if (at_calls) outcomes.insert(found == after);
+  }
+  CHECK(outcomes.size() == 2);
+}
+
+}  // namespace
+
+TEST_CASE("100 kills of a reindex leave the old index or the new", "[crashes]") {
+  const Scratch scratch;
+  tc::Commenter(stored_model(), marked_comments(50)).save(scratch / "index");
+  const auto model = other_stored_model();
+  check_100_kills(scratch / "index", [&](const auto& index) { tc::reindex(model, index); });
+}
+
+TEST_CASE("100 kills of an upgrade leave the old index or the new", "[crashes]") {
+  check_100_kills(stored_file("index"), [](const auto& index) {
+    tc::remove_comments(index, std::array<std::string, 1>{"5"});
+  });
+}
+
+TEST_CASE("100 kills of automatic erasing leave the old index or the new", "[crashes]") {
+  const Scratch scratch;
+  tc::Commenter(stored_model(), marked_comments(50)).save(scratch / "index");
+  // One comment leaves its file. Ten are a fifth, and so the segment is rewritten.
+  const std::vector<tc::Comment> some = marked_comments(GENERATE(1U, 10U));
+  std::vector<std::string> ids;
+  for (const tc::Comment& comment : some) ids.push_back(comment.id);
+  check_100_kills(scratch / "index", [&](const auto& index) { tc::remove_comments(index, ids); });
+}
+
+TEST_CASE("100 kills of an add leave the old index or the new, and nothing staged", "[crashes]") {
+  const Scratch scratch;
+  const auto model = stored_model();
+  tc::Commenter(stored_model(), marked_comments(50)).save(scratch / "index");
+  check_100_kills(scratch / "index", [&](const auto& index) {
+    tc::IndexWriter writer(model, index, tc::IndexMode::add);
+    writer.add({"id<1>", "a2"});
+    writer.finish();
+  });
 }

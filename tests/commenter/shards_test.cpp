@@ -4,8 +4,8 @@
 #include <random>
 
 #include "support/formats.hpp"
+#include "support/index_files.hpp"
 #include "support/planted.hpp"
-#include "support/scratch.hpp"
 #include "support/test.hpp"
 #include "support/thread_team.hpp"
 #include "topiccomment/commenter/commenter.hpp"
@@ -17,7 +17,7 @@ namespace {
 using ShardSizes = std::vector<std::size_t>;
 using ShardAnswers = std::vector<std::vector<tc::Suggestions>>;
 
-/// Short texts over few words, so that many tie and some repeat. Most have no id.
+/// Short texts over few words, so that many tie and some repeat.
 std::vector<tc::Comment> tying_comments(std::size_t count) {
   std::mt19937 random(5);
   std::vector<tc::Comment> comments(count);
@@ -26,7 +26,7 @@ std::vector<tc::Comment> tying_comments(std::size_t count) {
     for (std::size_t n = random() % 4; n > 0; --n)
       comment.text += Planted::letter(random() % 2) + std::to_string(random() % 5) + ' ';
     comment.numeric_id = i % 7 == 0;
-    if (comment.numeric_id) comment.id = std::to_string(100'000 + i);
+    comment.id = std::to_string(i + 1);
     comment.article_id = std::to_string(random() % 9);
     comment.generated = random() % 3 == 0;
     if (i % 3 != 0) comment.tags = {"all", i % 2 == 0 ? "even" : "odd"};
@@ -40,7 +40,7 @@ tc::IndexSummary write_shard(const tc::Team& team, const std::filesystem::path& 
   std::size_t first = 0;
   for (std::size_t rank = 0; rank < team.rank(); ++rank) first += sizes[rank];
   const auto model = stored_model();
-  tc::ShardWriter writer(model, folder, team, sizes[team.rank()]);
+  tc::ShardWriter writer(model, folder, team);
   for (const tc::Comment& comment : all.subspan(first, sizes[team.rank()])) writer.add(comment);
   return writer.finish();
 }
@@ -83,6 +83,13 @@ void check_all_ranks_fail(std::size_t ranks, const std::string& fragment, const 
     INFO(message);
     CHECK(message.find(fragment) != std::string::npos);
   }
+}
+
+ShardSizes shards_of(const std::filesystem::path& index) {
+  ShardSizes shards;
+  const tc::detail::StoredIndex stored(index);
+  for (const auto& part : stored.contents.parts) shards.push_back(part.shard);
+  return shards;
 }
 
 std::filesystem::path file_of_shard(const std::filesystem::path& index, std::size_t part) {
@@ -163,36 +170,65 @@ TEST_CASE("ranks see each change to their index, and changes keep its shards", "
          return seen;
        }))
     CHECK((found == expected));
-  ShardSizes shards;
-  const tc::detail::StoredIndex stored(scratch / "index");
-  for (const auto& part : stored.contents.parts) shards.push_back(part.shard);
-  CHECK(shards == ShardSizes{0, 1, 2});
+  CHECK(shards_of(scratch / "index") == ShardSizes{0, 1, 2});
 }
 
 TEST_CASE("shards that cannot be finished leave the older index, and nothing else", "[shards]") {
   const Scratch scratch;
   const auto index = scratch / "index";
   write_shards(index, tying_comments(20), {10, 10});
+  const auto before = folder_bytes(index);
   std::vector<tc::Comment> comments = tying_comments(60);
   comments[5].id = comments[55].id = "twin";
   const auto write = [&](const tc::Team& team) {
     write_shard(team, index, comments, {20, 20, 20});
   };
   check_all_ranks_fail<tc::InputError>(3, "the comment id 'twin' is used twice", write);
-  CHECK(tc::Commenter::open(stored_model(), index).size() == 20);
-  CHECK(std::distance(std::filesystem::directory_iterator(index), {}) == 3);
+  check_all_ranks_fail<tc::InputError>(2, "the new index would hold 9", [&](const tc::Team& team) {
+    write_shard(team, index, comments, {4, 5});
+  });
+  CHECK((folder_bytes(index) == before));
 
   const auto model = stored_model();
   const tc::IndexWriter other(model, index);
   check_all_ranks_fail<tc::FileError>(3, "another process is writing", write);
 }
 
-TEST_CASE("a comment with no id is refused past the count that gives it its place", "[shards]") {
+TEST_CASE("a comment with no id is held once, whichever ranks are given it", "[shards]") {
   const Scratch scratch;
-  const auto model = stored_model();
-  tc::ShardWriter writer(model, scratch / "index", {}, 1);
-  writer.add({.text = "a1"});
-  CHECK_FAILS(tc::ArgumentError, "its rank's count", writer.add({.text = "a2"}));
+  std::vector<tc::Comment> comments = tying_comments(400);
+  for (tc::Comment& comment : comments) comment.id.clear();
+  comments.push_back(comments[0]);
+  tc::Commenter whole(stored_model(), {});
+  const tc::IndexSummary expected = whole.add(comments);
+  REQUIRE(expected.repeats > 100);
+  whole.save(scratch / "whole");
+  for (const auto& summary : write_shards(scratch / "index", comments, {10, 140, 250, 1})) {
+    CHECK(std::tuple(summary.comments, summary.repeats, summary.blanks) ==
+          std::tuple(expected.comments, expected.repeats, expected.blanks));
+  }
+  CHECK((comments_of(scratch / "index") == comments_of(scratch / "whole")));
+}
+
+TEST_CASE("a reindex keeps the shards, and ranks with the older model go on", "[shards]") {
+  const Scratch scratch;
+  const auto index = scratch / "index";
+  write_shards(index, marked_comments(60), {20, 20, 20});
+  const tc::Article article{"a1 b2"};
+  auto expected = tc::Commenter::open(stored_model(), index).suggest(article, {.count = 60});
+  const std::array gone{expected.hits.at(0).id};
+  expected.hits.erase(expected.hits.begin());
+  for (const auto& found : support::on_ranks(2, [&](const tc::Team& team) {
+         tc::ShardedCommenter commenter(stored_model(), index, team);
+         if (team.leads()) {
+           tc::reindex(other_stored_model(), index);
+           tc::remove_comments(index, gone);
+         }
+         return std::tuple{commenter.is_superseded(), commenter.size(),
+                           commenter.suggest(article, {.count = 60})};
+       }))
+    CHECK((found == std::tuple(true, std::size_t{59}, expected)));
+  CHECK(shards_of(index) == ShardSizes{0, 1, 2});
 }
 
 TEST_CASE("an error of any kind on one rank reaches all", "[shards]") {

@@ -169,28 +169,6 @@ TEST_CASE("diversity passes over near copies, and starts with the best", "[updat
               commenter.suggest(article, {.count = 1'000'001}));
 }
 
-TEST_CASE("compaction erases removed and replaced text from every file", "[updates]") {
-  const Scratch scratch;
-  const std::vector<tc::Comment> pool{
-      {"kept", "a1 stays"}, {"secret-id", "a1 secret"}, {"edited", "a1 secret too"}};
-  tc::Commenter(stored_model(), pool).save(scratch / "index");
-  const auto on_disk = [&](const char* text) {
-    std::string all;
-    for (const auto& file : std::filesystem::directory_iterator(scratch / "index"))
-      all += read_bytes(file);
-    return all.find(text) != std::string::npos;
-  };
-  auto commenter = tc::Commenter::open(stored_model(), scratch / "index");
-  commenter.add(std::vector<tc::Comment>{{"edited", "a1 mended"}});
-  CHECK(tc::remove_comments(scratch / "index", Ids{"secret-id", "absent"}) == 1);
-  const auto before = commenter.suggest({.title = "a1 secret"});
-  CHECK(before.hits.size() == 2);
-  tc::compact_index(scratch / "index");
-  CHECK_FALSE(on_disk("secret"));
-  CHECK(on_disk("stays"));
-  CHECK(tc::Commenter::load(scratch / "index").suggest({.title = "a1 secret"}) == before);
-}
-
 TEST_CASE("an update keeps an index as private as it was", "[updates]") {
   namespace fs = std::filesystem;
   const Scratch scratch;
@@ -204,7 +182,7 @@ TEST_CASE("an update keeps an index as private as it was", "[updates]") {
 
 TEST_CASE("many small additions leave few segments, and need no ids", "[updates]") {
   const Scratch scratch;
-  tc::Commenter(stored_model(), std::vector<tc::Comment>{{.text = "a0"}}).save(scratch / "index");
+  tc::Commenter(stored_model(), std::vector<tc::Comment>{{"1", "a0"}}).save(scratch / "index");
   auto commenter = tc::Commenter::open(stored_model(), scratch / "index");
   for (const tc::Comment& comment : Planted(64).comments()) commenter.add({&comment, 1});
   CHECK(commenter.size() == 65);

@@ -11,8 +11,8 @@ namespace {
 using CpuSnapshot = Snapshot<tc::Cpu<float>>;
 
 /// Odd rows have a tag.
-SharedSegment segment_of(const EncodedRows& encoded, const std::vector<std::string>& texts = {}) {
-  SegmentRows rows;
+IndexPart part_of(const EncodedRows& encoded, const std::vector<std::string>& texts = {}) {
+  SegmentRows rows(keep_in_memory);
   rows.scored.add(encoded);
   for (std::size_t r = 0; r < encoded.size(); ++r) {
     rows.add({.id = std::to_string(r),
@@ -20,7 +20,7 @@ SharedSegment segment_of(const EncodedRows& encoded, const std::vector<std::stri
               .tags = std::vector<std::string>(r % 2, "odd")});
   }
   ThreadPool caller(1);
-  return keep_in_memory(std::move(rows).encode(caller));
+  return std::move(rows).finish(caller);
 }
 
 EncodedRows named_rows(std::size_t count, std::uint64_t seed) {
@@ -41,7 +41,8 @@ std::vector<std::size_t> allowed_by(const MaskedRows& part) {
 
 TEST_CASE("an index keeps parts of any name, and merges only like ones", "[index]") {
   const EncodedRows rows = named_rows(700, 1);
-  IndexContents contents{{{segment_of(rows), {5}}, {segment_of(named_rows(90, 2))}}};
+  IndexContents contents{{part_of(rows), part_of(named_rows(90, 2))}};
+  contents.parts[0].removed = {5};
   const std::array queries{sample_query({.segments = {}}, 0)};
   const auto scores = [&] {
     const CpuSnapshot snapshot(tc::Cpu<float>(), contents);
@@ -64,12 +65,13 @@ TEST_CASE("an index keeps parts of any name, and merges only like ones", "[index
   }
   EncodedRows other = named_rows(9, 3);
   other.biases["other"].resize(9);
-  contents.parts.push_back({segment_of(other)});
+  contents.parts.push_back(part_of(other));
   CHECK_FAILS(tc::FileError, "do not fit the others", contents.compact(keep_in_memory));
 }
 
 TEST_CASE("a mask is made once, and again only for a segment whose removals change", "[index]") {
-  IndexContents contents{{{segment_of(named_rows(6, 1))}, {segment_of(named_rows(6, 2)), {1}}}};
+  IndexContents contents{{part_of(named_rows(6, 1)), part_of(named_rows(6, 2))}};
+  contents.parts[1].removed = {1};
   const RowFilter odd{.tags = {"ODD"}};
   const CpuSnapshot first(tc::Cpu<float>(), contents);
   CHECK(first.scope({})[0].mask == nullptr);
@@ -88,9 +90,10 @@ TEST_CASE("a mask is made once, and again only for a segment whose removals chan
 TEST_CASE("of rows with one wording and one score, the first that passes stays", "[index]") {
   EncodedRows rows{std::vector<TermVector>(7, {{1, 1}}), tc::Matrix<float>(7, 0)};
   rows.terms[6] = {{2, 1}};
-  const SharedSegment segment = segment_of(rows, {"a b", "A  b", "ab", "a b", "b!", "b!", "a b"});
+  IndexPart part = part_of(rows, {"a b", "A  b", "ab", "a b", "b!", "b!", "a b"});
   const auto distinct = [&](std::vector<std::size_t> removed, std::vector<std::string> tags) {
-    const CpuSnapshot snapshot(tc::Cpu<float>(), {{{segment, std::move(removed)}}});
+    part.removed = std::move(removed);
+    const CpuSnapshot snapshot(tc::Cpu<float>(), IndexContents{{part}});
     return allowed_by(snapshot.scope({.tags = std::move(tags), .distinct = true})[0]);
   };
   CHECK(distinct({}, {}) == std::vector<std::size_t>{0, 4, 6});
@@ -99,7 +102,7 @@ TEST_CASE("of rows with one wording and one score, the first that passes stays",
 }
 
 TEST_CASE("arrays of the score that would be read out of bounds are noticed", "[index]") {
-  const ScoredRows good = segment_of(named_rows(900, 1))->scored_rows();
+  const ScoredRows good = part_of(named_rows(900, 1)).segment->scored_rows();
   const auto holds = [](const ScoredRows& stored) {
     return is_consistent(stored.rows) && is_consistent(stored.screens, stored.rows);
   };

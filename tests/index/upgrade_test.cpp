@@ -78,12 +78,12 @@ TEST_CASE_METHOD(OldIndex, "a write that does not finish leaves an old index who
   const auto before = answers(open());
   {
     tc::detail::IndexFolderWriter writer{tc::detail::StoredIndex(folder)};
-    writer.contents.upgrade(writer.store());
+    writer.contents.erase_removed(writer.store());
     CHECK(answers(open()) == before);  // as after a crash
   }
   CHECK_FALSE(is_upgraded(folder));
   CHECK(answers(open()) == before);
-  CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == 2);
+  CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == 3);  // with the lock
 }
 
 TEST_CASE("an inverted index that would read out of bounds is noticed", "[index]") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "topiccomment/commenter/index_writer.hpp"
 #include "topiccomment/commenter/rank.hpp"
 #include "topiccomment/commenter/recall.hpp"
+#include "topiccomment/commenter/reindex.hpp"
 #include "topiccomment/commenter/selection.hpp"
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/index/live_index.hpp"
@@ -36,7 +38,7 @@ class BasicCommenter {
   /// Indexes `comments` in memory. Throws InputError for a repeated id, and Cancelled.
   BasicCommenter(Model<D> model, std::span<const Comment> comments, const Callbacks& callbacks = {})
       : model_(std::move(model)), index_(std::make_unique<Index>(model_.device(), Contents{})) {
-    index(comments, IndexMode::create, callbacks);
+    add(comments, callbacks);
   }
 
   /// Maps an index folder and stays with it: each update is written there before it returns, and
@@ -49,24 +51,24 @@ class BasicCommenter {
   static BasicCommenter load(const std::filesystem::path& folder, const D& device = D());
 
   /// Writes an index folder with the model inside, in place of any older one. Throws FileError, and
-  /// then leaves that as it was.
-  void save(const std::filesystem::path& folder) const;
+  /// InputError if `options` do not let it replace that one, which it then leaves as it was.
+  /// Comments that went through `remove` do not count as lost.
+  void save(const std::filesystem::path& folder, const ReplaceOptions& options = {}) const;
 
-  /// Adds comments, each in place of any that has its id. Throws InputError if an id comes twice,
-  /// FileError and Cancelled, and then adds none.
-  IndexSummary add(std::span<const Comment> comments, const Callbacks& callbacks = {}) {
-    return index(comments, IndexMode::add, callbacks);
-  }
+  /// Adds comments, each in place of any that has its id, or its `checksum_id` if it has none.
+  /// Throws InputError if an id comes twice, FileError and Cancelled, and then adds none.
+  IndexSummary add(std::span<const Comment> comments, const Callbacks& callbacks = {});
 
-  /// Returns how many of the ids it held. No later search returns them, but their text stays in
-  /// memory and in files until `compact`. Throws FileError.
+  /// Returns how many of the ids it held. No later search returns them, and their ids, text and
+  /// fields are gone from an open folder's files. Throws FileError.
   std::size_t remove(std::span<const std::string> ids) {
     std::size_t removed = 0;
     index_->update([&](Contents& contents, const Store&) { removed = contents.remove(ids); });
+    *removed_ += removed;
     return removed;
   }
 
-  /// Erases removed and replaced comments, and joins small segments. Throws FileError.
+  /// As compact_index.
   void compact() {
     index_->update([](Contents& contents, const Store& store) { contents.compact(store); });
   }
@@ -83,30 +85,31 @@ class BasicCommenter {
 
   /// The comment with this id, if the index holds it.
   std::optional<Comment> find(std::string_view id) const {
-    const auto snapshot = index_->now();
-    const auto place = snapshot->contents().find(id);
-    if (!place) return std::nullopt;
-    return snapshot->contents().parts[place->part].segment->comment(place->row);
+    return index_->now()->latest().comment(id);
   }
+
+  /// Whether its open folder has moved to another model, as by `reindex`. It then goes on
+  /// suggesting the comments that it had, while the folder still holds them, and cannot be changed
+  /// or saved. Open the folder with the new model.
+  bool is_superseded() const { return index_->now()->is_superseded(); }
 
   const Model<D>& model() const { return model_; }
 
   /// How many comments the index holds.
-  std::size_t size() const { return index_->now()->contents().size(); }
+  std::size_t size() const { return index_->now()->latest().size(); }
 
  private:
   using Contents = detail::IndexContents;
   using Index = detail::LiveIndex<D>;
-  using Store = detail::SegmentStore;
+  using Store = detail::FileStore;
 
   BasicCommenter(std::unique_ptr<Index> live, Model<D> model)
       : model_(std::move(model)), index_(std::move(live)) {}
 
-  IndexSummary index(std::span<const Comment> comments, IndexMode mode, const Callbacks& callbacks);
-
   Model<D> model_;
   std::unique_ptr<Index> index_;
   std::unique_ptr<detail::Calibrations> calibrations_ = std::make_unique<detail::Calibrations>();
+  std::unique_ptr<std::atomic<std::size_t>> removed_ = std::make_unique<std::atomic<std::size_t>>();
 };
 
 // Inside the class these would be inline, and compiled again by users of topiccomment::precompiled.
@@ -130,21 +133,31 @@ BasicCommenter<D> BasicCommenter<D>::open(Model<D> model, const std::filesystem:
 
 template <FloatDevice D>
 BasicCommenter<D> BasicCommenter<D>::load(const std::filesystem::path& folder, const D& device) {
-  const detail::StoredIndex stored(folder);
-  const std::filesystem::path path = folder / detail::model_name(stored.model);
-  detail::require<FileError>(std::filesystem::exists(path), folder.string(),
-                             ": this index holds no copy of its model; pass the model to open()");
-  Model<D> model = load_model(device, path);
-  stored.require_model(detail::fingerprint(model));
-  return {std::make_unique<Index>(device, stored.contents), std::move(model)};
+  while (true) {
+    const detail::StoredIndex stored(folder);
+    try {
+      const std::filesystem::path path = folder / detail::model_name(stored.model);
+      detail::require<FileError>(
+          std::filesystem::exists(path), folder.string(),
+          ": this index holds no copy of its model; pass the model to open()");
+      Model<D> model = load_model(device, path);
+      stored.require_model(detail::fingerprint(model));
+      return {std::make_unique<Index>(device, stored.contents), std::move(model)};
+    } catch (const FileError&) {
+      if (stored.is_current()) throw;  // otherwise the folder may have moved to another model
+    }
+  }
 }
 
 template <FloatDevice D>
-void BasicCommenter<D>::save(const std::filesystem::path& folder) const {
+void BasicCommenter<D>::save(const std::filesystem::path& folder,
+                             const ReplaceOptions& options) const {
   detail::IndexFolderWriter writer(folder, detail::fingerprint(model_));
-  save_model(model_, writer.model_path());
+  index_->require_writable();
   writer.contents = index_->now()->contents();
-  for (const detail::IndexPart& part : writer.contents.parts) writer.copy(*part.segment);
+  detail::require_no_great_loss(folder, writer.contents.size(), options, *removed_);
+  save_model(model_, writer.model_path());
+  for (const detail::IndexPart& part : writer.contents.parts) writer.copy(part);
   writer.commit();
 }
 
@@ -165,17 +178,19 @@ std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article
 }
 
 template <FloatDevice D>
-IndexSummary BasicCommenter<D>::index(std::span<const Comment> comments, IndexMode mode,
-                                      const Callbacks& callbacks) {
+IndexSummary BasicCommenter<D>::add(std::span<const Comment> comments, const Callbacks& callbacks) {
   IndexSummary summary;
   index_->update([&](Contents& contents, const Store& store) {
-    detail::SegmentBuilder<D> builder(model_, mode, store);
+    detail::SegmentBuilder<D> builder(model_, store);
     detail::in_chunks("indexing", comments.size(), callbacks,
                       [&](std::size_t first, std::size_t count) {
                         for (const Comment& comment : comments.subspan(first, count))
                           builder.add(comment);
                       });
-    summary = builder.finish(contents);
+    const std::size_t replaced = contents.append(builder.take_segments());
+    contents.merge_small_tail(store);
+    summary = builder.summary();
+    summary.replaced = replaced;
   });
   return summary;
 }

@@ -6,33 +6,23 @@
 #include <utility>
 #include <vector>
 
+#include "topiccomment/commenter/comment_rules.hpp"
 #include "topiccomment/index/index_contents.hpp"
 #include "topiccomment/models/scoring/encoder.hpp"
 
 namespace topiccomment {
 
-/// What indexing did. Every comment is stored.
+/// What indexing did.
 struct IndexSummary {
-  std::size_t comments = 0;
+  std::size_t comments = 0;  ///< How many were stored.
   std::size_t replaced = 0;  ///< Of those, the ones whose id the index held already.
   std::size_t blanks = 0;    ///< Those with no word but stop words, which are never suggested.
+  /// How many more had no id, and the text and article_id of an earlier one, which stands for them.
+  std::size_t repeats = 0;
 };
 
 /// Whether comments make a new index or join one.
-enum class IndexMode {
-  create,  ///< A comment with no id gets its position from 1.
-  add,     ///< One with no id gets a checksum of its text and article, since positions are taken.
-};
-
-/// Throws InputError for a comment that no segment can hold.
-inline void require_storable(const Comment& comment) {
-  detail::require<InputError>(comment.text.size() <= Tokenizer::max_bytes, "comment '", comment.id,
-                              "' is over the limit of 64 MiB");
-  for (const std::string& tag : comment.tags) {
-    detail::require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '",
-                                comment.id, "' holds a zero byte");
-  }
-}
+enum class IndexMode { create, add };
 
 namespace detail {
 
@@ -40,35 +30,43 @@ namespace detail {
 template <FloatDevice D>
 class SegmentBuilder {
  public:
-  SegmentBuilder(const Model<D>& model, IndexMode mode, SegmentStore store,
+  SegmentBuilder(const Model<D>& model, FileStore store,
                  std::size_t segment_bytes = full_segment_bytes)
-      : model_(model), mode_(mode), store_(std::move(store)), segment_bytes_(segment_bytes) {}
+      : model_(model), store_(std::move(store)), segment_bytes_(segment_bytes) {}
 
   /// Throws InputError, and can then go on with the next comment.
   void add(Comment comment) {
-    const bool named_by_text = comment.id.empty() && mode_ == IndexMode::add;
-    if (named_by_text) comment.id = hexadecimal(checksum(comment.article_id + '\0' + comment.text));
-    if (comment.id.empty()) comment.id = std::to_string(summary_.comments + 1);
+    if (comment.id.empty()) {
+      comment.id = checksum_id(comment);
+      comment.numeric_id = false;
+    }
     require_storable(comment);
-    const bool is_new = !built_.find(comment.id) && open_ids_.insert(comment.id).second;
-    if (named_by_text && !is_new) return;
-    require_new_id(is_new, comment);
+    if (built_.find(comment.id) || !open_ids_.insert(comment.id).second) {
+      require_new_id(is_named_by_text(comment), comment);
+      ++summary_.repeats;
+      return;
+    }
+    add_stored(std::move(comment));
+  }
 
+  /// For a comment from an index, which needs no checks.
+  void add_stored(Comment comment) {
     ++summary_.comments;
     bytes_ += 64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
               5 * model_.topics();  // at most, for columns, terms, vectors and screens
+    for (const std::string& tag : comment.tags) bytes_ += sizeof(std::string) + tag.size();
     pending_.push_back(std::move(comment));
     if (pending_.size() == chunk) embed_pending();
     if (bytes_ >= segment_bytes_) close_segment();
   }
 
-  /// Puts the comments after those of `contents`.
-  IndexSummary finish(IndexContents& contents) {
+  /// The comments so far, all stored.
+  IndexContents take_segments() {
     close_segment();
-    summary_.replaced += contents.append(std::exchange(built_, {}));
-    if (mode_ == IndexMode::add) contents.merge_small_tail(store_);
-    return summary_;
+    return std::exchange(built_, {});
   }
+
+  const IndexSummary& summary() const { return summary_; }
 
  private:
   static constexpr std::size_t chunk = 2048;
@@ -84,19 +82,18 @@ class SegmentBuilder {
   void close_segment() {
     if (!pending_.empty()) embed_pending();
     if (rows_.scored.size() == 0) return;
-    SharedBytes bytes = std::exchange(rows_, {}).encode(model_.device().host_threads());
-    built_.parts.push_back({store_(std::move(bytes))});
+    built_.parts.push_back(
+        std::exchange(rows_, SegmentRows(store_)).finish(model_.device().host_threads()));
     open_ids_.clear();
     bytes_ = 0;
   }
 
   const Model<D>& model_;
-  IndexMode mode_;
-  SegmentStore store_;
+  FileStore store_;
   std::size_t segment_bytes_;
   IndexContents built_;
   std::vector<Comment> pending_;
-  SegmentRows rows_;
+  SegmentRows rows_{store_};
   std::unordered_set<std::string> open_ids_;  ///< Closed segments have tables of their own.
   std::size_t bytes_ = 0;
   IndexSummary summary_;

@@ -125,6 +125,7 @@ class Selection {
   void offer(Shortlist& list, const Article& article, Candidate candidate, float score) {
     const Filter& filter = options_.filter;
     Comment& comment = candidate.comment;
+    if (candidate.withdrawn) return;
     if (filter.exclude_own && !article.id.empty() && comment.article_id == article.id) return;
     if (filter.predicate && !filter.predicate(comment)) return;
     if (blocked_ && blocked_->blocks(comment.text)) return;
@@ -140,9 +141,7 @@ class Selection {
   void mask_by_predicate() {
     const auto& predicate = options_.filter.predicate;
     if (!predicate || std::exchange(predicate_masked_, true)) return;
-    index_.narrow(scope_, [&](const Segment& segment, std::size_t row) {
-      return predicate(segment.comment(row));
-    });
+    index_.narrow(scope_, predicate);
   }
 
   std::vector<Suggestion> varied(Shortlist& list) const {

@@ -55,7 +55,14 @@ class ShardedCommenter {
   const Model<D>& model() const { return model_; }
 
   /// How many comments the whole index holds.
-  std::size_t size() { return detail::total_over(team_, share_.now().contents().size()); }
+  std::size_t size() {
+    const detail::Snapshot<D>& mine = share_.now();
+    if (mine.is_superseded()) return mine.latest().size();
+    return detail::total_over(team_, mine.contents().size());
+  }
+
+  /// As BasicCommenter::is_superseded.
+  bool is_superseded() { return share_.now().is_superseded(); }
 
  private:
   /// Each rank encodes some. That divides the work, and unlike processors still score one query.

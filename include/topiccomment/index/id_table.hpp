@@ -18,12 +18,11 @@ inline constexpr std::uint64_t slot_row_bits = 0xffff'ffff;
 
 inline std::size_t id_slots(std::size_t rows) { return rows + rows / 2 + 1; }
 
-inline std::vector<std::uint64_t> make_id_table(const StringTable& ids) {
-  const std::size_t rows = ids.offsets.size() - 1;
-  std::vector<std::uint64_t> slots(id_slots(rows));
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::uint64_t hash = checksum(std::as_bytes(
-        std::span(ids.bytes).subspan(ids.offsets[row], ids.offsets[row + 1] - ids.offsets[row])));
+/// From the checksum of each row's id.
+inline std::vector<std::uint64_t> make_id_table(std::span<const std::uint64_t> hashes) {
+  std::vector<std::uint64_t> slots(id_slots(hashes.size()));
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
+    const std::uint64_t hash = hashes[row];
     std::size_t slot = hash % slots.size();
     while (slots[slot] != 0) slot = (slot + 1) % slots.size();
     slots[slot] = (hash & ~slot_row_bits) | (row + 1);
@@ -31,18 +30,18 @@ inline std::vector<std::uint64_t> make_id_table(const StringTable& ids) {
   return slots;
 }
 
-/// Throws FileError.
-inline std::optional<std::size_t> find_id(const TensorFile& file, const StringsView& ids,
-                                          std::span<const std::uint64_t> slots,
-                                          std::string_view id) {
+/// The table holds no ids, so `has_id` is asked about each row that may be it. Throws FileError.
+template <std::predicate<std::size_t> HasId>
+std::optional<std::size_t> find_id(const TensorFile& file, std::span<const std::uint64_t> slots,
+                                   std::size_t rows, std::string_view id, const HasId& has_id) {
   const std::uint64_t hash = checksum(id);
   for (std::size_t probe = 0; probe < slots.size(); ++probe) {
     const std::uint64_t slot =
         file.verified(slots.subspan((hash % slots.size() + probe) % slots.size(), 1))[0];
     if (slot == 0) break;
     const std::size_t row = (slot & slot_row_bits) - 1;
-    require_intact(row < ids.size(), file.source(), "its table of ids names a row that it lacks");
-    if ((slot ^ hash) <= slot_row_bits && file.string(ids, row) == id) return row;
+    require_intact(row < rows, file.source(), "its table of ids names a row that it lacks");
+    if ((slot ^ hash) <= slot_row_bits && has_id(row)) return row;
   }
   return std::nullopt;
 }

@@ -1,137 +1,137 @@
 #pragma once
 
-#include <sys/file.h>
-
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <system_error>
 #include <thread>
 #include <utility>
 
-#include "topiccomment/index/manifest.hpp"
+#include "topiccomment/index/staging.hpp"
+#include "topiccomment/index/stored_index.hpp"
 
 namespace topiccomment::detail {
 
-/// Segment::fingerprint for a file just made, with no need to parse it: its checksums end it.
-inline std::string fingerprint_of_new(Bytes file) {
-  constexpr std::size_t each = sizeof(std::uint64_t);
-  return hexadecimal(checksum(file.last(each * ceil_div(file.size(), checksum_block + each))));
-}
-
-/// A file of the right name may be damaged, so its bytes are compared.
-inline bool holds_bytes(const Path& path, Bytes bytes) {
-  try {
-    return as_text(map_file(path).bytes) == as_text(bytes);
-  } catch (const FileError&) {
-    return false;
-  }
-}
-
-/// Writes a new segment, and maps it. Throws FileError.
-inline SharedSegment store_segment(const Path& folder, SharedBytes bytes) {
-  const std::string fingerprint = fingerprint_of_new(bytes.bytes);
-  write_file(folder / segment_name(fingerprint), bytes.bytes, folder / manifest_name);
-  bytes = {};
-  return open_segment(folder, fingerprint);
-}
-
 /// The right to write an index folder, which one writer holds at a time. Until `commit` the old
-/// index is whole, and without it the folder is put back as it was. Throws FileError.
+/// index is whole, and without it the folder is put back as it was. At its end it deletes the files
+/// that the index does not need, whoever left them. Throws FileError.
 class IndexFolderWriter {
  public:
   /// To replace whatever index is there. It does not wait for another writer.
   IndexFolderWriter(Path folder, std::string model_fingerprint)
-      : folder_(std::move(folder)),
-        created_(prepare(folder_)),
-        lock_(folder_),
-        model_(std::move(model_fingerprint)) {
+      : model(std::move(model_fingerprint)),
+        folder_(std::move(folder)),
+        created_(prepare(folder_)) {
     lock(std::chrono::seconds(0));
   }
 
-  /// To change an index, which `contents` then holds. Updates are brief, so it waits its turn.
-  explicit IndexFolderWriter(const StoredIndex& seen)
-      : folder_(seen.folder), lock_(folder_), model_(seen.model) {
+  /// To change an index, which `contents` then holds. Updates are brief, so it waits its turn. A
+  /// change that needs a model gives its fingerprint, and is refused if the index is another's.
+  explicit IndexFolderWriter(const StoredIndex& seen,
+                             const std::optional<std::string>& model_fingerprint = {})
+      : folder_(seen.folder) {
     lock(std::chrono::seconds(60));
-    const StoredIndex now = seen.is_current() ? seen : StoredIndex(folder_, seen.contents);
-    now.require_model(model_);
+    const StoredIndex now =
+        seen.is_current() ? seen : StoredIndex(folder_, Mapping::when_read, seen.contents);
+    if (model_fingerprint) now.require_model(*model_fingerprint);
+    model = now.model;
     contents = now.contents;
+    keep_ = listed_files();
   }
 
   ~IndexFolderWriter() {
-    std::error_code ignored;  // what cannot be removed now goes with the next commit
-    for (const std::string& name : list(folder_)) {
-      if (is_ours(name) && !keep_.contains(name)) std::filesystem::remove(folder_ / name, ignored);
+    std::error_code ignored;  // what cannot be removed now goes with the next writer
+    std::set<std::string> slots;
+    for (const std::string& name : list_folder(folder_)) {
+      if (!slot_of(name).empty()) {
+        if (is_ours(name)) slots.insert(slot_of(name));
+      } else if (!keep_.contains(name) && is_ours(name)) {
+        std::filesystem::remove(folder_ / name, ignored);
+      }
     }
-    if (created_) std::filesystem::remove(folder_, ignored);  // succeeds only if it is empty
+    for (const std::string& slot : slots) Staging::clear_if_abandoned(folder_, slot);
+    if (!created_ || keep_.contains(std::string(manifest_name))) return;
+    std::filesystem::remove(folder_ / lock_name, ignored);
+    lock_.reset();
+    std::filesystem::remove(folder_, ignored);  // succeeds only if it is empty
   }
 
   IndexFolderWriter(const IndexFolderWriter&) = delete;
   IndexFolderWriter& operator=(const IndexFolderWriter&) = delete;
 
+  const Path& folder() const { return folder_; }
+
   /// Where a copy of the model may go, to make the folder complete in itself.
-  Path model_path() const { return folder_ / model_name(model_); }
+  Path model_path() const { return folder_ / model_name(model); }
 
-  SegmentStore store() const {
-    return [this](SharedBytes bytes) { return store_segment(folder_, std::move(bytes)); };
+  FileStore store() const { return store_in(folder_); }
+
+  /// Writes the files of a part from elsewhere, unless `commit` will convert it.
+  void copy(const IndexPart& part) const {
+    if (part.segment->is_outdated()) return;
+    const auto write = [&](const std::string& name, const TensorFile& file) {
+      file.verify_all();  // a copy must not spread damage
+      // A file of the right name may be damaged, so its bytes are compared.
+      if (!holds_bytes(folder_ / name, file.bytes())) write_index_file(folder_, name, file.bytes());
+    };
+    write(segment_name(part.segment->fingerprint()), part.segment->file());
+    for (const SharedCommentFile& file : part.comments.files())
+      write(comments_name(file->entry().fingerprint), file->columns().file());
   }
 
-  /// Writes a segment from elsewhere, unless the folder has it already or `commit` will convert it.
-  void copy(const Segment& segment) const {
-    if (segment.is_outdated()) return;
-    segment.file().verify_all();  // a copy must not spread damage
-    const Path path = folder_ / segment_name(segment.fingerprint());
-    const Bytes bytes = segment.file().bytes();
-    if (!holds_bytes(path, bytes)) write_file(path, bytes, folder_ / manifest_name);
-  }
-
-  /// Segments of an older format are converted here, so that any write upgrades the whole index.
+  /// It first erases what has been removed, and so any write upgrades an index of an older format.
   void commit() {
-    contents.upgrade(store());
-    const std::string text = manifest_text(model_, contents);
-    AtomicFile file(folder_ / manifest_name);
-    file.write(std::as_bytes(std::span(text)));
-    keep_ = list(folder_);  // should the rename half fail, either manifest must find its files
-    file.commit();
-    keep_ = {std::string(manifest_name), model_name(model_)};
-    for (const IndexPart& part : contents.parts)
-      keep_.insert(segment_name(part.segment->fingerprint()));
+    contents.erase_removed(store());
+    const std::string text = manifest_text(model, contents);
+    const Bytes bytes = std::as_bytes(std::span(text));
+    std::set<std::string> needed = listed_files();
+    try {
+      write_file(folder_ / manifest_name, bytes);
+    } catch (const FileError&) {
+      // NFS may report a rename that it has made as failed.
+      if (!holds_bytes(folder_ / manifest_name, bytes)) throw;
+    }
+    keep_ = std::move(needed);
   }
 
-  /// What `commit` will list. Each segment must be in the folder already, or come from `store` or
+  /// What `commit` will list. Each file must be in the folder already, or come from `store` or
   /// `copy`.
   IndexContents contents;
+  std::string model;  ///< The fingerprint of the one that made them.
 
  private:
   void lock(std::chrono::seconds patience) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
-    while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
-      require_system(errno == EWOULDBLOCK, "lock", folder_);
+    while (!(lock_ = FileLock::try_take(folder_ / lock_name))) {
       require<FileError>(std::chrono::steady_clock::now() < deadline, folder_.string(),
                          ": another process is writing this index");
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
-    keep_ = list(folder_);
+    keep_ = list_folder(folder_);  // this also makes NFS forget what it knew of the folder
   }
 
-  static std::set<std::string> list(const Path& folder) {
-    std::set<std::string> names;
-    std::error_code error;
-    for (std::filesystem::directory_iterator file(folder, error), end; file != end;
-         file.increment(error)) {
-      names.insert(file->path().filename().string());
+  std::set<std::string> listed_files() const {
+    std::set names{std::string(manifest_name), std::string(lock_name), model_name(model)};
+    for (const IndexPart& part : contents.parts) {
+      names.insert(segment_name(part.segment->fingerprint()));
+      for (const SharedCommentFile& file : part.comments.files())
+        names.insert(comments_name(file->entry().fingerprint));
     }
     return names;
   }
 
   static bool is_ours(const std::string& name) {
-    const std::string final_name = name.substr(0, name.find(AtomicFile::temporary_mark));
+    const std::string final_name =
+        name.substr(0, std::min(name.find(staged_mark), name.find(AtomicFile::temporary_mark)));
     const std::string middle = final_name.substr(final_name.find('-') + 1, 16);
-    return final_name == manifest_name ||
+    return final_name == manifest_name || final_name == lock_name ||
            (is_fingerprint(middle) &&
-            (final_name == segment_name(middle) || final_name == model_name(middle)));
+            (final_name == segment_name(middle) || final_name == comments_name(middle) ||
+             final_name == model_name(middle)));
   }
 
   /// Returns whether it made the folder. One that holds someone else's files is refused.
@@ -139,10 +139,10 @@ class IndexFolderWriter {
     std::error_code error;
     const bool created = std::filesystem::create_directory(folder, error);
     require<FileError>(!error, folder.string(), ": cannot make an index folder: ", error.message());
-    const std::set<std::string> names = list(folder);
+    const std::set<std::string> names = list_folder(folder);
     bool is_index = std::ranges::all_of(names, is_ours);
     if (names.contains(std::string(manifest_name))) {
-      // A damaged manifest may be replaced, but only where segments show that it is ours.
+      // A damaged manifest may be replaced, but only where other files show that it is ours.
       const SharedBytes manifest = map_file(folder / manifest_name);
       is_index = (is_index && names.size() > 1) ||
                  as_text(manifest.bytes).find(index_format.name) != std::string_view::npos;
@@ -154,8 +154,7 @@ class IndexFolderWriter {
 
   Path folder_;
   bool created_ = false;
-  Descriptor lock_;
-  std::string model_;
+  std::unique_ptr<FileLock> lock_;
   std::set<std::string> keep_;
 };
 

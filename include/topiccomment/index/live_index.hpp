@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "topiccomment/index/index_folder.hpp"
@@ -21,6 +22,7 @@ class LiveIndex {
 
   LiveIndex(const D& device, const StoredIndex& stored) : LiveIndex(device, stored.contents) {
     stored_ = stored;
+    model_ = stored.model;
   }
 
   std::shared_ptr<const Snapshot<D>> now() {
@@ -29,19 +31,25 @@ class LiveIndex {
     return snapshot_;
   }
 
+  /// Throws FileError if the folder has moved to another model.
+  void require_writable() {
+    if (const std::optional<StoredIndex> seen = stored()) seen->require_model(model_);
+  }
+
   /// `edit` changes the contents. If it throws, nothing has changed.
-  template <std::invocable<IndexContents&, const SegmentStore&> Edit>
+  template <std::invocable<IndexContents&, const FileStore&> Edit>
   void update(const Edit& edit) {
     const std::lock_guard one_at_a_time(writing_);
     if (const std::optional<StoredIndex> seen = stored()) {
-      IndexFolderWriter folder(*seen);
+      IndexFolderWriter folder(*seen, model_);
       edit(folder.contents, folder.store());
       folder.commit();
-      now();  // lets go of the deleted files
+      let_go_of_deleted_files();
       return;
     }
     IndexContents contents = now()->contents();
     edit(contents, keep_in_memory);
+    contents.erase_removed(keep_in_memory);
     const std::lock_guard lock(mutex_);
     publish(std::move(contents));
   }
@@ -53,19 +61,32 @@ class LiveIndex {
     return stored_;
   }
 
+  void let_go_of_deleted_files() {
+    try {
+      now();
+    } catch (const FileError&) {
+      return;  // the update has succeeded, so this is for the next search to report
+    }
+  }
+
   void follow_folder() {
     if (!stored_ || stored_->is_current()) return;
-    StoredIndex newer(stored_->folder, stored_->contents);
-    newer.require_model(stored_->model);
-    publish(newer.contents);
+    StoredIndex newer(stored_->folder, Mapping::at_once, stored_->contents);
+    if (newer.model == model_) {
+      publish(newer.contents);
+    } else {
+      publish(snapshot_->contents(), newer.contents);
+    }
     stored_ = std::move(newer);
   }
 
-  void publish(IndexContents contents) {
-    snapshot_ = std::make_shared<Snapshot<D>>(device_, std::move(contents), snapshot_.get());
+  void publish(IndexContents contents, std::optional<IndexContents> successor = {}) {
+    snapshot_ = std::make_shared<Snapshot<D>>(device_, std::move(contents), snapshot_.get(),
+                                              std::move(successor));
   }
 
   D device_;
+  std::string model_;  ///< The fingerprint of the one that its queries come from.
   std::mutex writing_;
   std::mutex mutex_;  ///< For the two below.
   std::shared_ptr<const Snapshot<D>> snapshot_;

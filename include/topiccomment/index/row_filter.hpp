@@ -29,14 +29,14 @@ struct RowFilter {
 
   bool reads_labels() const { return !tags.empty() || since || before; }
 
-  bool passes(const Segment& segment, std::size_t row) const {
+  bool passes(const CommentColumns& comments, std::size_t row) const {
     if (since || before) {
-      const std::optional<Date> date = segment.date(row);
+      const std::optional<Date> date = comments.date(row);
       if (!date || *date < since.value_or(*date) || (before && *date >= *before)) return false;
     }
     bool tagged = tags.empty();
     if (tagged) return true;
-    segment.for_each_tag(row, [&](std::string_view tag) {
+    comments.for_each_tag(row, [&](std::string_view tag) {
       for (const std::string& wanted : tags)
         tagged = tagged || std::ranges::equal(tag, wanted, {}, lower_letter, lower_letter);
     });
@@ -47,13 +47,13 @@ struct RowFilter {
 };
 
 /// Only rows of one family are compared, so few texts are read.
-inline void hide_repeats(const Segment& segment, const ScoredRows& stored, RowMask& mask) {
+inline void hide_repeats(const StoredComments& comments, const ScoredRows& stored, RowMask& mask) {
   const RowsView& rows = stored.rows;
   std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t>, std::size_t> firsts;
   const auto first_like = [&](std::size_t row) {
     const std::span terms(rows.terms.row(rows.starts[row]), rows.terms.row(rows.starts[row + 1]));
     const std::tuple key(stored.screens.families[row], checksum(std::as_bytes(terms)),
-                         wording_key(segment.text(row)));
+                         wording_key(comments.text(row)));
     return firsts.try_emplace(key, row).first->second;
   };
   std::vector<bool> seen(stored.size());
@@ -71,10 +71,14 @@ inline std::shared_ptr<const RowMask> make_mask(const IndexPart& part, const Sco
                                                 const RowFilter& filter) {
   auto mask = std::make_shared<RowMask>(stored.size());
   for (const std::size_t row : part.removed) mask->hide(row);
-  for (std::size_t row = 0; filter.reads_labels() && row < stored.size(); ++row) {
-    if (!filter.passes(*part.segment, row)) mask->hide(row);
+  for (std::size_t first = 0; filter.reads_labels() && first < stored.size();) {
+    const CommentColumns& comments = part.comments.place(first).columns;
+    for (std::size_t row = 0; row < comments.rows(); ++row) {
+      if (!filter.passes(comments, row)) mask->hide(first + row);
+    }
+    first += comments.rows();
   }
-  if (filter.distinct) hide_repeats(*part.segment, stored, *mask);
+  if (filter.distinct) hide_repeats(part.comments, stored, *mask);
   const bool hides =
       std::ranges::any_of(mask->words, [](std::uint64_t word) { return ~word != 0; });
   return hides ? mask : nullptr;

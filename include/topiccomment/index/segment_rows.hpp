@@ -1,68 +1,92 @@
 #pragma once
 
-// Writing a segment: one immutable safetensors file of comments, with all that search needs.
+// Writing a segment and the files of its comments.
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "topiccomment/index/id_table.hpp"
-#include "topiccomment/index/score_tensors.hpp"
-#include "topiccomment/search/score_search.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/index/index_part.hpp"
 
 namespace topiccomment::detail {
 
-inline constexpr Format segment_format{"topiccomment index segment", 2};
-
-/// A segment is closed at about this size, which bounds the memory that indexing needs.
+/// A segment is closed at about this size, with its comments, which bounds the memory that
+/// indexing needs.
 inline constexpr std::size_t full_segment_bytes = std::size_t{256} << 20;
 
-inline constexpr std::uint64_t no_date = std::uint64_t{1} << 63;
-
 /// The rows of a segment that is still being filled.
-struct SegmentRows {
-  StringTable ids;
-  StringTable article_ids;
-  StringTable texts;
-  StringTable tags;  ///< A row's tags, each followed by a zero byte.
-  std::vector<std::uint64_t> dates;
-  std::vector<std::uint8_t> numeric_ids;
-  std::vector<std::uint8_t> generated;
-  RowsBuilder scored;
+class SegmentRows {
+ public:
+  explicit SegmentRows(FileStore store) : store_(std::move(store)) {}
 
-  /// Fills all but `scored`.
+  /// A row needs this, and its place in `scored`. Each file of comments is stored as it fills.
   void add(const Comment& comment) {
-    ids.add(comment.id);
-    article_ids.add(comment.article_id);
-    texts.add(comment.text);
-    std::string joined_tags;
-    for (const std::string& tag : comment.tags) joined_tags += tag + '\0';
-    tags.add(joined_tags);
-    dates.push_back(comment.date
-                        ? static_cast<std::uint64_t>(comment.date->time_since_epoch().count())
-                        : no_date);
-    numeric_ids.push_back(comment.numeric_id);
-    generated.push_back(comment.generated);
+    id_hashes_.push_back(checksum(comment.id));
+    open_file_.add(comment);
+    if (open_file_.is_full()) close_file();
   }
 
-  /// The file's bytes. There must be some rows.
-  SharedBytes encode(ThreadPool& threads) && {
+  /// There must be some rows.
+  IndexPart finish(ThreadPool& threads) && {
+    if (open_file_.rows() > 0) close_file();
+    const SharedBytes file = encode(threads);
+    const std::string name = segment_name(fingerprint_of_new(file.bytes));
+    return {std::make_shared<const Segment>(store_(name, file)), std::move(comments_)};
+  }
+
+  RowsBuilder scored;
+
+ private:
+  void close_file() { comments_.append(std::exchange(open_file_, {}).finish(store_)); }
+
+  SharedBytes encode(ThreadPool& threads) {
     ScoredRows stored = std::move(scored).finish();
     add_screens(threads, stored);
     TensorWriter writer(segment_format, describe_scores(stored));
     add_scores(writer, stored);
-    writer.add("numeric_ids", numeric_ids);
-    writer.add("generated", generated);
-    writer.add("dates", dates);
-    writer.add("id_table", writer.keep(make_id_table(ids)));
-    writer.add("ids", ids);
-    writer.add("article_ids", article_ids);
-    writer.add("tags", tags);
-    writer.add("texts", texts);
+    writer.add("id_table", writer.keep(make_id_table(id_hashes_)));
     return writer.finish();
   }
+
+  FileStore store_;
+  std::vector<std::uint64_t> id_hashes_;
+  StoredComments comments_;
+  CommentFileBuilder open_file_;
 };
+
+/// Whether every term of every row is in the dictionary, which scoring has no need to check.
+inline bool names_known_terms(const RowsView& rows) {
+  bool known = true;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    rows.for_each_term(
+        row, [&](std::uint32_t id, std::uint32_t /*weight*/) { known &= id < rows.keys.rows; });
+  }
+  return known;
+}
+
+/// The live rows of `parts` as one segment of the newest format, in the first one's shard. Nothing
+/// is encoded again, so no score changes. One part is in memory at a time.
+inline IndexPart merge_parts(std::span<const IndexPart> parts, const FileStore& store) {
+  SegmentRows rows(store);
+  for (const IndexPart& part : parts) {
+    const TensorFile& file = part.segment->file();
+    const ScoredRows stored = part.segment->scored_rows();
+    require_intact(rows.scored.accepts(stored) && names_known_terms(stored.rows), file.source(),
+                   "the parts of its score do not fit the others");
+    part.for_each_comment([&](std::size_t row, const Comment& comment) {
+      rows.add(comment);
+      rows.scored.add(stored, row);
+    });
+    file.release_pages();
+  }
+  ThreadPool caller(1);
+  IndexPart merged = std::move(rows).finish(caller);
+  merged.shard = parts.front().shard;
+  return merged;
+}
 
 }  // namespace topiccomment::detail

@@ -20,6 +20,7 @@ namespace topiccomment::detail {
 struct Candidate {
   Comment comment;
   std::vector<float> vector;  ///< Empty unless it was asked for.
+  bool withdrawn = false;     ///< The snapshot's successor no longer holds it.
 };
 
 /// Each segment's rows with their mask: what a search runs over.
@@ -36,21 +37,21 @@ class SegmentCache {
     return rows_;
   }
 
-  MaskedRows masked(const IndexPart& part, std::size_t removals, const RowFilter& filter) {
-    if (const auto known = find(removals, filter)) return *known;
+  MaskedRows masked(const IndexPart& part, std::size_t edits, const RowFilter& filter) {
+    if (const auto known = find(edits, filter)) return *known;
     MaskedRows made{rows(*part.segment)};
     made.mask = make_mask(part, *made.segment, filter);
     const std::lock_guard lock(mutex_);
-    masks_.push_front({removals, filter, made.mask});
+    masks_.push_front({edits, filter, made.mask});
     if (masks_.size() > most_masks) masks_.pop_back();
     return made;
   }
 
-  /// `removals` stands for the part's list of removed rows.
-  std::optional<MaskedRows> find(std::size_t removals, const RowFilter& filter) {
+  /// `edits` stands for the part's removed rows and its comments.
+  std::optional<MaskedRows> find(std::size_t edits, const RowFilter& filter) {
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find_if(masks_, [&](const CachedMask& cached) {
-      return cached.removals == removals && cached.filter == filter;
+      return cached.edits == edits && cached.filter == filter;
     });
     if (found == masks_.end()) return std::nullopt;
     masks_.splice(masks_.begin(), masks_, found);
@@ -61,7 +62,7 @@ class SegmentCache {
   static constexpr std::size_t most_masks = 32;
 
   struct CachedMask {
-    std::size_t removals;
+    std::size_t edits;
     RowFilter filter;
     std::shared_ptr<const RowMask> mask;
   };
@@ -76,9 +77,14 @@ class SegmentCache {
 template <Device D>
 class Snapshot {
  public:
-  /// It shares what `older`, if given, has prepared for segments that both hold.
-  Snapshot(D device, IndexContents contents, const Snapshot* older = nullptr)
-      : device_(std::move(device)), contents_(std::move(contents)) {
+  /// It shares what `older`, if given, has prepared for segments that both hold. A `successor` is
+  /// what the folder holds since it moved to another model. That cannot be searched with this one,
+  /// but it tells which comments have been removed or replaced.
+  Snapshot(D device, IndexContents contents, const Snapshot* older = nullptr,
+           std::optional<IndexContents> successor = {})
+      : device_(std::move(device)),
+        contents_(std::move(contents)),
+        successor_(std::move(successor)) {
     std::size_t staying = 0;
     for (const IndexPart& part : contents_.parts) {
       first_rows_.push_back(first_rows_.back() + part.segment->rows());
@@ -86,7 +92,8 @@ class Snapshot {
       for (std::size_t s = 0; older != nullptr && s < older->kept_.size(); ++s) {
         const IndexPart& before = older->contents_.parts[s];
         if (before.segment != part.segment) continue;
-        kept = {older->kept_[s].cache, older->kept_[s].removals + (before.removed != part.removed)};
+        const bool edited = before.removed != part.removed || before.comments != part.comments;
+        kept = {older->kept_[s].cache, older->kept_[s].edits + edited};
         staying += std::min(before.size(), part.size());
         break;
       }
@@ -97,34 +104,38 @@ class Snapshot {
   }
 
   const IndexContents& contents() const { return contents_; }
+  bool is_superseded() const { return successor_.has_value(); }
+  /// The comments that the index holds now, for whatever needs no score.
+  const IndexContents& latest() const { return successor_ ? *successor_ : contents_; }
   /// Removed ones included.
   std::size_t rows() const { return first_rows_.back(); }
   /// How many rows have come or gone since the first snapshot of its line.
   std::size_t changes() const { return changes_; }
 
   /// The rows that are not removed and pass `filter`. Throws FileError.
-  SearchScope scope(const RowFilter& filter) const {
+  SearchScope scope(RowFilter filter) const {
+    if (successor_) filter.distinct = false;  // the first of some copies may be withdrawn
     SearchScope masked;
-    for (const auto& [cache, removals] : kept_)
-      masked.push_back(cache->find(removals, filter).value_or(MaskedRows{}));
+    for (const auto& [cache, edits] : kept_)
+      masked.push_back(cache->find(edits, filter).value_or(MaskedRows{}));
     if (std::ranges::all_of(masked, [](const MaskedRows& part) { return part.segment != nullptr; }))
       return masked;
     device_.host_threads().for_tiles(masked.size(), 1, [&](Tile tile) {
       const std::size_t s = tile.index;
-      masked[s] = kept_[s].cache->masked(contents_.parts[s], kept_[s].removals, filter);
+      masked[s] = kept_[s].cache->masked(contents_.parts[s], kept_[s].edits, filter);
     });
     return masked;
   }
 
   /// Also hides the rows that `passes` turns down.
-  template <std::predicate<const Segment&, std::size_t> Passes>
+  template <std::predicate<const Comment&> Passes>
   void narrow(SearchScope& scope, const Passes& passes) const {
     for (std::size_t s = 0; s < scope.size(); ++s) {
-      const Segment& segment = *contents_.parts[s].segment;
-      const auto narrowed = std::make_shared<RowMask>(segment.rows());
+      const StoredComments& comments = contents_.parts[s].comments;
+      const auto narrowed = std::make_shared<RowMask>(comments.rows());
       if (scope[s].mask) narrowed->words = scope[s].mask->words;
-      for (std::size_t row = 0; row < segment.rows(); ++row) {
-        if (narrowed->allows(row) && !passes(segment, row)) narrowed->hide(row);
+      for (std::size_t row = 0; row < comments.rows(); ++row) {
+        if (narrowed->allows(row) && !passes(comments.comment(row))) narrowed->hide(row);
       }
       scope[s].mask = narrowed;
     }
@@ -146,11 +157,13 @@ class Snapshot {
   Candidate read(std::span<const Hit> upcoming, bool with_vector) const {
     const auto s = static_cast<std::size_t>(
         std::ranges::upper_bound(first_rows_, upcoming.front().row) - first_rows_.begin() - 1);
-    const Segment& segment = *contents_.parts[s].segment;
+    const IndexPart& part = contents_.parts[s];
     const std::size_t row = upcoming.front().row - first_rows_[s];
-    Candidate candidate{segment.comment(row), {}};
+    Candidate candidate{part.comments.comment(row), {}};
+    candidate.withdrawn =
+        successor_ && successor_->comment(candidate.comment.id) != candidate.comment;
     if (with_vector) {
-      const RowsView rows = kept_[s].cache->rows(segment)->rows;
+      const RowsView rows = kept_[s].cache->rows(*part.segment)->rows;
       candidate.vector.resize(rows.dense.cols);
       read_vector(rows, row, candidate.vector.data());
     }
@@ -160,11 +173,12 @@ class Snapshot {
  private:
   struct Kept {
     std::shared_ptr<SegmentCache> cache = std::make_shared<SegmentCache>();
-    std::size_t removals = 0;  ///< Rises whenever the segment's removed rows change.
+    std::size_t edits = 0;  ///< Rises whenever the segment's removed rows or comments change.
   };
 
   D device_;
   IndexContents contents_;
+  std::optional<IndexContents> successor_;
   std::vector<Kept> kept_;
   std::vector<std::size_t> first_rows_{0};
   std::size_t changes_ = 0;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "topiccomment/cpu/cpu.hpp"
-#include "topiccomment/index/manifest.hpp"
+#include "topiccomment/index/stored_index.hpp"
 #include "topiccomment/io/checkpoint_file.hpp"
 #include "topiccomment/io/fact.hpp"
 #include "topiccomment/io/model_file.hpp"
@@ -28,7 +28,8 @@ inline std::vector<Fact> index_facts(const Path& folder) {
   std::set<std::size_t> shards;
   for (const IndexPart& part : index.contents.parts) {
     part.segment->file().verify_all();
-    bytes += part.segment->file().bytes().size();
+    for (const SharedCommentFile& file : part.comments.files()) file->columns().file().verify_all();
+    bytes += part.bytes();
     removed += part.removed.size();
     shards.insert(part.shard);
   }
@@ -48,7 +49,7 @@ inline std::vector<Fact> index_facts(const Path& folder) {
 inline std::vector<Fact> tensor_file_facts(const Path& path) {
   const SharedBytes bytes = map_file(path);
   Format format = model_format;
-  for (const Format other : {segment_format, checkpoint_format}) {
+  for (const Format other : {segment_format, comments_format, checkpoint_format}) {
     if (as_text(bytes.bytes).substr(0, 100).find(other.name) != std::string_view::npos)
       format = other;
   }
@@ -59,7 +60,9 @@ inline std::vector<Fact> tensor_file_facts(const Path& path) {
   add_fact(facts, "version", file.version());
   add_fact(facts, "bytes", bytes.bytes.size());
   if (format.name == segment_format.name) {
-    add_fact(facts, "comments", Segment(bytes, path.string()).rows());
+    add_fact(facts, "comments", Segment({bytes, path.string()}).rows());
+  } else if (format.name == comments_format.name) {
+    add_fact(facts, "comments", file.strings("ids").size());
   } else if (format.name == model_format.name && writes_replies(stored_kind(file))) {
     add_fact(facts, "words", file.strings("tokens.folded").size());
   } else if (format.name == model_format.name) {
@@ -82,7 +85,8 @@ inline std::vector<Fact> tensor_file_facts(const Path& path) {
 inline std::vector<Fact> file_info(const std::filesystem::path& path) {
   std::error_code missing;
   if (std::filesystem::is_directory(path, missing)) return detail::index_facts(path);
-  if (path.filename() != detail::manifest_name) return detail::tensor_file_facts(path);
+  if (path.filename() != detail::manifest_name && path.filename() != detail::lock_name)
+    return detail::tensor_file_facts(path);
   return detail::index_facts(std::filesystem::absolute(path).parent_path());
 }
 

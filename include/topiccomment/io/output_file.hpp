@@ -8,7 +8,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "topiccomment/index/manifest.hpp"
+#include "topiccomment/index/file_store.hpp"
 #include "topiccomment/io/checkpoint_file.hpp"
 #include "topiccomment/io/model_parts_file.hpp"
 #include "topiccomment/io/npy.hpp"

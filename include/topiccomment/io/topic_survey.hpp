@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "topiccomment/core/top_k.hpp"
-#include "topiccomment/index/manifest.hpp"
+#include "topiccomment/index/stored_index.hpp"
 
 namespace topiccomment {
 
@@ -28,7 +28,7 @@ inline constexpr std::size_t typical_candidates = 40;
 inline Comment comment_at(const IndexContents& contents, std::size_t row) {
   auto part = contents.parts.begin();
   for (; row >= part->segment->rows(); ++part) row -= part->segment->rows();
-  return part->segment->comment(row);
+  return part->comments.comment(row);
 }
 
 inline std::vector<Comment> typical_comments(const IndexContents& contents,

@@ -30,6 +30,8 @@ TOPICCOMMENT_EXTERN template Model<Cpu<float>> load_model(const Cpu<float>&,
                                                           const std::filesystem::path&);
 TOPICCOMMENT_EXTERN template void save_model(const Model<Cpu<float>>&,
                                              const std::filesystem::path&);
+TOPICCOMMENT_EXTERN template IndexSummary reindex(const Model<Cpu<float>>&,
+                                                  const std::filesystem::path&, const Callbacks&);
 TOPICCOMMENT_EXTERN template Suggestions rank(const Model<Cpu<float>>&, const Article&,
                                               std::span<const Comment>, const RankOptions&);
 

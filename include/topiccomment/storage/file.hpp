@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,11 +40,14 @@ class Descriptor {
   }
   explicit Descriptor(const Path& path)
       : Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), "open", path) {}
-  ~Descriptor() { ::close(descriptor_); }
+  ~Descriptor() { close(); }
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
 
   int get() const { return descriptor_; }
+
+  /// Returns whether it succeeded. A network file system may report a failed write only here.
+  bool close() { return descriptor_ < 0 || ::close(std::exchange(descriptor_, -1)) == 0; }
 
  private:
   int descriptor_;
@@ -79,6 +83,25 @@ inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+inline bool holds_bytes(const Path& path, Bytes bytes) {
+  try {
+    return as_text(map_file(path).bytes) == as_text(bytes);
+  } catch (const FileError&) {
+    return false;
+  }
+}
+
+/// The names in a folder, or none if it cannot be read.
+inline std::set<std::string> list_folder(const Path& folder) {
+  std::set<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder, error), end; file != end;
+       file.increment(error)) {
+    names.insert(file->path().filename().string());
+  }
+  return names;
+}
+
 /// Writes under a temporary name; `commit` syncs and renames. Without it nothing is left behind.
 class AtomicFile {
  public:
@@ -106,11 +129,21 @@ class AtomicFile {
     }
   }
 
+  /// If it throws, the older file is still in place. So the folder is synced before the rename,
+  /// when a failure can be reported, and again after it, when the new file stands regardless.
   void commit() {
-    require_system(::fsync(file_.get()) == 0, "write", target_);
+    const Descriptor folder(target_.parent_path());
+    // Some file systems have no way to sync a folder.
+    require_system(::fsync(folder.get()) == 0 || errno == EINVAL, "write", target_);
+    put_in_place();
+    ::fsync(folder.get());
+  }
+
+  /// Quicker, for a file that counts only once another in its folder is committed.
+  void put_in_place() {
+    require_system(::fsync(file_.get()) == 0 && file_.close(), "write", target_);
     require_system(::rename(temporary_.c_str(), target_.c_str()) == 0, "write", target_);
     temporary_.clear();
-    require_system(::fsync(Descriptor(target_.parent_path()).get()) == 0, "write", target_);
   }
 
  private:

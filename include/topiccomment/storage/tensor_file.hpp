@@ -58,6 +58,7 @@ class TensorFile {
   const std::string& settings() const { return settings_; }
   unsigned version() const { return version_; }
   Bytes bytes() const { return file_.bytes; }
+  const SharedBytes& shared_bytes() const { return file_; }
   const std::shared_ptr<const void>& owner() const { return file_.owner; }
   void release_pages() const { file_.release_pages(); }
   /// Stands for the whole content.

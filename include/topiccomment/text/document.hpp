@@ -26,7 +26,7 @@ struct Article {
 };
 
 struct Comment {
-  std::string id{};  ///< Opaque, and unique in an index. If empty, its position from 1 is used.
+  std::string id{};  ///< Opaque, and unique in an index. If empty, an index uses `checksum_id`.
   std::string text{};
   bool numeric_id = false;          ///< The id was a JSON number, and is written back as one.
   std::string article_id{};         ///< The article that it answers, if that is known.

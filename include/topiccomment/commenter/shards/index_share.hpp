@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "topiccomment/distributed/gather_results.hpp"
-#include "topiccomment/index/manifest.hpp"
 #include "topiccomment/index/snapshot.hpp"
+#include "topiccomment/index/stored_index.hpp"
 
 namespace topiccomment::detail {
 
@@ -63,9 +63,10 @@ class IndexShare {
           }).front();
       if (plan.empty()) return *snapshot_;
       try {
-        IndexContents mine;
+        std::unique_ptr<Snapshot<D>> mine;
         together(team_, [&] { mine = follow_plan(MessageReader(plan)); });
-        snapshot_ = std::make_unique<Snapshot<D>>(device_, std::move(mine), snapshot_.get());
+        snapshot_ = std::move(mine);
+        has_opened_ = true;
         held_ = newer;
         return *snapshot_;
       } catch (const FileError&) {
@@ -83,23 +84,32 @@ class IndexShare {
       const auto size =
           std::filesystem::file_size(folder_ / segment_name(entry.fingerprint), missing);
       sizes.push_back(missing ? 0 : size);
+      for (const CommentFileEntry& file : entry.comments) sizes.back() += file.bytes;
     }
     plan.text(manifest);
     plan.values<std::size_t>(cut_evenly(sizes, team_.size()));
   }
 
-  IndexContents follow_plan(MessageReader plan) const {
+  std::unique_ptr<Snapshot<D>> follow_plan(MessageReader plan) const {
     const Manifest manifest(plan.text(), folder_);
+    const PartOpener opener(folder_, Mapping::at_once, snapshot_->latest());
+    // Under another model a comment may lie in any segment, so each rank then opens them all.
+    if (has_opened_ && manifest.model != model_) {
+      return std::make_unique<Snapshot<D>>(device_, snapshot_->contents(), snapshot_.get(),
+                                           opener.open(manifest));
+    }
     require_same_model(folder_, manifest.model, model_);
     const auto starts = plan.values<std::size_t>();
-    return open_segments(folder_, manifest, starts[team_.rank()], starts[team_.rank() + 1],
-                         snapshot_->contents());
+    return std::make_unique<Snapshot<D>>(
+        device_, opener.open(manifest, starts[team_.rank()], starts[team_.rank() + 1]),
+        snapshot_.get());
   }
 
   D device_;
   Path folder_;
   std::string model_;
   Team team_;
+  bool has_opened_ = false;
   SharedBytes held_;  ///< On rank 0, the manifest that `snapshot_` follows.
   std::unique_ptr<Snapshot<D>> snapshot_;
 };

@@ -26,6 +26,7 @@ inline void write_candidate(MessageWriter& message, const Candidate& candidate) 
   message.value(comment.date.has_value());
   if (comment.date) message.value(*comment.date);
   message.values<float>(candidate.vector);
+  message.value(candidate.withdrawn);
 }
 
 inline Candidate read_candidate(MessageReader& message) {
@@ -37,7 +38,7 @@ inline Candidate read_candidate(MessageReader& message) {
   comment.tags.resize(message.value<std::size_t>());
   for (std::string& tag : comment.tags) tag = message.text();
   if (message.value<bool>()) comment.date = message.value<Date>();
-  return {std::move(comment), message.values<float>()};
+  return {std::move(comment), message.values<float>(), message.value<bool>()};
 }
 
 /// The ranks' snapshots as one, for one Selection. Every rank runs that Selection, gets the same
@@ -55,7 +56,7 @@ class TeamSnapshot {
     return mine;
   }
 
-  template <std::predicate<const Segment&, std::size_t> Passes>
+  template <std::predicate<const Comment&> Passes>
   void narrow(SearchScope& scope, const Passes& passes) const {
     together(team_, [&] { mine_.narrow(scope, passes); });
   }

@@ -1,0 +1,39 @@
+#pragma once
+
+// Which comments an index takes, and under what id.
+
+#include <cstddef>
+#include <string>
+
+#include "topiccomment/storage/checksum.hpp"
+#include "topiccomment/text/document.hpp"
+#include "topiccomment/text/tokenizer.hpp"
+
+namespace topiccomment {
+
+/// The id under which an index holds a comment that has none: a checksum of its article_id and
+/// text. It is the same in any input and at any place in it, and whatever the date and tags.
+inline std::string checksum_id(const Comment& comment) {
+  return detail::hexadecimal(detail::checksum(comment.article_id + '\0' + comment.text));
+}
+
+/// Whether its id is that checksum, or will be. Such a comment may come twice, and is held once.
+inline bool is_named_by_text(const Comment& comment) {
+  return comment.id.empty() || comment.id == checksum_id(comment);
+}
+
+/// Throws InputError for a comment that an index does not take: one with over 64 MiB of text, with
+/// over 1,000 tags, or with a zero byte in a tag.
+inline void require_storable(const Comment& comment) {
+  constexpr std::size_t most_tags = 1000;
+  detail::require<InputError>(comment.text.size() <= Tokenizer::max_bytes, "comment '", comment.id,
+                              "' is over the limit of 64 MiB");
+  detail::require<InputError>(comment.tags.size() <= most_tags, "comment '", comment.id, "' has ",
+                              comment.tags.size(), " tags, which is over the limit of ", most_tags);
+  for (const std::string& tag : comment.tags) {
+    detail::require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '",
+                                comment.id, "' holds a zero byte");
+  }
+}
+
+}  // namespace topiccomment

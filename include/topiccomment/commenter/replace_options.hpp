@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+
+#include "topiccomment/index/stored_index.hpp"
+
+namespace topiccomment {
+
+/// When a new index may take the place of an older one. By default it may not if it looks like the
+/// result of an export that failed:
+///
+/// - it has under half as many comments, and the older one has at least ten;
+/// - it has none; or
+/// - over half of its input's records were skipped as bad.
+struct ReplaceOptions {
+  bool force = false;       ///< Replace it all the same.
+  std::size_t records = 0;  ///< How many the input had, for a caller that skips bad ones.
+  std::size_t skipped = 0;  ///< How many of those it skipped.
+};
+
+namespace detail {
+
+/// An index that cannot be opened counts as empty, since replacing it is the way to mend it.
+inline std::size_t comments_in(const Path& folder) {
+  try {
+    return StoredIndex(folder, Mapping::when_read).contents.size();
+  } catch (const FileError&) {
+    return 0;
+  }
+}
+
+/// Throws InputError unless an index of `newer` comments may replace the folder's. `removed` more
+/// were taken out of it on purpose, and so are no loss.
+inline void require_no_great_loss(const Path& folder, std::size_t newer,
+                                  const ReplaceOptions& options, std::size_t removed = 0) {
+  constexpr std::size_t fewest_to_guard = 10;
+  const std::size_t older = options.force ? 0 : comments_in(folder);
+  if (older == 0) return;
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(compose(folder.string(), " holds ", older, " comments, and ", cause,
+                             ", so it is left as it was; ", Option{"ReplaceOptions::force", "true"},
+                             " replaces it all the same"));
+  };
+  if (2 * options.skipped > options.records) {
+    refuse(join("the new index would hold ", newer, " with ", options.skipped, " of ",
+                options.records, " records skipped as bad"));
+  }
+  const std::size_t accounted_for = newer + removed;
+  if (accounted_for == 0) refuse("the new index would hold 0: its input has no comment");
+  if (older >= fewest_to_guard && 2 * accounted_for < older)
+    refuse(join("the new index would hold ", newer, ", which is under half"));
+}
+
+}  // namespace detail
+}  // namespace topiccomment

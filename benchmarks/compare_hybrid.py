@@ -42,7 +42,7 @@ class HybridComparison:
     def index(self, name: str, model: Path, count: int = COMMENTS) -> Path:
         """One comment in a hundred has the tag that the benchmark filters by."""
         records = (
-            json.dumps({"text": text, "tags": ["rare"] * (n % 100 == 0)})
+            json.dumps({"id": n + 1, "text": text, "tags": ["rare"] * (n % 100 == 0)})
             for n, text in enumerate(self.corpus.spliced_comments(count))
         )
         pool, index = self.folder / "pool.jsonl", self.folder / name

@@ -65,9 +65,9 @@ class Benchmark:
             texts = [c["text"].split() for line in records for c in json.loads(line)["comments"]]
         pairs = np.random.default_rng(0).integers(len(texts), size=(self.options.comments, 2))
         with (self.folder / "comments.jsonl").open("w") as spliced:
-            for first, second in ((texts[a], texts[b]) for a, b in pairs):
+            for n, (first, second) in enumerate((texts[a], texts[b]) for a, b in pairs):
                 words = first[: len(first) // 2] + second[len(second) // 2 :]
-                print(json.dumps({"text": " ".join(words)}), file=spliced)
+                print(json.dumps({"id": n, "text": " ".join(words)}), file=spliced)
         for ranks in RANKS:
             call = "index", self.model, self.folder / "comments.jsonl", "-o", self.index(ranks)
             launch = time.perf_counter()

@@ -140,7 +140,9 @@ class Shards(RanksTest):
 
     def test_a_rank_killed_while_indexing_leaves_the_older_index(self):
         shutil.copytree("shards2", "older")
-        Path("many.txt").write_text("".join(f"{record['text']} {n}\n" for n in range(300) for record in RECORDS))
+        Path("many.txt").write_text(
+            "".join(f"{record['text']} {n}\n" for n in range(300) for record in RECORDS)
+        )
         with start_on(2, "index", "model", "many.txt", "-o", "older") as job:
             deadline = time.monotonic() + PATIENCE
             while not self.holds_open(process_of(job, 1), "many.txt"):

@@ -123,6 +123,11 @@ class CommentFile {
     return *columns_;
   }
 
+  /// Hands back the memory that reading it took.
+  void release_pages() const {
+    if (is_open_) columns_->file().release_pages();
+  }
+
  private:
   std::unique_ptr<const CommentColumns> open() const {
     auto opened = std::make_unique<const CommentColumns>(TensorFile(

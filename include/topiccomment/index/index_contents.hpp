@@ -70,6 +70,7 @@ class IndexContents {
       for (std::size_t row = 0; !parts.empty() && row < part.segment->rows(); ++row)
         ids.push_back(part.comments.id(row));
       replaced += remove(ids);
+      part.comments.release_pages();
     }
     for (IndexPart& part : newer.parts) {
       part.shard = parts.empty() ? 0 : parts.back().shard;

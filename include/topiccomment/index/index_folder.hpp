@@ -27,6 +27,7 @@ class IndexFolderWriter {
         folder_(std::move(folder)),
         created_(prepare(folder_)) {
     lock(std::chrono::seconds(0));
+    keep_ = list_folder(folder_);
   }
 
   /// To change an index, which `contents` then holds. Updates are brief, so it waits its turn. A
@@ -111,7 +112,7 @@ class IndexFolderWriter {
                          ": another process is writing this index");
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
-    keep_ = list_folder(folder_);  // this also makes NFS forget what it knew of the folder
+    const Descriptor opened(folder_);  // makes NFS forget what it knew of the folder
   }
 
   std::set<std::string> listed_files() const {

@@ -38,7 +38,7 @@ struct IndexPart {
       for (std::size_t row = 0; row < columns.rows(); ++row) {
         if (holds(first + row)) take(first + row, columns.comment(row));
       }
-      columns.file().release_pages();
+      file->release_pages();
       first += columns.rows();
     }
   }

@@ -5,17 +5,15 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "topiccomment/index/copies.hpp"
 #include "topiccomment/index/index_contents.hpp"
-#include "topiccomment/text/repeats.hpp"
 
 namespace topiccomment::detail {
 
@@ -46,26 +44,6 @@ struct RowFilter {
   friend bool operator==(const RowFilter&, const RowFilter&) = default;
 };
 
-/// Only rows of one family are compared, so few texts are read.
-inline void hide_repeats(const StoredComments& comments, const ScoredRows& stored, RowMask& mask) {
-  const RowsView& rows = stored.rows;
-  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t>, std::size_t> firsts;
-  const auto first_like = [&](std::size_t row) {
-    const std::span terms(rows.terms.row(rows.starts[row]), rows.terms.row(rows.starts[row + 1]));
-    const std::tuple key(stored.screens.families[row], checksum(std::as_bytes(terms)),
-                         wording_key(comments.text(row)));
-    return firsts.try_emplace(key, row).first->second;
-  };
-  std::vector<bool> seen(stored.size());
-  for (std::size_t row = 0; row < stored.size(); ++row) {
-    const std::size_t head = stored.screens.families[row];
-    if (head >= row || !mask.allows(row)) continue;
-    if (!seen[head] && mask.allows(head)) first_like(head);
-    seen[head] = true;
-    if (first_like(row) != row) mask.hide(row);
-  }
-}
-
 /// Null if it would hide nothing. Throws FileError.
 inline std::shared_ptr<const RowMask> make_mask(const IndexPart& part, const ScoredRows& stored,
                                                 const RowFilter& filter) {
@@ -78,7 +56,11 @@ inline std::shared_ptr<const RowMask> make_mask(const IndexPart& part, const Sco
     }
     first += comments.rows();
   }
-  if (filter.distinct) hide_repeats(part.comments, stored, *mask);
+  if (filter.distinct && part.segment->is_outdated()) {
+    hide_later_copies(find_first_copies(part.comments, stored), *mask);
+  } else if (filter.distinct) {
+    hide_later_copies(part.segment->first_copies(), *mask);
+  }
   const bool hides =
       std::ranges::any_of(mask->words, [](std::uint64_t word) { return ~word != 0; });
   return hides ? mask : nullptr;

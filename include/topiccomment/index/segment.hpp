@@ -55,6 +55,11 @@ class Segment {
     return stored;
   }
 
+  /// As find_first_copies gave them. An outdated segment has none.
+  std::span<const std::uint32_t> first_copies() const {
+    return file_.verified(file_.matrix<std::uint32_t>("first_copies", {rows_, 1}).elements());
+  }
+
   /// As find_id.
   template <std::predicate<std::size_t> HasId>
   std::optional<std::size_t> find(std::string_view id, const HasId& has_id) const {

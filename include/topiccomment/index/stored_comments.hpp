@@ -49,6 +49,10 @@ class StoredComments {
     return found.columns.comment(found.row);
   }
 
+  void release_pages() const {
+    for (const SharedCommentFile& file : files_) file->release_pages();
+  }
+
   /// Replaces the files that hold these rows with ones in which they are blank.
   void erase(const std::set<std::size_t>& rows, const FileStore& store) {
     for (auto next = rows.begin(); next != rows.end();) {
@@ -57,7 +61,7 @@ class StoredComments {
       CommentFileBuilder newer;
       for (std::size_t row = 0; row < older.rows(); ++row)
         newer.add(rows.contains(first_rows_[f] + row) ? Comment{} : older.comment(row));
-      older.file().release_pages();
+      files_[f]->release_pages();
       files_[f] = newer.finish(store);
       next = rows.lower_bound(first_rows_[f + 1]);
     }

@@ -85,7 +85,7 @@ class PartOpener {
     const auto known = comment_files_.find(entry.fingerprint);
     if (known != comment_files_.end() && known->second->entry().rows == entry.rows)
       return known->second;
-    StoredFile file{{}, (folder_ / comments_name(entry.fingerprint)).string()};
+    StoredFile file{{}, prefix_ + comments_name(entry.fingerprint)};
     if (mapping_ == Mapping::at_once) {
       file.bytes = map_file(file.source);
       require_intact(file.bytes.bytes.size() >= entry.bytes, file.source, "it is cut short");
@@ -102,6 +102,7 @@ class PartOpener {
   }
 
   Path folder_;
+  std::string prefix_ = folder_ / "";  ///< Joining thousands of paths is slow.
   Mapping mapping_;
   std::unordered_map<std::string, SharedSegment> segments_;
   std::unordered_map<std::string, SharedCommentFile> comment_files_;

@@ -1,5 +1,6 @@
 // The rules of docs/words.md.
 
+#include "support/repeated.hpp"
 #include "support/test.hpp"
 #include "topiccomment/core/random.hpp"
 #include "topiccomment/cpu/cpu.hpp"
@@ -47,12 +48,6 @@ void check_blocking(bool expected, TextPairs cases,
     const std::vector<std::string> entries{std::string(pair.first)};
     CHECK(tc::detail::BlockList(settings, entries).blocks(pair.second) == expected);
   }
-}
-
-std::string times_over(std::string_view part, std::size_t count) {
-  std::string text;
-  while (count-- > 0) text += part;
-  return text;
 }
 
 std::string pieces_in(std::string_view text, const tc::detail::PieceSettings& settings = {}) {
@@ -168,7 +163,7 @@ TEST_CASE("no part of an address is a word", "[text]") {
                                     "news.example.co.uk",
                                     "bit.ly/abc",
                                     "https://ru.example.org/wiki/Хлеб",
-                                    "https://example.org/wiki/面包",
+                                    "https://example.org/wiki/第1次",
                                     "mailto:bob",
                                     "bob@example.it",
                                     "jan.de+x@mail.example.it",
@@ -236,8 +231,8 @@ TEST_CASE("the short cut for ASCII gives the words that folding would", "[text]"
 
 // ICU would take minutes over each of these, and so would an address finder that looked twice.
 TEST_CASE("marks past the limit are dropped, and long runs are read once", "[text]") {
-  const std::string marks = "x" + times_over("\u0316\u0301", 200'000);
-  const std::string kept = "x" + times_over("\u0316", 50) + times_over("\u0301", 50);
+  const std::string marks = "x" + repeated("\u0316\u0301", 200'000);
+  const std::string kept = "x" + repeated("\u0316", 50) + repeated("\u0301", 50);
   for (const tc::WordRules rules : {tc::WordRules::first, tc::WordRules::second}) {
     CHECK(words_in("oven " + marks + " door", {.rules = rules}) == "oven " + kept + " door");
     CHECK(pieces_in(marks, {.rules = rules}).starts_with(kept + '|'));
@@ -245,14 +240,14 @@ TEST_CASE("marks past the limit are dropped, and long runs are read once", "[tex
   check_blocking(true, {{"x", marks}});
   for (const char* part : {"a.", "a@", "1.", "a:", "](", "?a", "a.b-"}) {
     CAPTURE(part);
-    CHECK(tc::detail::AddressFinder::find(times_over(part, 50'000)).empty());
+    CHECK(tc::detail::AddressFinder::find(repeated(part, 50'000)).empty());
   }
 }
 
 TEST_CASE("text with no spaces is cut into windows between its words", "[text]") {
   for (const tc::WordRules rules : {tc::WordRules::first, tc::WordRules::second}) {
-    CHECK(words_in(times_over("我们喜欢足球。", 10'000), {.rules = rules}) + ' ' ==
-          times_over("我们 喜欢 足球 ", 10'000));
+    CHECK(words_in(repeated("我们喜欢足球。", 10'000), {.rules = rules}) + ' ' ==
+          repeated("我们 喜欢 足球 ", 10'000));
   }
 }
 

@@ -25,7 +25,7 @@ struct Address {
 inline bool names_site(std::string_view name, std::string_view top, bool has_path) {
   if (!std::ranges::all_of(top, ascii::is_lower))  // mostly a new sentence, or Json.NET
     return top == "COM" || top == "ORG" || top == "EDU" || top == "GOV";
-  if (top == "net") return !ascii::is_one_of(name, {"asp", "vb", "ado"});
+  if (top == "net") return !ascii::is_one_of(name, {"asp", "vb", "ado", "dot"});
   if (ascii::is_one_of(
           top, {"com", "org", "edu", "gov", "info", "biz", "xyz", "dev", "io", "ai", "co", "tv",
                 "eu",  "uk",  "de",  "fr",  "nl",   "ch",  "dk",  "fi",  "cz", "pt", "ru", "ua",
@@ -119,10 +119,13 @@ class AddressFinder {
   /// The end of a web address that has reached `i`. Punctuation that closes it is no part of it.
   std::size_t end_of_url(std::size_t i) const {
     std::size_t end = i;
+    bool unspaced_path = false;  // "/wiki/面包" has one, and "/abc面包" is followed by text
     for (std::size_t depth = 0; !ascii::is_space(at(i)) && !ascii::is_in(at(i), "<>\"`"); ++i) {
       const char c = at(i);
-      const bool unspaced = !ascii::is_ascii(c) && !is_alphanumeric(i);
-      if (unspaced && (is_wide_punctuation(i) || ascii::is_alphanumeric(at(i - 1)))) break;
+      if (!ascii::is_ascii(c) && !is_alphanumeric(i)) {
+        unspaced_path = unspaced_path || !ascii::is_alphanumeric(at(i - 1));
+        if (!unspaced_path || is_wide_punctuation(i)) break;
+      }
       if (c == '(' || c == '[') ++depth;
       if ((c == ')' || c == ']') && depth-- == 0) break;
       if (!ascii::is_in(c, ".,;:!?'*")) end = i + 1;

@@ -182,8 +182,6 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
 void settle(Arguments& arguments) {
   if (arguments.train.stemmer == "none") arguments.train.stemmer = "";
   const Command command = arguments.command;
-  // A position will do to show which comment is which, but never to store one.
-  arguments.reading.fill_ids = command == Command::rank;
   if (command == Command::index || command == Command::add) return;
   // Only an index keeps them, so an odd date must not stop anything else.
   for (const char* field : {"date", "tags"}) arguments.reading.fields[field] = "";

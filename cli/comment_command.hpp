@@ -92,15 +92,26 @@ inline void write_suggestions(
   });
 }
 
+inline void warn_if_superseded(bool superseded, bool& warned, Terminal& terminal) {
+  if (!superseded || std::exchange(warned, true)) return;
+  terminal.warning(
+      "the index has moved to another model; start again with that one to see new comments");
+}
+
 template <tc::FloatDevice D>
 void comment_on_ranks(tc::Model<D> model, const Arguments& arguments, Terminal& terminal) {
   const tc::Team& team = arguments.team;
   tc::ShardedCommenter<D> commenter(std::move(model), arguments.index, team);
   Output output(arguments.format);
   auto options = suggest_options(arguments, prepare_scoring(commenter.model(), arguments, output));
+  bool warned = false;
+  const auto suggest = [&](std::span<const tc::Article> articles) {
+    warn_if_superseded(commenter.is_superseded(), warned, terminal);
+    return commenter.suggest_each(articles, options);
+  };
   if (team.leads()) {
     write_suggestions(arguments, terminal, output, [&](std::span<const tc::Article> articles) {
-      return commenter.suggest_each(share_articles(team, articles), options);
+      return suggest(share_articles(team, articles));
     });
     share_articles(team);  // none: the input has ended
     return;
@@ -108,7 +119,7 @@ void comment_on_ranks(tc::Model<D> model, const Arguments& arguments, Terminal& 
   options.explain = false;  // it is only for printing
   for (std::vector<tc::Article> articles; !(articles = share_articles(team)).empty();) {
     try {
-      commenter.suggest_each(articles, options);
+      suggest(articles);
     } catch (const tc::InputError&) {  // rank 0 has it too, and skips it or ends the job
     }
   }
@@ -122,7 +133,9 @@ void comment(const D& device, const Arguments& arguments, Terminal& terminal) {
   Output output(arguments.format);
   const auto options =
       suggest_options(arguments, prepare_scoring(commenter.model(), arguments, output));
+  bool warned = false;
   write_suggestions(arguments, terminal, output, [&](std::span<const tc::Article> articles) {
+    warn_if_superseded(commenter.is_superseded(), warned, terminal);
     return commenter.suggest_each(articles, options);
   });
 }

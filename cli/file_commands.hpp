@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <iostream>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,17 +20,26 @@ namespace cli {
 
 namespace tc = topiccomment;
 
-/// A line of a list is an id as it stands, with any spaces round it.
+/// Spaces round a line of a list are a slip, unless the index has an id with just those.
 inline std::vector<std::string> ids_to_remove(const Arguments& arguments) {
   std::vector<std::string> ids = arguments.ids;
   if (ids == std::vector<std::string>{"-"}) ids.clear();
   if (!ids.empty() && arguments.id_list.empty()) return ids;
   tc::TextLines list = open_lines(arguments.id_list.empty() ? "-" : arguments.id_list);
+  std::multimap<std::string, std::size_t> padded;
   while (const auto line = list.next()) {
     if (line->find('\0') != std::string_view::npos)
       throw tc::InputError(list.place() + ": this is not a list in UTF-8; save it as UTF-8");
-    ids.emplace_back(*line);
+    const std::size_t first = line->find_first_not_of(" \t");
+    const std::string_view bare = line->substr(first, line->find_last_not_of(" \t") + 1 - first);
+    if (bare != *line) padded.emplace(*line, ids.size());
+    ids.emplace_back(bare);
   }
+  if (padded.empty()) return ids;
+  tc::for_each_comment(arguments.index, [&](const tc::Comment& comment) {
+    for (auto [line, end] = padded.equal_range(comment.id); line != end; ++line)
+      ids[line->second] = comment.id;
+  });
   return ids;
 }
 

@@ -58,13 +58,20 @@ tc::IndexSummary write_comments(Writer writer, const std::filesystem::path& fold
       if (is_mine && !will_fail) writer.add(std::move(comment));
     });
   };
-  const InputCounts input =
-      read_share(arguments, terminal, "indexing", take, repeated.first_pass());
+  bool withdraws = false;
+  Arguments call = arguments;
+  if constexpr (requires { writer.remove(""); }) {
+    call.reading.on_withheld = [&](const std::string& id) {
+      writer.remove(id);
+      withdraws = arguments.command == Command::add;
+    };
+  }
+  const InputCounts input = read_share(call, terminal, "indexing", take, repeated.first_pass());
   bare.warn(terminal);
   // The writer itself guards an older index, and can tell its size.
   const bool is_guarded =
       arguments.command == Command::index && !arguments.force && tc::holds_index(folder);
-  require<tc::InputError>(comments > 0 || !bare.any() || is_guarded,
+  require<tc::InputError>(comments > 0 || !bare.any() || is_guarded || withdraws,
                           "the input holds no comment, so ", folder.string(), " is left as it was");
   return writer.finish({.force = arguments.force, .records = input.records, .skipped = input.bad});
 }
@@ -88,10 +95,12 @@ void index(const D& device, const Arguments& arguments, Terminal& terminal) {
   terminal.note(adds ? join("added ", summary.comments - summary.replaced,
                             " comments and replaced ", summary.replaced)
                      : join("wrote ", folder.string(), ": ", summary.comments, " comments"));
-  if (summary.comments == 0) terminal.warning("the input is empty");
+  if (summary.removed > 0)
+    terminal.warning(
+        join("removed ", summary.removed, " comments that the input marks as not shown"));
+  if (summary.comments + summary.removed == 0) terminal.warning("the input is empty");
   if (summary.repeats > 0) {
-    terminal.note(
-        join(summary.repeats, " more have no id and repeat the text and article of one of those"));
+    terminal.note(join(summary.repeats, " more have no id and are copies of those"));
   }
   warn_of_blanks(summary, terminal);
 }

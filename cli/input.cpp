@@ -33,6 +33,7 @@ bool answers_each_record(Command command) {
 tc::ReadOptions reading_options(const Arguments& arguments) {
   const Command command = arguments.command;
   tc::ReadOptions options = arguments.reading;
+  // A position will do to show which comment is which, but never to store one.
   options.fill_ids = command == Command::rank;
   options.keep_every_record =
       answers_each_record(command) || command == Command::embed || command == Command::report;

@@ -14,6 +14,7 @@ std::string flag_for(const topiccomment::Option& option) {
       {"ReadOptions::fields", "--field"},
       {"ReadOptions::format", "--input-format"},
       {"ReadOptions::quotes = false", "--no-quotes"},
+      {"ReplaceOptions::force = true", "--force"},
       {"ReplyOptions::decoding", "--decoding"},
       {"ReplyTrainOptions::kl_floor", "--kl-floor"},
       {"TrainOptions::epochs", "--epochs"},
@@ -23,7 +24,8 @@ std::string flag_for(const topiccomment::Option& option) {
       {"TrainOptions::pair_share", "--pair-share"},
       {"TrainOptions::topics", "--topics"},
       {"evaluate's training", "--train"},
-      {"load_reply_model", "reply or rank"}};
+      {"load_reply_model", "reply or rank"},
+      {"reindex", "`topiccomment reindex MODEL INDEX`"}};
   if (const auto whole = flags.find(join(option)); whole != flags.end()) return whole->second;
   const auto flag = flags.find(option.name);
   if (flag == flags.end()) return join(option);

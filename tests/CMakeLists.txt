@@ -47,6 +47,8 @@ add_executable(
   search/search_test.cpp
   text/markup_test.cpp
   text/text_test.cpp
+  text/words_test.cpp
+  models/word_rules_test.cpp
   models/network_test.cpp
   models/training_test.cpp
   models/baselines_test.cpp
@@ -70,17 +72,22 @@ add_executable(
   commenter/commenter_test.cpp
   commenter/recall_test.cpp
   commenter/updates_test.cpp
+  commenter/erasing_test.cpp
+  commenter/writers_test.cpp
+  commenter/reindex_test.cpp
   commenter/concurrency_test.cpp
   commenter/crash_test.cpp
   commenter/shards_test.cpp
-  support/allocations.cpp)
+  support/allocations.cpp
+  support/disk_faults.cpp)
 target_link_libraries(library_tests PRIVATE test_support topiccomment_own_flags)
 # It takes far longer to compile than to run. The program's tests cover optimised code.
 target_compile_options(library_tests PRIVATE -O1)
 target_link_options(library_tests PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=_Znwm)
+target_link_options(library_tests PRIVATE LINKER:--wrap=write,--wrap=fsync,--wrap=close,--wrap=rename,--wrap=unlink)
 # As one file, the library's templates are compiled once.
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/allocations.cpp support/disk_faults.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
             files records commenter reply_network replies checkpoints teams tables updates concurrency
             crashes shards index markup exports)
@@ -90,6 +97,8 @@ python_test(command_line_exports cli/test_exports.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)
 python_test(command_line_replies cli/test_replies.py topiccomment_cli)
 python_test(command_line_live_site cli/test_live_site.py topiccomment_cli)
+python_test(command_line_safe_defaults cli/test_safe_defaults.py topiccomment_cli)
+python_test(command_line_words cli/test_words.py topiccomment_cli)
 python_test(command_line_report cli/test_report.py topiccomment_cli)
 if(TOPICCOMMENT_MPI)
   python_test(mpi_search cli/test_mpi_search.py topiccomment_cli)

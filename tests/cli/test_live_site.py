@@ -92,7 +92,7 @@ class LiveSite(ProgramTest):
         self.fails(
             0, "skipped 2 bad records of 3", "add", "model", "index", "--skip-bad", stdin=text
         )
-        self.fails(1, "all 1 records are bad", "add", "model", "index", "--skip-bad", stdin="{\n")
+        self.fails(1, "all 1 records are bad", "add", "model", "index", "--skip-bad", stdin='{"\n')
         self.fails(0, 'no record has "nope"', "rank", "model", "--field", "id=nope", stdin=QUERY)
         self.assertEqual(self.rows("info", "index")[0]["comments"], 5)
 

@@ -83,6 +83,24 @@ class SafeDefaults(ProgramTest):
                 self.succeeds("remove", "index", "--", odd[-1])
             self.assertEqual(self.ids(), plain)
 
+    def test_stray_spaces_in_a_list_do_not_spare_a_comment(self):
+        self.index(*OVENS[:3])
+        self.succeeds("remove", "index", stdin="c0 \n\tc1\n")
+        self.assertEqual(self.ids(), ["c2"])
+
+    def test_what_a_newer_export_no_longer_shows_is_removed(self):
+        self.index(*OVENS[:3])
+        marks = {"id": "c0", "spam": True}, {"id": "c1", "text": None}, {"id": "x", "deleted": True}
+        thread = lines({"title": "Ovens", "comments": marks})
+        self.fails(0, "removed 1 comments", "add", "model", "index", stdin=thread)
+        self.assertEqual(self.ids(), ["c1", "c2"])
+        self.assertFalse(any(b"took 0 " in data for data in files_in("index").values()))
+
+    def test_a_tag_matches_in_any_case(self):
+        self.index({"id": 1, "text": "oven", "tags": "Ökologie"}, {"id": 2, "text": "an oven"})
+        (row,) = self.rows("comment", "model", "index", "--tag", "öKOLOGIE", stdin="oven\n")
+        self.assertEqual([comment["id"] for comment in row["comments"]], [1])
+
     def test_brackets_in_a_file_name_or_a_tag_are_text(self):
         tagged = {"id": 1, "text": "oven", "tags": ["[x]"]}, {"id": 2, "text": "oven", "tags": "x"}
         Path("[a,b]").write_text(lines(*tagged))

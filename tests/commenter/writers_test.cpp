@@ -70,6 +70,10 @@ TEST_CASE_METHOD(WrittenIndex, "a comment with no id has one id, however it come
   CHECK(add({comments[1], held[1]}).repeats == 1);
   CHECK(add({{"1", "b1"}, {"2", "b2"}}).replaced == 0);
   CHECK(comments_of(folder).size() == 4);
+  const tc::Date day(std::chrono::days(1));
+  CHECK(
+      add({{.text = "a1"}, {.text = "a1", .tags = {"x"}}, {.text = "a1", .date = day}}).comments ==
+      3);
 }
 
 TEST_CASE("a comment may have 1,000 tags and no more", "[updates]") {

@@ -15,14 +15,16 @@ def npy(kind, order, shape):
     return b"\x93NUMPY\1\0v\0" + header.encode() + bytes(range(48))
 
 
+def index_seed(folder):
+    files = [*folder.glob("segment-*"), *folder.glob("comments-*")]
+    return (folder / "manifest.json").read_bytes() + b"NEXT".join(map(Path.read_bytes, files))
+
+
 def seeds(reader):
     if reader == "model":
         return [path.read_bytes() for path in STORED.iterdir() if path.is_file()]
     if reader == "index":
-        segments = STORED.parent.glob("*/index/segment-*")
-        return [
-            path.with_name("manifest.json").read_bytes() + path.read_bytes() for path in segments
-        ]
+        return [index_seed(folder) for folder in STORED.parent.glob("*/index")]
     if reader == "npy":
         return [npy("<f4", False, (3, 4)), npy("<f8", True, (2, 3)), npy("<f2", False, (24,))]
     if reader == "packed":

@@ -42,21 +42,36 @@ void read_model(const std::string& input) {
   rank(model, article, std::vector<tc::Comment>{{.text = "a1 b1"}}, {.explain = true});
 }
 
-/// The input is a manifest on one line, and then its first segment.
+/// Writes a sealed file under the name that its content calls for, and returns its fingerprint.
+std::string put_file(const std::filesystem::path& folder, std::string (*name)(const std::string&),
+                     const std::string& bytes) {
+  const std::string file = sealed(bytes);
+  std::string fingerprint = tc::detail::hexadecimal(
+      tc::detail::checksum(file.substr(file.size() - std::min<std::size_t>(8, file.size()))));
+  write_bytes(folder / name(fingerprint), file);
+  return fingerprint;
+}
+
+/// The input is a manifest on one line, its first segment, and then perhaps "NEXT" and that one's
+/// first file of comments.
 void read_index(const std::string& input) {
   const auto folder = scratch / "index";
   std::filesystem::remove_all(folder);
   std::filesystem::create_directory(folder);
   const std::size_t end = std::min(input.find('\n'), input.size());
   std::string manifest = input.substr(0, end);
-  const std::string segment = sealed(input.substr(std::min(end + 1, input.size())));
-  const std::string fingerprint = tc::detail::hexadecimal(tc::detail::checksum(
-      segment.substr(segment.size() - std::min<std::size_t>(8, segment.size()))));
-  write_bytes(folder / tc::detail::segment_name(fingerprint), segment);
+  const std::size_t start = std::min(end + 1, input.size());
+  const std::size_t next = std::min(input.find("NEXT", start), input.size());
+  const std::string segment =
+      put_file(folder, tc::detail::segment_name, input.substr(start, next - start));
   try {
     tc::detail::require(!tc::detail::nests_too_deeply(manifest), "it nests too deeply");
     Json json = Json::parse(manifest);
-    json.at("segments").at(0)["fingerprint"] = fingerprint;
+    json.at("segments").at(0)["fingerprint"] = segment;
+    if (next < input.size()) {
+      json.at("segments").at(0).at("comments").at(0).at(0) =
+          put_file(folder, tc::detail::comments_name, input.substr(next + 4));
+    }
     json.erase("checksum");
     json["checksum"] = tc::detail::hexadecimal(tc::detail::checksum(json.dump()));
     manifest = json.dump();
@@ -75,6 +90,7 @@ void read_index(const std::string& input) {
   }
   contents.remove(std::array{"1", "2"});
   snapshot.scope({.distinct = true});
+  contents.erase_removed(tc::detail::keep_in_memory);
   contents.compact(tc::detail::keep_in_memory);
 }
 

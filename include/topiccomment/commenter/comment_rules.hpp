@@ -11,10 +11,16 @@
 
 namespace topiccomment {
 
-/// The id under which an index holds a comment that has none: a checksum of its article_id and
-/// text. It is the same in any input and at any place in it, and whatever the date and tags.
+/// The id under which an index holds a comment that has none: a checksum of its text, article_id
+/// and date. It is the same in any input and at any place in it. Tags count only where there is no
+/// article_id, since sites retag their articles.
 inline std::string checksum_id(const Comment& comment) {
-  return detail::hexadecimal(detail::checksum(comment.article_id + '\0' + comment.text));
+  std::string identity = comment.article_id + '\0' + comment.text;
+  if (comment.date) identity += detail::join('\0', comment.date->time_since_epoch().count());
+  for (const std::string& tag : comment.tags) {
+    if (comment.article_id.empty()) identity.append("\0#", 2).append(tag);
+  }
+  return detail::hexadecimal(detail::checksum(identity));
 }
 
 /// Whether its id is that checksum, or will be. Such a comment may come twice, and is held once.

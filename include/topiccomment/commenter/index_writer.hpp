@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "topiccomment/commenter/replace_options.hpp"
 #include "topiccomment/commenter/segment_builder.hpp"
@@ -40,6 +41,12 @@ class IndexWriter {
   void add(Comment comment) {
     require_open();
     builder_.add(std::move(comment));
+  }
+
+  /// Takes a comment of the older index out, in the same change. One that this writer adds stays.
+  void remove(std::string id) {
+    require_open();
+    if (staging_) withdrawn_.push_back(std::move(id));
   }
 
   /// Throws FileError, and InputError if `options` do not let a new index replace the older one.
@@ -74,6 +81,7 @@ class IndexWriter {
     detail::IndexFolderWriter folder(*seen_, seen_->model);
     staging->publish();
     IndexSummary summary = builder_.summary();
+    summary.removed = folder.contents.remove(withdrawn_);
     summary.replaced = folder.contents.append(std::move(added));
     folder.contents.merge_small_tail(folder.store());
     folder.commit();
@@ -87,6 +95,7 @@ class IndexWriter {
   std::unique_ptr<detail::IndexFolderWriter> folder_;  ///< To create.
   std::optional<detail::StoredIndex> seen_;            ///< To add, as is the next.
   std::unique_ptr<detail::Staging> staging_;
+  std::vector<std::string> withdrawn_;
   detail::SegmentBuilder<D> builder_;
 };
 

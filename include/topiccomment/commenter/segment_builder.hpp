@@ -17,8 +17,9 @@ struct IndexSummary {
   std::size_t comments = 0;  ///< How many were stored.
   std::size_t replaced = 0;  ///< Of those, the ones whose id the index held already.
   std::size_t blanks = 0;    ///< Those with no word but stop words, which are never suggested.
-  /// How many more had no id, and the text and article_id of an earlier one, which stands for them.
+  /// How many more had no id and the `checksum_id` of an earlier one, which stands for them.
   std::size_t repeats = 0;
+  std::size_t removed = 0;  ///< From the older index, by `IndexWriter::remove`.
 };
 
 /// Whether comments make a new index or join one.

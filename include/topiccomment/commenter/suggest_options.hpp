@@ -15,7 +15,7 @@ namespace topiccomment {
 /// Which comments may be suggested. One must meet every condition that is set, and the best are
 /// chosen among those that do, so a filter never leaves a list short while others would pass.
 struct Filter {
-  std::vector<std::string> tags{};  ///< It has at least one of these, in any case of A to Z.
+  std::vector<std::string> tags{};  ///< It has at least one of these, in any case.
   std::optional<Date> since{};      ///< It has a date, at or after this.
   std::optional<Date> before{};     ///< It has a date, before this.
   /// It holds none of these words or phrases, in any case or with any ending.

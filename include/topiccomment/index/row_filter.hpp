@@ -7,19 +7,22 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "topiccomment/index/copies.hpp"
 #include "topiccomment/index/index_contents.hpp"
+#include "topiccomment/text/caseless.hpp"
 
 namespace topiccomment::detail {
 
 /// The conditions that do not depend on the query, so that one mask serves many searches.
 struct RowFilter {
-  std::vector<std::string> tags{};  ///< A row has at least one, in any case of A to Z.
+  std::vector<std::string> tags{};  ///< A row has at least one, in any case.
   std::optional<Date> since{};
   std::optional<Date> before{};
   /// Whether to hide a row that has the wording and the score of an earlier one that passes.
@@ -27,21 +30,40 @@ struct RowFilter {
 
   bool reads_labels() const { return !tags.empty() || since || before; }
 
-  bool passes(const CommentColumns& comments, std::size_t row) const {
-    if (since || before) {
+  friend bool operator==(const RowFilter&, const RowFilter&) = default;
+};
+
+/// Tries a filter's tags and dates on rows.
+class LabelTest {
+ public:
+  explicit LabelTest(const RowFilter& filter) : filter_(filter) {
+    for (const std::string& tag : filter.tags) wanted_.insert(caseless(tag));
+  }
+
+  bool passes(const CommentColumns& comments, std::size_t row) {
+    if (filter_.since || filter_.before) {
       const std::optional<Date> date = comments.date(row);
-      if (!date || *date < since.value_or(*date) || (before && *date >= *before)) return false;
+      if (!date || *date < filter_.since.value_or(*date) ||
+          (filter_.before && *date >= *filter_.before))
+        return false;
     }
-    bool tagged = tags.empty();
+    bool tagged = wanted_.empty();
     if (tagged) return true;
-    comments.for_each_tag(row, [&](std::string_view tag) {
-      for (const std::string& wanted : tags)
-        tagged = tagged || std::ranges::equal(tag, wanted, {}, lower_letter, lower_letter);
-    });
+    comments.for_each_tag(row, [&](std::string_view tag) { tagged = tagged || is_wanted(tag); });
     return tagged;
   }
 
-  friend bool operator==(const RowFilter&, const RowFilter&) = default;
+ private:
+  /// Tags are few and come again and again, so each is folded once.
+  bool is_wanted(std::string_view tag) {
+    const auto [known, is_new] = met_.try_emplace(tag);
+    if (is_new) known->second = wanted_.contains(caseless(tag));
+    return known->second;
+  }
+
+  const RowFilter& filter_;
+  std::set<std::string> wanted_;
+  std::unordered_map<std::string_view, bool> met_;
 };
 
 /// Null if it would hide nothing. Throws FileError.
@@ -51,8 +73,9 @@ inline std::shared_ptr<const RowMask> make_mask(const IndexPart& part, const Sco
   for (const std::size_t row : part.removed) mask->hide(row);
   for (std::size_t first = 0; filter.reads_labels() && first < stored.size();) {
     const CommentColumns& comments = part.comments.place(first).columns;
+    LabelTest test(filter);
     for (std::size_t row = 0; row < comments.rows(); ++row) {
-      if (!filter.passes(comments, row)) mask->hide(first + row);
+      if (!test.passes(comments, row)) mask->hide(first + row);
     }
     first += comments.rows();
   }

@@ -79,7 +79,7 @@ TEST_CASE("what a site does not show is skipped and counted", "[exports]") {
       {"id": "q", "title": "x", "deleted": true, "comments": [{"id": 9, "text": "x"}]})";
   const ReadBack read(records, "in");
   CHECK(read.texts == Lines{"a", "b"});
-  CHECK(read.withheld == Lines{"1", "2", "3", "4", "5", "6", "7", "8", "9"});
+  CHECK(read.withheld == Lines{"1", "2", "3", "4", "5", "7", "8", "9"});
   CHECK(read.warnings.size() == 5);
   CHECK(read.warnings.at(2) == "skipped as deleted: 6, the first at in:4");
 

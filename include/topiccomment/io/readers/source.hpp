@@ -44,7 +44,9 @@ struct Input {
   /// Counts a comment that its site does not show.
   void withhold(SkipReason reason, const std::string& id) const {
     warn(reason);
-    if (!id.empty() && state.options.on_withheld) state.options.on_withheld(id);
+    // A missing text may be a fault of the export, and so says nothing about the comment.
+    if (!id.empty() && reason != skipped_textless && state.options.on_withheld)
+      state.options.on_withheld(id);
   }
 
   LineReader& lines;

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-STORED = Path(__file__).resolve().parents[1] / "formats/1"
+STORED = Path(__file__).resolve().parents[1] / "formats"
 SEEDS = Path(__file__).resolve().with_name("seeds")
 
 
@@ -22,9 +22,9 @@ def index_seed(folder):
 
 def seeds(reader):
     if reader == "model":
-        return [path.read_bytes() for path in STORED.iterdir() if path.is_file()]
+        return [path.read_bytes() for path in STORED.glob("*/*") if path.is_file()]
     if reader == "index":
-        return [index_seed(folder) for folder in STORED.parent.glob("*/index")]
+        return [index_seed(folder) for folder in STORED.glob("*/index")]
     if reader == "npy":
         return [npy("<f4", False, (3, 4)), npy("<f8", True, (2, 3)), npy("<f2", False, (24,))]
     if reader == "packed":

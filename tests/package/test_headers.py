@@ -39,7 +39,7 @@ LIBRARIES = {
     "text": r"unicode/|libstemmer\.h|libxml/|md4c",
     "mpi": r"mpi\.h",
     "storage": r"nlohmann/|xxhash\.h",
-    "io": r"nlohmann/|(csv|zlib|zstd|expat|yaml|iconv)\.h",
+    "io": r"nlohmann/|(csv|zlib|zstd\w*|expat|yaml|iconv)\.h",
 }
 STANDARD = r"\w+$|sys/|(fcntl|unistd|\w+intrin)\.h"
 CLANG = shutil.which("clang++")

@@ -18,7 +18,7 @@ struct Filter {
   std::vector<std::string> tags{};  ///< It has at least one of these, in any case.
   std::optional<Date> since{};      ///< It has a date, at or after this.
   std::optional<Date> before{};     ///< It has a date, before this.
-  /// It holds none of these words or phrases, in any case or with any ending.
+  /// It holds none of these words or phrases, in any case or inflected.
   std::vector<std::string> blocked{};
   std::optional<float> min_score{};
   bool exclude_own = false;  ///< Its article_id is not the article's id.

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <iostream>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,36 +19,37 @@ namespace cli {
 
 namespace tc = topiccomment;
 
-/// Spaces round a line of a list are a slip, unless the index has an id with just those.
-inline std::vector<std::string> ids_to_remove(const Arguments& arguments) {
+/// Spaces round a line of a list are a slip, unless the index has an id with just those. Such
+/// comments are removed here, and counted in `removed`.
+inline std::vector<std::string> ids_to_remove(const Arguments& arguments, std::size_t& removed) {
   std::vector<std::string> ids = arguments.ids;
   if (ids == std::vector<std::string>{"-"}) ids.clear();
   if (!ids.empty() && arguments.id_list.empty()) return ids;
   tc::TextLines list = open_lines(arguments.id_list.empty() ? "-" : arguments.id_list);
-  std::multimap<std::string, std::size_t> padded;
+  const auto bare = [](std::string_view line) {
+    const std::size_t first = line.find_first_not_of(" \t");
+    return line.substr(first, line.find_last_not_of(" \t") + 1 - first);
+  };
+  std::vector<std::string> padded;
   while (const auto line = list.next()) {
     if (line->find('\0') != std::string_view::npos)
       throw tc::InputError(list.place() + ": this is not a list in UTF-8; save it as UTF-8");
-    const std::size_t first = line->find_first_not_of(" \t");
-    const std::string_view bare = line->substr(first, line->find_last_not_of(" \t") + 1 - first);
-    if (bare != *line) padded.emplace(*line, ids.size());
-    ids.emplace_back(bare);
+    (bare(*line) == *line ? ids : padded).emplace_back(*line);
   }
   if (padded.empty()) return ids;
-  tc::for_each_comment(arguments.index, [&](const tc::Comment& comment) {
-    for (auto [line, end] = padded.equal_range(comment.id); line != end; ++line)
-      ids[line->second] = comment.id;
-  });
+  removed = tc::remove_comments(arguments.index, padded,
+                                [&](const std::string& line) { ids.emplace_back(bare(line)); });
   return ids;
 }
 
 inline void remove_command(const Arguments& arguments) {
   constexpr std::size_t most_named = 10;
-  const std::vector<std::string> ids = ids_to_remove(arguments);
-  require<tc::InputError>(!ids.empty(), "no id was given, so nothing is removed");
+  std::size_t removed = 0;
+  const std::vector<std::string> ids = ids_to_remove(arguments, removed);
+  require<tc::InputError>(!ids.empty() || removed > 0, "no id was given, so nothing is removed");
   std::size_t missing = 0;
   std::string names;
-  const std::size_t removed = tc::remove_comments(arguments.index, ids, [&](const std::string& id) {
+  removed += tc::remove_comments(arguments.index, ids, [&](const std::string& id) {
     if (++missing <= most_named) names += join(missing > 1 ? ", '" : "'", id, "'");
   });
   if (missing > most_named) names += join(" and ", missing - most_named, " more");

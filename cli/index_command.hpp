@@ -38,6 +38,7 @@ void add_each(std::vector<tc::Comment>& comments, const Add& add) {
 template <class W>
 concept CommentWriter = requires(W writer) {
   writer.add(tc::Comment{});
+  writer.remove("");
   { writer.finish(tc::ReplaceOptions{}) } -> std::same_as<tc::IndexSummary>;
 };
 
@@ -60,12 +61,10 @@ tc::IndexSummary write_comments(Writer writer, const std::filesystem::path& fold
   };
   bool withdraws = false;
   Arguments call = arguments;
-  if constexpr (requires { writer.remove(""); }) {
-    call.reading.on_withheld = [&](const std::string& id) {
-      writer.remove(id);
-      withdraws = arguments.command == Command::add;
-    };
-  }
+  call.reading.on_withheld = [&](const tc::Comment& comment) {
+    writer.remove(comment.id.empty() ? tc::checksum_id(comment) : comment.id);
+    withdraws = arguments.command == Command::add;
+  };
   const InputCounts input = read_share(call, terminal, "indexing", take, repeated.first_pass());
   bare.warn(terminal);
   // The writer itself guards an older index, and can tell its size.

@@ -127,6 +127,9 @@ InputCounts read_records(const Arguments& arguments, Terminal& terminal, const s
   }
   const tc::ReadSummary read = reading.finish();
   bad.sum_up(terminal, read.records);
+  // Whichever has the greater share of bad ones, since a few threads may hold all the comments.
+  if (read.bad_nested_comments * read.records > bad.count() * read.nested_comments)
+    return {read.nested_comments, read.bad_nested_comments, read.blank_lines};
   return {read.records, bad.count(), read.blank_lines};
 }
 

@@ -15,7 +15,7 @@ namespace cli {
 
 /// What the call's files held.
 struct InputCounts {
-  std::size_t records = 0;  ///< Bad ones included.
+  std::size_t records = 0;  ///< Or the comments inside them. Bad ones included.
   std::size_t bad = 0;      ///< Those that --skip-bad passed over.
   std::size_t blank_lines = 0;
 };

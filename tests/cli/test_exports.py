@@ -48,7 +48,7 @@ class Exports(ProgramTest):
         files = sorted(Path().glob("??.jsonl"))
         said = run("index", "model", *files, "-o", "many", "--skip-bad", "--force", "-q").stderr
         starts = (
-            'comments with no "id": 90, the first at 00.jsonl:1;',
+            'comments with no "id": 30, the first at 00.jsonl:1;',
             "skipped as spam: 30, the first at 00.jsonl:2",
             "skipped 30 like 00.jsonl:3: the date 'day 0'",
             'skipped 30 like 00.jsonl:4: "text" must be text',

@@ -36,8 +36,10 @@ class Report(ProgramTest):
         paired = [{**c, "article_id": c["id"].split("-")[0] + "-01"} for c in comments]
         Path("pairs").write_text(ARTICLES.read_text() + lines(*paired[::2]))
         Path("test").write_text(ARTICLES.read_text() + lines(*paired[1::16]))
-        Path("odd").write_text(lines({"id": MARKUP, "text": ODD, "generated": True}))
-        Path("articles").write_text(lines({"title": ODD, "body": "Flour."}) + UNSEEN.read_text())
+        comment = {"id": MARKUP, "text": ODD, "generated": True, "verbatim": True}
+        article = {"title": ODD, "body": "Flour.", "verbatim": True}
+        Path("odd").write_text(lines(comment))
+        Path("articles").write_text(lines(article) + UNSEEN.read_text())
         training = "".join(
             output("train", "pairs", "-o", name, "--model", "nvtm+ir", "--pair-share", n, *SMALL)
             for name, n in {"model": 1, "half": 0.5}.items()

@@ -96,6 +96,51 @@ class SafeDefaults(ProgramTest):
         self.assertEqual(self.ids(), ["c1", "c2"])
         self.assertFalse(any(b"took 0 " in data for data in files_in("index").values()))
 
+    def test_the_later_record_counts_with_or_without_an_id(self):
+        first = [*OVENS[:2], {"text": "<b>oven</b> pills", "tags": "x", "date": "2024-03-25"}]
+        later = [{**record, "status": "spam"} for record in first[1:]]
+        self.index(*first, *later)
+        self.assertEqual(self.ids(), ["c0"])
+        self.succeeds("add", "model", "index", stdin=lines(*later, *first))
+        self.assertEqual(len(self.ids()), 3)
+        self.succeeds("add", "model", "index", stdin=lines(*first, *later))
+        self.assertEqual(self.ids(), ["c0"])
+        self.assertFalse(any(b"pills" in data for data in files_in("index").values()))
+
+    def test_a_damaged_index_is_exported_and_not_replaced(self):
+        self.index(*OVENS)
+        os.truncate(next(Path("index").glob("segment-*")), 100)
+        self.fails(1, "--force", "index", "model", "-o", "index", stdin=lines(*OVENS[1:]))
+        self.assertEqual(self.held(), [{**oven, "verbatim": True} for oven in OVENS])
+
+    def test_a_thread_of_mostly_bad_comments_replaces_nothing(self):
+        self.index(*OVENS)
+        thread = lines({"comments": [*OVENS, *[{"text": "x", "date": "never"}] * 50]})
+        self.fails(1, "50 of 90", "index", "model", "-o", "index", "--skip-bad", stdin=thread)
+
+    def test_files_of_one_name_in_two_folders_are_both_kept(self):
+        self.index(OVENS[0])
+        for year in "2023", "2024":
+            Path(year, "jan").mkdir(parents=True)
+            Path(year, "jan/1.txt").write_text(f"An oven of {year}")
+            self.succeeds("add", "model", "index", f"{year}/jan")
+        self.assertEqual([name[:10] for name in self.ids()], ["c0", "jan/1.txt#", "jan/1.txt#"])
+
+    def test_the_target_of_a_link_is_blocked_but_not_shown_even_after_an_export(self):
+        Path("note.md").write_text("An [oven](https://spam.com/b)")
+        self.index({"id": 1, "text": '<a href="http://spam.com/a">oven</a>'}, OVENS[0])
+        self.succeeds("add", "model", "index", "note.md")
+        self.index(*self.held())
+        self.assertNotIn("spam", self.succeeds("comment", "model", "index", stdin="oven\n"))
+        (row,) = self.rows("comment", "model", "index", "--block", "spam.com", stdin="oven\n")
+        self.assertEqual([comment["id"] for comment in row["comments"]], ["c0"])
+
+    def test_removing_again_erases_what_the_released_format_kept(self):
+        shutil.copytree(FORMATS / "1/index", "index")
+        self.assertTrue(any(b"a3 b0" in data for data in files_in("index").values()))
+        self.fails(1, "nothing is removed", "remove", "index", 3)
+        self.assertFalse(any(b"a3 b0" in data for data in files_in("index").values()))
+
     def test_a_tag_matches_in_any_case(self):
         self.index({"id": 1, "text": "oven", "tags": "Ökologie"}, {"id": 2, "text": "an oven"})
         (row,) = self.rows("comment", "model", "index", "--tag", "öKOLOGIE", stdin="oven\n")

@@ -197,7 +197,8 @@ TEST_CASE("shards that cannot be finished leave the older index, and nothing els
 TEST_CASE("a comment with no id is held once, whichever ranks are given it", "[shards]") {
   const Scratch scratch;
   std::vector<tc::Comment> comments = tying_comments(400);
-  for (tc::Comment& comment : comments) comment.id.clear();
+  for (tc::Comment& comment : comments)
+    comment = {.text = comment.text, .article_id = comment.article_id};
   comments.push_back(comments[0]);
   tc::Commenter whole(stored_model(), {});
   const tc::IndexSummary expected = whole.add(comments);
@@ -290,7 +291,8 @@ TEST_CASE("saving again keeps a segment's file, unless it is damaged", "[shards]
   CHECK(std::filesystem::equivalent(file, scratch / "link"));
   const std::string sound = read_bytes(file);
   write_bytes(file, std::string(sound.size(), 'x'));
-  commenter.save(scratch / "index");
+  CHECK_FAILS(tc::InputError, "is damaged", commenter.save(scratch / "index"));
+  commenter.save(scratch / "index", {.force = true});
   CHECK((read_bytes(file) == sound));
 }
 

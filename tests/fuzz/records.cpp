@@ -19,7 +19,7 @@ void read_as(const std::vector<std::string>& names, const std::string& input) {
                           .fill_ids = (choice & 4) != 0,
                           .keep_every_record = (choice & 2) != 0,
                           .on_warning = [](const std::string&) {},
-                          .on_withheld = [](const std::string&) {}};
+                          .on_withheld = [](const tc::Comment&) {}};
   if ((choice & 64) != 0) options.on_bad_record = [](const tc::InputError&) {};
   if ((choice & 128) != 0) options.fields = {{"text", "content.0.rendered"}, {"title", ""}};
   std::istringstream stream(input.substr(1));

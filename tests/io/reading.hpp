@@ -27,7 +27,9 @@ struct ReadBack {
  private:
   const tc::ReadOptions& listen(tc::ReadOptions& options) {
     options.on_warning = [this](const std::string& line) { warnings.push_back(line); };
-    options.on_withheld = [this](const std::string& id) { withheld.push_back(id); };
+    options.on_withheld = [this](const tc::Comment& comment) {
+      if (!comment.id.empty()) withheld.push_back(comment.id);
+    };
     return options;
   }
 

@@ -244,6 +244,10 @@ TEST_CASE("marks past the limit are dropped, and long runs are read once", "[tex
   }
 }
 
+TEST_CASE("an address is known as Markdown and Chinese keyboards write it", "[text]") {
+  CHECK(words_in("to jane\\_doe@example.com, mary＠example.org or janes.blog") == "to or");
+}
+
 TEST_CASE("text with no spaces is cut into windows between its words", "[text]") {
   for (const tc::WordRules rules : {tc::WordRules::first, tc::WordRules::second}) {
     CHECK(words_in(repeated("我们喜欢足球。", 10'000), {.rules = rules}) + ' ' ==
@@ -267,7 +271,8 @@ TEST_CASE("a block list finds a word however it is set in the text", "[text]") {
                     {"idiot", "id\u200diot"},
                     {"idiot", "&#105;diot"},
                     {"idiot", "id<b>io</b>t"},
-                    {"idiot", "idiot@example.com"},
+                    {"idiot", "idiot99@example.com"},
+                    {"idiot", "id**io**t"},
                     {"idiot", "[x](/you%20idiot)"},
                     {"spam.com", "bob@spam.com"},
                     {"spam.com", "<a href=\"https://www.SPAM.com/a\">x</a>"},
@@ -288,6 +293,10 @@ TEST_CASE("a block list finds a word however it is set in the text", "[text]") {
   check_blocking(false, {{"spam.com", "antispam.com"},
                          {"don", "don't"},
                          {"hell", "he'll"},
+                         {"ano", "año"},
+                         {"cặc", "các"},
+                         {"đụ", "du lịch"},
+                         {"sik", "sık"},
                          {"мой", "мои"},
                          {"a$$", "a"}});
 }
@@ -300,6 +309,8 @@ TEST_CASE("a block list takes inflections, and not other words with the same ste
                         {"bully", "bullies"},
                         {"lie", "lying"},
                         {"ass", "asses"},
+                        {"dvd", "DVDs"},
+                        {"bus", "buses"},
                         {"big idiot", "big idiots"}});
   check_blocking(false, {{"wellness", "well"},
                          {"well", "wellness"},

@@ -3,6 +3,7 @@
 // Changing an index folder, with no Commenter. Each change is all or nothing, even if the process
 // is killed. One to an existing index waits up to a minute for another writer.
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -13,7 +14,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "topiccomment/commenter/replace_options.hpp"
 #include "topiccomment/commenter/segment_builder.hpp"
@@ -43,10 +43,10 @@ class IndexWriter {
     builder_.add(std::move(comment));
   }
 
-  /// Takes a comment of the older index out, in the same change. One that this writer adds stays.
+  /// Takes a comment out in the same change, be it the older index's or one added so far.
   void remove(std::string id) {
     require_open();
-    if (staging_) withdrawn_.push_back(std::move(id));
+    builder_.withdraw(std::move(id));
   }
 
   /// Throws FileError, and InputError if `options` do not let a new index replace the older one.
@@ -69,8 +69,8 @@ class IndexWriter {
 
   IndexSummary finish_creating(const ReplaceOptions& options) {
     const auto folder = std::move(folder_);
-    detail::require_no_great_loss(folder->folder(), builder_.summary().comments, options);
     folder->contents = builder_.take_segments();
+    detail::require_no_great_loss(folder->folder(), builder_.summary().comments, options);
     folder->commit();
     return builder_.summary();
   }
@@ -81,7 +81,7 @@ class IndexWriter {
     detail::IndexFolderWriter folder(*seen_, seen_->model);
     staging->publish();
     IndexSummary summary = builder_.summary();
-    summary.removed = folder.contents.remove(withdrawn_);
+    summary.removed = folder.contents.remove(builder_.withdrawn());
     summary.replaced = folder.contents.append(std::move(added));
     folder.contents.merge_small_tail(folder.store());
     folder.commit();
@@ -95,7 +95,6 @@ class IndexWriter {
   std::unique_ptr<detail::IndexFolderWriter> folder_;  ///< To create.
   std::optional<detail::StoredIndex> seen_;            ///< To add, as is the next.
   std::unique_ptr<detail::Staging> staging_;
-  std::vector<std::string> withdrawn_;
   detail::SegmentBuilder<D> builder_;
 };
 
@@ -110,7 +109,12 @@ inline std::size_t remove_comments(const std::filesystem::path& index,
     if (on_missing && !folder.contents.find(id) && missing.insert(id).second) on_missing(id);
   }
   const std::size_t removed = folder.contents.remove(ids);
-  if (removed > 0) folder.commit();
+  // Format 1 kept the text of what was removed, and this may be the second try to erase it.
+  const bool lingers =
+      std::ranges::any_of(folder.contents.parts, [](const detail::IndexPart& part) {
+        return part.segment->is_outdated() && !part.removed.empty();
+      });
+  if (removed > 0 || (lingers && !ids.empty())) folder.commit();
   return removed;
 }
 

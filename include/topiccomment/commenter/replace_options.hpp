@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
+#include <system_error>
 
 #include "topiccomment/index/stored_index.hpp"
 
@@ -13,6 +15,8 @@ namespace topiccomment {
 /// - it has under half as many comments, and the older one has at least ten;
 /// - it has none; or
 /// - over half of its input's records were skipped as bad.
+///
+/// Nor may it replace one that cannot be opened.
 struct ReplaceOptions {
   bool force = false;       ///< Replace it all the same.
   std::size_t records = 0;  ///< How many the input had, for a caller that skips bad ones.
@@ -21,12 +25,15 @@ struct ReplaceOptions {
 
 namespace detail {
 
-/// An index that cannot be opened counts as empty, since replacing it is the way to mend it.
+/// One that cannot be opened may be newer, or hold comments that can yet be exported.
 inline std::size_t comments_in(const Path& folder) {
+  std::error_code error;
+  if (!std::filesystem::exists(folder / manifest_name, error) && !error) return 0;
   try {
     return StoredIndex(folder, Mapping::when_read).contents.size();
-  } catch (const FileError&) {
-    return 0;
+  } catch (const FileError& cause) {
+    throw InputError(compose(cause.diagnostic(), "; so it is left as it was, and ",
+                             Option{"ReplaceOptions::force", "true"}, " replaces it all the same"));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <unordered_set>
@@ -42,6 +43,7 @@ class SegmentBuilder {
       comment.numeric_id = false;
     }
     require_storable(comment);
+    if (!withdrawn_.empty()) withdrawn_.erase(comment.id);
     if (built_.find(comment.id) || !open_ids_.insert(comment.id).second) {
       require_new_id(is_named_by_text(comment), comment);
       ++summary_.repeats;
@@ -50,10 +52,19 @@ class SegmentBuilder {
     add_stored(std::move(comment));
   }
 
+  /// Takes back the comment with this id, unless it is added after this.
+  void withdraw(std::string id) { withdrawn_.insert(std::move(id)); }
+  const std::unordered_set<std::string>& withdrawn() const { return withdrawn_; }
+
+  void reserve(std::size_t comments) {
+    open_ids_.reserve(std::min(comments, segment_bytes_ / 512));
+  }
+
   /// For a comment from an index, which needs no checks.
   void add_stored(Comment comment) {
     ++summary_.comments;
     bytes_ += 64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
+              comment.links.size() +
               5 * model_.topics();  // at most, for columns, terms, vectors and screens
     for (const std::string& tag : comment.tags) bytes_ += sizeof(std::string) + tag.size();
     pending_.push_back(std::move(comment));
@@ -64,6 +75,8 @@ class SegmentBuilder {
   /// The comments so far, all stored.
   IndexContents take_segments() {
     close_segment();
+    summary_.comments -= built_.remove(withdrawn_);
+    built_.erase_removed(store_);
     return std::exchange(built_, {});
   }
 
@@ -96,6 +109,7 @@ class SegmentBuilder {
   std::vector<Comment> pending_;
   SegmentRows rows_{store_};
   std::unordered_set<std::string> open_ids_;  ///< Closed segments have tables of their own.
+  std::unordered_set<std::string> withdrawn_;
   std::size_t bytes_ = 0;
   IndexSummary summary_;
 };

@@ -128,7 +128,7 @@ class Selection {
     if (candidate.withdrawn) return;
     if (filter.exclude_own && !article.id.empty() && comment.article_id == article.id) return;
     if (filter.predicate && !filter.predicate(comment)) return;
-    if (blocked_ && blocked_->blocks(comment.text)) return;
+    if (blocked_ && (blocked_->blocks(comment.text) || blocked_->blocks(comment.links))) return;
     std::size_t& taken = list.from_article[comment.article_id];
     if (!comment.article_id.empty() && taken == options_.max_per_article) return;
     if (!list.repeats.is_first(comment.text)) return;

@@ -22,14 +22,15 @@ namespace topiccomment {
 template <FloatDevice D>
 class ShardWriter {
  public:
-  /// Throws as IndexWriter does, and ArgumentError if the ranks' models differ. The last argument
-  /// is not used.
+  /// Throws as IndexWriter does, and ArgumentError if the ranks' models differ. `count` is how many
+  /// comments this rank expects to add, as a hint for its tables.
   ShardWriter(const Model<D>& model, const std::filesystem::path& folder, Team team,
-              std::size_t /*count*/ = 0)
+              std::size_t count = 0)
       : team_(std::move(team)),
         folder_(folder),
         model_(detail::fingerprint(model)),
         builder_(model, detail::store_in(folder)) {
+    builder_.reserve(count);
     const std::vector<std::string> models = detail::gather_messages(team_, model_);
     for (std::size_t rank = 0; rank < models.size(); ++rank)
       detail::require(models[rank] == models[0], "rank ", rank, " has another model than rank 0");
@@ -52,6 +53,12 @@ class ShardWriter {
   void add(Comment comment) {
     require_open();
     builder_.add(std::move(comment));
+  }
+
+  /// Takes back a comment that this rank has added so far.
+  void remove(std::string id) {
+    require_open();
+    builder_.withdraw(std::move(id));
   }
 
   /// Returns the whole team's summary. Throws as IndexWriter::finish does with rank 0's `options`,

@@ -39,10 +39,11 @@ class CommentColumns {
         article_ids_(file_.strings("article_ids")),
         tags_(file_.strings("tags")),
         texts_(file_.strings("texts")),
+        links_(file_.version() > 1 ? std::optional(file_.strings("links")) : std::nullopt),
         numeric_ids_(column<std::uint8_t>("numeric_ids")),
         generated_(column<std::uint8_t>("generated")),
         dates_(column<std::uint64_t>("dates")) {
-    for (const StringsView& table : {article_ids_, tags_, texts_})
+    for (const StringsView& table : {article_ids_, tags_, texts_, links_.value_or(texts_)})
       require_intact(table.size() == rows(), file_.source(), "its ids and texts differ in number");
   }
 
@@ -74,6 +75,7 @@ class CommentColumns {
                   .generated = at(generated_, row) != 0,
                   .date = date(row)};
     for_each_tag(row, [&](std::string_view tag) { found.tags.emplace_back(tag); });
+    if (links_) found.links = file_.string(*links_, row);
     return found;
   }
 
@@ -93,6 +95,7 @@ class CommentColumns {
   StringsView article_ids_;
   StringsView tags_;
   StringsView texts_;
+  std::optional<StringsView> links_;  ///< Version 1 has none.
   std::span<const std::uint8_t> numeric_ids_;
   std::span<const std::uint8_t> generated_;
   std::span<const std::uint64_t> dates_;
@@ -155,6 +158,7 @@ class CommentFileBuilder {
     ids_.add(comment.id);
     article_ids_.add(comment.article_id);
     texts_.add(comment.text);
+    links_.add(comment.links);
     std::string joined_tags;
     for (const std::string& tag : comment.tags) joined_tags += tag + '\0';
     tags_.add(joined_tags);
@@ -168,9 +172,9 @@ class CommentFileBuilder {
   std::size_t rows() const { return dates_.size(); }
 
   bool is_full() const {
-    constexpr std::size_t bytes_a_row = 42;  // of offsets, the date and the flags
+    constexpr std::size_t bytes_a_row = 50;  // of offsets, the date and the flags
     std::size_t bytes = bytes_a_row * rows();
-    for (const StringTable* table : {&ids_, &article_ids_, &texts_, &tags_})
+    for (const StringTable* table : {&ids_, &article_ids_, &texts_, &links_, &tags_})
       bytes += table->bytes.size();
     return bytes >= full_comment_file_bytes;
   }
@@ -184,6 +188,7 @@ class CommentFileBuilder {
     writer.add("article_ids", article_ids_);
     writer.add("tags", tags_);
     writer.add("texts", texts_);
+    writer.add("links", links_);
     const SharedBytes file = writer.finish();
     const CommentFileEntry entry{fingerprint_of_new(file.bytes), rows(), file.bytes.size()};
     return std::make_shared<const CommentFile>(entry,
@@ -194,6 +199,7 @@ class CommentFileBuilder {
   StringTable ids_;
   StringTable article_ids_;
   StringTable texts_;
+  StringTable links_;
   StringTable tags_;  ///< A row's tags, each followed by a zero byte.
   std::vector<std::uint64_t> dates_;
   std::vector<std::uint8_t> numeric_ids_;

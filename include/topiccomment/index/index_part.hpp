@@ -21,7 +21,7 @@ struct IndexPart {
   std::size_t shard = 0;  ///< Shards are never joined, so that ranks can go on sharing them.
   std::set<std::size_t> unerased{};  ///< Removed by the change under way, and still in `comments`.
 
-  std::size_t size() const { return segment->rows() - removed.size(); }
+  std::size_t size() const { return comments.rows() - removed.size(); }
   bool holds(std::size_t row) const { return !std::ranges::binary_search(removed, row); }
 
   /// The row of a live comment.

@@ -18,6 +18,7 @@ namespace topiccomment::detail {
 /// When the files of comments are mapped.
 enum class Mapping {
   at_once,    ///< They then stay readable, even if a writer deletes them.
+  alone,      ///< The same, and no segment that is not needed for its comments is opened.
   when_read,  ///< For the writer whose turn it is, so that its cost does not follow their number.
 };
 
@@ -55,10 +56,16 @@ class PartOpener {
 
  private:
   IndexPart open_part(const Manifest::Entry& entry) const {
-    IndexPart part{open_segment(entry.fingerprint), {}, entry.removed, entry.shard};
-    const std::size_t rows = part.segment->rows();
+    IndexPart part{nullptr, {}, entry.removed, entry.shard};
+    std::size_t rows = 0;
+    if (mapping_ == Mapping::alone && !entry.comments.empty()) {
+      for (const CommentFileEntry& file : entry.comments) rows += file.rows;
+    } else {
+      part.segment = open_segment(entry.fingerprint);
+      rows = part.segment->rows();
+      if (part.segment->is_outdated()) part.comments.append(comments_inside(*part.segment));
+    }
     const std::string source = (folder_ / manifest_name).string();
-    if (part.segment->is_outdated()) part.comments.append(comments_inside(*part.segment));
     for (const CommentFileEntry& file : entry.comments) {
       require_intact(file.rows > 0 && file.rows <= rows, source, "a file has no rows or too many");
       part.comments.append(open_comments(file));
@@ -86,7 +93,7 @@ class PartOpener {
     if (known != comment_files_.end() && known->second->entry().rows == entry.rows)
       return known->second;
     StoredFile file{{}, prefix_ + comments_name(entry.fingerprint)};
-    if (mapping_ == Mapping::at_once) {
+    if (mapping_ != Mapping::when_read) {
       file.bytes = map_file(file.source);
       require_intact(file.bytes.bytes.size() >= entry.bytes, file.source, "it is cut short");
     }

@@ -51,6 +51,7 @@ inline std::string comment_json(const Comment& comment) {
   if (!comment.article_id.empty()) line += R"(,"article_id":)" + dumped(comment.article_id);
   if (!comment.tags.empty()) line += R"(,"tags":)" + dumped(comment.tags);
   if (comment.date) line += R"(,"date":)" + dumped(date_text(*comment.date));
+  if (!comment.links.empty()) line += R"(,"links":)" + dumped(comment.links);
   if (comment.generated) line += R"(,"generated":true)";
   return line + R"(,"verbatim":true})";
 }
@@ -59,7 +60,7 @@ inline std::string comment_json(const Comment& comment) {
 /// of one moment, and holds up no writer. Throws FileError.
 template <std::invocable<Comment> Take>
 void for_each_comment(const std::filesystem::path& index, const Take& take) {
-  const detail::StoredIndex stored(index);
+  const detail::StoredIndex stored(index, detail::Mapping::alone);
   for (const detail::IndexPart& part : stored.contents.parts)
     part.for_each_comment([&](std::size_t /*row*/, Comment comment) { take(std::move(comment)); });
 }

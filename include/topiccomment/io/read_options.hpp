@@ -6,6 +6,7 @@
 #include <string>
 
 #include "topiccomment/core/error.hpp"
+#include "topiccomment/text/document.hpp"
 
 namespace topiccomment {
 
@@ -41,8 +42,9 @@ struct ReadOptions {
   std::function<void(const Diagnostic&)> on_warning{};
   /// If set, a bad record is passed to this and skipped.
   std::function<void(const InputError&)> on_bad_record{};
-  /// Told the id of each comment that is skipped as spam, unapproved or deleted, if it has one.
-  std::function<void(const std::string& id)> on_withheld{};
+  /// Told of each comment that is skipped as spam, unapproved or deleted, with enough of it to find
+  /// it in an index: its id, or else what `checksum_id` reads.
+  std::function<void(const Comment&)> on_withheld{};
   /// Called before the reader may wait for more input, so that a server can answer what it has.
   std::function<void()> on_wait{};
   std::function<void(std::size_t bytes)> on_read{};

@@ -18,6 +18,8 @@ namespace topiccomment {
 struct ReadSummary {
   std::size_t records = 0;  ///< Skipped ones included.
   std::size_t blank_lines = 0;
+  std::size_t nested_comments = 0;      ///< Those inside records, skipped ones included.
+  std::size_t bad_nested_comments = 0;  ///< Skipped with no call of ReadOptions::on_bad_record.
 };
 
 namespace detail {
@@ -87,7 +89,7 @@ class Reading {
 
   ReadSummary finish() {
     state_.finish();
-    return {state_.records, blank_lines_};
+    return {state_.records, blank_lines_, state_.nested_comments, state_.bad_nested_comments};
   }
 
  private:

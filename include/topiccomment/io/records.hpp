@@ -16,6 +16,7 @@
 #include "topiccomment/io/readers/text_reader.hpp"
 #include "topiccomment/io/readers/xml_reader.hpp"
 #include "topiccomment/io/readers/yaml_reader.hpp"
+#include "topiccomment/storage/checksum.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -94,7 +95,9 @@ class StreamRecords {
     std::optional<Record> record = RecordMaker({lines_, state_}, raw, name).make();
     if (!record || !is_file || record->id != name) return record;
     if (!record->article) {
-      record->comments.front().id = "file:" + name;  // a site's own ids may be paths too
+      // The name alone could be a site's own id, or that of a file in another folder.
+      Comment& comment = record->comments.front();
+      comment.id = name + '#' + hexadecimal(checksum(comment.text));
     } else if (record->article->id.empty()) {
       record->article->id = name;
     }

@@ -26,13 +26,12 @@ inline bool names_site(std::string_view name, std::string_view top, bool has_pat
   if (!std::ranges::all_of(top, ascii::is_lower))  // mostly a new sentence, or Json.NET
     return top == "COM" || top == "ORG" || top == "EDU" || top == "GOV";
   if (top == "net") return !ascii::is_one_of(name, {"asp", "vb", "ado", "dot"});
-  if (ascii::is_one_of(
-          top, {"com", "org", "edu", "gov", "info", "biz", "xyz", "dev", "io", "ai", "co", "tv",
-                "eu",  "uk",  "de",  "fr",  "nl",   "ch",  "dk",  "fi",  "cz", "pt", "ru", "ua",
-                "tr",  "ca",  "mx",  "br",  "au",   "nz",  "za",  "cn",  "hk", "tw", "jp", "kr"}))
+  if (ascii::is_one_of(top, {"com", "org", "edu", "gov", "info", "biz", "xyz", "dev", "io",  "ai",
+                             "co",  "tv",  "eu",  "uk",  "de",   "fr",  "nl",  "ch",  "dk",  "fi",
+                             "cz",  "pt",  "ru",  "ua",  "tr",   "ca",  "mx",  "br",  "au",  "nz",
+                             "za",  "cn",  "hk",  "tw",  "jp",   "kr",  "me",  "us",  "blog"}))
     return true;
-  if (top.size() != 2)
-    return has_path && ascii::is_one_of(top, {"app", "blog", "site", "shop", "online"});
+  if (top.size() != 2) return has_path && ascii::is_one_of(top, {"app", "site", "shop", "online"});
   return ascii::is_one_of(name, {"co", "com", "org", "ac"}) || (has_path && top != "js");
 }
 
@@ -43,7 +42,7 @@ class AddressFinder {
   static std::vector<Address> find(std::string_view text) {
     static constexpr auto marks = [] {
       std::array<bool, 256> table{};
-      for (const char mark : std::string_view(".:@]?"))
+      for (const char mark : std::string_view(".:@]?\xef"))
         table[static_cast<unsigned char>(mark)] = true;
       return table;
     }();
@@ -67,7 +66,8 @@ class AddressFinder {
 
   Address at_mark(std::size_t i) {
     if (text_[i] == ']') return link_target(i);
-    if (text_[i] == '@') return email(i);
+    if (text_[i] == '@') return email(i, i + 1);
+    if (text_[i] == '\xef') return has(i, "＠") ? email(i, i + 3) : Address{};
     if (text_[i] == '?') return query(i);
     const Address numeric = text_[i] == ':' ? ipv6(i) : ipv4(back(i, &AddressFinder::is_digit));
     if (numeric.start != numeric.end) return numeric;
@@ -97,7 +97,8 @@ class AddressFinder {
     return in_label(i) || (at(i) == '.' && is_alphanumeric(i + 1));
   }
   bool in_mailbox(std::size_t i) const {
-    return in_host(i) || ascii::is_in(at(i), "_+%") || (at(i) == '\'' && is_alphanumeric(i - 1));
+    return in_host(i) || ascii::is_in(at(i), "_+%") || has(i, "\\_") ||
+           (at(i) == '\'' && is_alphanumeric(i - 1));
   }
   bool in_parameter(std::size_t i) const { return in_label(i) || at(i) == '_'; }
   bool in_path(std::size_t i) const { return in_parameter(i) || ascii::is_in(at(i), "/.%~"); }
@@ -169,11 +170,11 @@ class AddressFinder {
   }
 
   /// "bob@example.it", but not "@bob" or "react@18.2"
-  Address email(std::size_t sign) const {
+  Address email(std::size_t sign, std::size_t host) const {
     const std::size_t start = back(sign, &AddressFinder::in_mailbox);
     if (start == sign) return {};
-    if (const Address numeric = ipv4(sign + 1); numeric.end > 0) return {start, numeric.end};
-    const std::size_t end = forward(sign + 1, &AddressFinder::in_host);
+    if (const Address numeric = ipv4(host); numeric.end > 0) return {start, numeric.end};
+    const std::size_t end = forward(host, &AddressFinder::in_host);
     const std::size_t top = back(end, &AddressFinder::in_label);
     return at(top - 1) == '.' && !is_digit(top) ? Address{start, end} : Address{};
   }

@@ -33,6 +33,7 @@ class BlockList {
 
   /// The text counts as it is stored, and as a browser would show it or its links.
   bool blocks(std::string_view text) {
+    if (text.empty()) return false;
     if (holds_entry(text)) return true;
     std::string shown;
     try {
@@ -41,22 +42,17 @@ class BlockList {
       return true;  // what cannot be read cannot be cleared
     }
     if (shown != text && holds_entry(shown)) return true;
-    // A zero-width space may part two words, as it has so far, or hide inside one.
-    const std::string joined = replaced(shown, "\u200b", "");
-    return joined.size() != shown.size() && holds_entry(joined);
+    // A zero-width space or an asterisk may part two words, as it has so far, or hide inside one.
+    const std::string joined = replaced(replaced(shown, "\u200b", ""), "*", "");
+    if (joined.size() != shown.size() && holds_entry(joined)) return true;
+    // Names and addresses end in numbers, as in "idiot99".
+    if (std::ranges::none_of(shown, ascii::is_digit)) return false;
+    std::ranges::replace_if(shown, ascii::is_digit, '0');
+    return holds_phrase(replaced(shown, "0", " 0 "));
   }
 
  private:
   using Phrase = std::vector<BlockWord>;
-
-  static std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-    std::string result;
-    for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
-      result.append(text.substr(0, at)).append(to);
-      text.remove_prefix(at + from.size());
-    }
-    return result.append(text);
-  }
 
   static std::string percent_decoded(std::string_view text) {
     std::string result;
@@ -92,6 +88,7 @@ class BlockList {
     longest_phrase_ = std::max(longest_phrase_, phrase.size());
     by_last_word_.emplace(phrase.back().letters, phrases_.size());
     by_last_word_.emplace(phrase.back().stem, phrases_.size());
+    by_last_word_.emplace(reader_.plural(phrase.back().letters), phrases_.size());
     phrases_.push_back(std::move(phrase));
   }
 
@@ -129,7 +126,7 @@ class BlockList {
 
   BlockWordReader reader_;
   std::vector<Phrase> phrases_;
-  std::unordered_multimap<std::string, std::size_t> by_last_word_;  ///< Its letters, and its stem.
+  std::unordered_multimap<std::string, std::size_t> by_last_word_;  ///< And its stem and plural.
   std::size_t longest_phrase_ = 0;
   std::vector<std::string> literals_;
 };

@@ -16,9 +16,19 @@
 
 namespace topiccomment::detail {
 
+inline std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
 struct BlockWord {
   std::string letters;  ///< In lower case, with no accents.
   std::string stem;
+  std::string accented;  ///< Those of its Latin letters that have one.
 };
 
 /// Without ICU it knows the case of A to Z alone. One thread at a time.
@@ -51,12 +61,37 @@ class BlockWordReader {
   }
 
   bool matches(const BlockWord& entry, const BlockWord& word) const {
-    return entry.letters == word.letters ||
-           (entry.stem == word.stem &&
-            (!english_ || is_english_inflection(entry.letters, word.letters)));
+    if (!accents_agree(entry, word)) return false;
+    if (entry.letters == word.letters || word.letters == plural(entry.letters)) return true;
+    return entry.stem == word.stem &&
+           (!english_ || is_english_inflection(entry.letters, word.letters));
+  }
+
+  /// Snowball leaves some plurals whole, such as "dvds" and "buses".
+  std::string plural(const std::string& letters) const {
+    if (!english_ || letters.size() < 3 || letters == "new") return letters;
+    return letters + (letters.ends_with('s') ? "es" : "s");
   }
 
  private:
+  /// People leave accents out, or add them to slip past a list. But in a short word, or if both
+  /// have some, they mostly make another word: "año" and "ano", "các" and "cặc".
+  static bool accents_agree(const BlockWord& entry, const BlockWord& word) {
+    return entry.accented == word.accented ||
+           (entry.letters.size() > 3 && (entry.accented.empty() || word.accented.empty())) ||
+           replaced(entry.accented, "ı", "") == word.accented;  // its capital is I
+  }
+
+  /// Marks that compose no letter are decoration.
+  static std::string accented_letters(std::string_view word) {
+    std::string found;
+    for (std::size_t i = 0; i < word.size(); ++i) {
+      const unsigned char lead = ascii::lead_at(word, i);
+      if ((lead >= 0xc3 && lead <= 0xc8) || lead == 0xe1) found += word[i];
+    }
+    return found;
+  }
+
   /// Chinese, Japanese, Korean and emoji go by character, since where their words end is a guess.
   static bool stands_alone(std::string_view text, std::size_t i) {
     return ascii::lead_at(text, i) >= 0xe3;
@@ -76,7 +111,7 @@ class BlockWordReader {
       const bool alone = stands_alone(text, start);
       while (alone ? ascii::is_trail(ascii::at(text, end)) : goes_on(text, end)) ++end;
       const std::string_view word = text.substr(start, end - start);
-      take(BlockWord{letters(word), std::string(tokenizer_.stem(word))});
+      take(BlockWord{letters(word), std::string(tokenizer_.stem(word)), accented_letters(word)});
     }
   }
 

@@ -33,6 +33,9 @@ struct Comment {
   bool generated = false;           ///< A machine wrote it.
   std::vector<std::string> tags{};  ///< Labels to filter by, such as a section.
   std::optional<Date> date{};
+  /// The targets of links that its text has lost with its markup, one a line. Block lists read
+  /// them.
+  std::string links{};
 
   friend bool operator==(const Comment&, const Comment&) = default;
 };

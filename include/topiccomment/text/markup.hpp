@@ -49,11 +49,12 @@ inline std::string without_entities(std::string_view text) {
 /// A comment or an article as its site would show it: with no tags, scripts or styles, and with
 /// each entity as its character. Code is kept, and text with no markup comes back unchanged, as all
 /// text does in a build without topiccomment::readers. The readers call this; call it yourself on
-/// HTML that you put into an Article or a Comment.
+/// HTML that you put into an Article or a Comment. `links` gets what is meant for Comment::links.
 ///
 /// Throws InputError for over 64 MiB, 1,000 levels of nesting or 1,000 attributes in a tag, and
 /// for HTML that is not UTF-8.
-inline std::string plain_text(std::string_view text) {
+inline std::string plain_text(std::string_view text,
+                              [[maybe_unused]] std::string* links = nullptr) {
 #ifdef TOPICCOMMENT_HAS_READERS
   using detail::HtmlSource;
   if (text.find('<') != std::string_view::npos) {
@@ -61,8 +62,11 @@ inline std::string plain_text(std::string_view text) {
     const HtmlSource source =
         detail::starts_as_html(text) ? HtmlSource::program : HtmlSource::typed;
     detail::RealTags tags(text, source);
-    if (source == HtmlSource::program || tags.has_formatting)
-      return detail::HtmlText(std::move(tags.html), source).text;
+    if (source == HtmlSource::program || tags.has_formatting) {
+      detail::HtmlText shown(std::move(tags.html), source);
+      if (links != nullptr) *links = std::move(shown.links);
+      return std::move(shown.text);
+    }
   }
 #endif
   return detail::without_entities(text);

@@ -57,7 +57,10 @@ TEST_CASE("a folder gives each file once, whatever links it holds", "[exports]")
   fs::create_symlink("deep", scratch / "all/alias");
   const ReadBack read(scratch / "all");
   CHECK(read.comments ==
-        CommentList{{"1", "c", false, "2"}, {"file:all/deep/note.txt", "One\n\ntext"}});
+        CommentList{
+            {"1", "c", false, "2"},
+            {"all/deep/note.txt#" + tc::detail::hexadecimal(tc::detail::checksum("One\n\ntext")),
+             "One\n\ntext"}});
   REQUIRE(read.warnings.size() == 1);
   CHECK(read.warnings[0].starts_with("files passed over as holding no article or comment: 2,"));
 

@@ -25,6 +25,7 @@ inline void write_candidate(MessageWriter& message, const Candidate& candidate) 
   for (const std::string& tag : comment.tags) message.text(tag);
   message.value(comment.date.has_value());
   if (comment.date) message.value(*comment.date);
+  message.text(comment.links);
   message.values<float>(candidate.vector);
   message.value(candidate.withdrawn);
 }
@@ -38,6 +39,7 @@ inline Candidate read_candidate(MessageReader& message) {
   comment.tags.resize(message.value<std::size_t>());
   for (std::string& tag : comment.tags) tag = message.text();
   if (message.value<bool>()) comment.date = message.value<Date>();
+  comment.links = message.text();
   return {std::move(comment), message.values<float>(), message.value<bool>()};
 }
 

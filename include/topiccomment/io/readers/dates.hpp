@@ -25,6 +25,7 @@ inline std::optional<Date> date_in_format(const std::string& text, const std::st
                                    chrono::day(static_cast<unsigned>(parts.tm_mday))};
   const chrono::seconds offset(parts.tm_gmtoff);
   if (end != text.c_str() + text.size() || !day.ok() || day.year() < chrono::year(1000) ||
+      (day == chrono::year(9999) / 12 / 31 && offset.count() < 0) ||
       chrono::abs(offset) > chrono::hours(14))
     return std::nullopt;
   return chrono::sys_days(day) - offset +

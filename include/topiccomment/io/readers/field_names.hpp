@@ -81,7 +81,7 @@ class FieldNames {
   static constexpr std::array ours{"id",       "article_id", "title",    "body",    "text",
                                    "comments", "prompt",     "response", "replies", "generated",
                                    "tags",     "date",       "verbatim", "spam",    "deleted",
-                                   "approved", "status",     "type",     "hidden"};
+                                   "approved", "status",     "type",     "hidden",  "links"};
   /// Each field with its other spellings.
   static constexpr std::array other_names{
       std::pair{"tags", "tag"},

@@ -82,7 +82,8 @@ class JsonLinesReader : public Source {
     if (!line) return std::nullopt;
     const bool is_first = !std::exchange(started_, true);
     lines_.require_text(*line);
-    if (is_first && (trimmed(*line) == "[" || trimmed(*line).starts_with("[{"))) {
+    if (is_first && !lines_.options().keep_every_record &&
+        (trimmed(*line) == "[" || trimmed(*line).starts_with("[{"))) {
       lines_.fail<Unreadable>("this is a JSON array; pass ", Option{"ReadOptions::format", "json"});
     }
     try {

@@ -30,7 +30,7 @@ class PageReader : public Source {
     Json front_matter = take_front_matter(content, input_.lines);
     HtmlText page = text_of(content);
 
-    Json record{{"title", nullptr}};
+    Json record{{"title", nullptr}, {"links", std::move(page.links)}};
     for (const auto& item : front_matter.items()) {
       const std::string field = input_.state.names.field(item.key());
       // Not "comments", for one: there it says whether readers may write any.
@@ -56,7 +56,10 @@ class PageReader : public Source {
         return {RealTags(content, HtmlSource::page).html, HtmlSource::page};
       require<InputError>(content.size() <= longest_markdown,
                           "the Markdown is longer than the limit of 8 MiB");
-      return {RealTags(MarkdownAsHtml(content).html, HtmlSource::typed).html, HtmlSource::page};
+      const MarkdownAsHtml markdown(content);
+      HtmlText page(RealTags(markdown.html, HtmlSource::typed).html, HtmlSource::page);
+      page.links += markdown.links;
+      return page;
     } catch (const InputError& error) {
       input_.lines.fail(error.diagnostic());
     }

@@ -48,7 +48,7 @@ class RecordMaker {
       return fields.find(field) && !(fields.find(field)->is_null() && fields.find("text"));
     };
     if (given("title") || given("body") || given("comments")) {
-      if (!add_article(fields, id.empty() ? article_id : id)) return std::nullopt;
+      add_article(fields, id.empty() ? article_id : id);
     } else if (fields.find("prompt") && !fields.find("text")) {
       record_.article = {.body = plain(fields.text("prompt"))};
       // So that the responses to one prompt belong together.
@@ -61,8 +61,9 @@ class RecordMaker {
     } else {
       add_lone_comment(fields, {own_id, "", numeric, article_id});
     }
+    share_labels(fields, record_.comments);
+    tell_of_withheld(fields);
     if (!record_.article && record_.comments.empty()) return std::nullopt;
-    share_labels(fields);
     return std::move(record_);
   }
 
@@ -71,24 +72,34 @@ class RecordMaker {
     return input_.state.options.fill_ids ? id : "";
   }
 
-  std::string plain(std::string text) const {
-    if (verbatim_ || raw_.markup == Markup::none) return text;
+  void read_text(std::string text, Comment& into) const {
     try {
-      return raw_.markup == Markup::markdown ? without_entities(text) : plain_text(text);
+      if (verbatim_ || raw_.markup == Markup::none) {
+        into.text = std::move(text);
+      } else {
+        into.text = raw_.markup == Markup::markdown ? without_entities(text)
+                                                    : plain_text(text, &into.links);
+      }
     } catch (const InputError& error) {
       input_.lines.fail(error.diagnostic());
     }
   }
 
+  std::string plain(std::string text) const {
+    Comment read;
+    read_text(std::move(text), read);
+    return std::move(read.text);
+  }
+
   /// A title is seldom HTML, and often about a tag.
   std::string plain_title(std::string title) const {
     const bool has_tags = title.find("</") != std::string::npos;
-    return has_tags || raw_.markup == Markup::none ? plain(std::move(title))
-                                                   : without_entities(title);
+    return has_tags || verbatim_ || raw_.markup == Markup::none ? plain(std::move(title))
+                                                                : without_entities(title);
   }
 
-  /// Returns false if it is skipped, and its comments with it. A draft is not: it may be a query.
-  bool add_article(const Fields& fields, const std::string& id) {
+  /// If it is skipped, its comments go with it.
+  void add_article(const Fields& fields, const std::string& id) {
     record_.article = {plain_title(fields.text("title")), plain(fields.text("body")), id};
     record_.surely_article = raw_.comments_are_apart;
     Article& article = *record_.article;
@@ -98,10 +109,13 @@ class RecordMaker {
     add_nested(fields.find("comments"), id);
 
     const SkipReason reason = fields.skip_reason();
-    if (reason.empty() || input_.state.options.keep_every_record) return true;
+    if (reason.empty() || input_.state.options.keep_every_record) return;
     input_.warn(reason);
-    for (const Comment& comment : record_.comments) input_.withhold(reason, comment.id);
-    return false;
+    for (Comment& comment : std::exchange(record_.comments, {})) {
+      input_.warn(reason);
+      withheld_.push_back(std::move(comment));
+    }
+    record_.article.reset();
   }
 
   void add_lone_comment(const Fields& fields, Comment comment) {
@@ -119,16 +133,36 @@ class RecordMaker {
   void add_comment(const Fields& fields, Json* text, const char* field, Comment comment,
                    bool kept = false) {
     SkipReason reason = fields.skip_reason();
-    if (reason.empty() || kept) {
-      if (text == nullptr || text->is_null()) reason = skipped_textless;
-      comment.text = text != nullptr && text->is_string() ? std::move(text->get_ref<std::string&>())
-                                                          : fields.text(field);
-      if (!verbatim_ && is_deletion_notice(trimmed(comment.text))) reason = skipped_deleted;
+    const bool has_text = text != nullptr && !text->is_null();
+    if (reason.empty() && !verbatim_ && has_text && text->is_string() &&
+        is_deletion_notice(trimmed(text->get_ref<const std::string&>())))
+      reason = skipped_deleted;
+    const auto complete = [&] {
+      read_text(has_text && text->is_string() ? std::move(text->get_ref<std::string&>())
+                                              : fields.text(field),
+                comment);
+      if (verbatim_ || raw_.markup == Markup::none) comment.links = fields.text("links");
+      comment.date = fields.date();
+    };
+    if (kept || (reason.empty() && has_text)) {
+      complete();
+      return record_.comments.push_back(std::move(comment));
     }
-    if (!reason.empty() && !kept) return input_.withhold(reason, comment.id);
-    comment.text = plain(std::move(comment.text));
-    comment.date = fields.date();
-    record_.comments.push_back(std::move(comment));
+    // A missing text may be a fault of the export, and so says nothing about the comment.
+    input_.warn(reason.empty() ? skipped_textless : reason);
+    if (reason.empty() || !input_.state.options.on_withheld) return;
+    try {
+      if (comment.id.empty()) complete();
+      withheld_.push_back(std::move(comment));
+    } catch (const InputError&) {  // then no index holds it
+    }
+  }
+
+  void tell_of_withheld(const Fields& fields) {
+    if (!input_.state.options.on_withheld) return;
+    if (std::ranges::any_of(withheld_, &std::string::empty, &Comment::id))
+      share_labels(fields, withheld_);
+    for (const Comment& comment : withheld_) input_.state.options.on_withheld(comment);
   }
 
   /// A comment's replies are comments on the same article. Some sites keep only a count there.
@@ -154,6 +188,7 @@ class RecordMaker {
         add_nested_comment(item, fields, owner);
       } catch (const InputError& error) {  // one bad comment should not cost a thread the others
         if (!input_.state.options.on_bad_record) throw;
+        ++input_.state.bad_nested_comments;
         input_.state.warnings.add("bad comments skipped inside a record",
                                   [&] { return error.diagnostic(); });
       }
@@ -164,6 +199,7 @@ class RecordMaker {
 
   void add_nested_comment(Json& item, const Fields& fields, const std::string& owner) {
     const std::size_t position = ++comments_met_;
+    ++input_.state.nested_comments;
     Json* text = item.is_string() || item.is_null() ? &item : fields.find("text");
     if (text == nullptr && fields.skip_reason().empty())
       input_.lines.fail("comment ", position, " has no \"text\"; name it with ",
@@ -174,13 +210,13 @@ class RecordMaker {
                 {id, "", numeric, owner, fields.flag("generated"), fields.tags()});
   }
 
-  void share_labels(const Fields& fields) {
-    if (record_.comments.empty()) return;
+  void share_labels(const Fields& fields, std::vector<Comment>& comments) {
+    if (comments.empty()) return;
     const bool generated = fields.flag("generated");
     const std::vector<std::string> tags = fields.tags();
     for (const std::string& tag : tags)
-      count_shared((sizeof(std::string) + tag.size()) * record_.comments.size());
-    for (Comment& comment : record_.comments) {
+      count_shared((sizeof(std::string) + tag.size()) * comments.size());
+    for (Comment& comment : comments) {
       comment.generated = comment.generated || generated;
       comment.tags.insert(comment.tags.end(), tags.begin(), tags.end());
     }
@@ -231,6 +267,7 @@ class RecordMaker {
   FieldNames& names_;
   RawRecord& raw_;
   Record record_;
+  std::vector<Comment> withheld_;
   bool verbatim_ = false;
   std::size_t comments_met_ = 0;
   std::size_t shared_bytes_ = 0;

@@ -32,6 +32,8 @@ struct ReadState {
   FieldNames our_names;
   Warnings warnings;
   std::size_t records = 0;
+  std::size_t nested_comments = 0;
+  std::size_t bad_nested_comments = 0;
 };
 
 /// One file as it is being read.
@@ -42,11 +44,9 @@ struct Input {
   }
 
   /// Counts a comment that its site does not show.
-  void withhold(SkipReason reason, const std::string& id) const {
+  void withhold(SkipReason reason, const Comment& comment) const {
     warn(reason);
-    // A missing text may be a fault of the export, and so says nothing about the comment.
-    if (!id.empty() && reason != skipped_textless && state.options.on_withheld)
-      state.options.on_withheld(id);
+    if (state.options.on_withheld) state.options.on_withheld(comment);
   }
 
   LineReader& lines;

@@ -57,11 +57,18 @@ class HtmlText {
 
   std::string title;  ///< Of a page: its <title>, or else an <h1> that opens it.
   std::string text;
+  std::string links;  ///< Their targets, one a line.
 
  private:
   static xmlSAXHandler handlers() {
     xmlSAXHandler sax{};
-    sax.startElement = [](void* self, const xmlChar* name, const xmlChar** /*attributes*/) {
+    sax.startElement = [](void* self, const xmlChar* name, const xmlChar** attributes) {
+      for (const xmlChar** pair = attributes; pair != nullptr && *pair != nullptr; pair += 2) {
+        if (pair[1] != nullptr &&
+            ascii::is_one_of(reinterpret_cast<const char*>(pair[0]), {"href", "src"}))
+          static_cast<HtmlText*>(self)->call(&HtmlText::link,
+                                             reinterpret_cast<const char*>(pair[1]));
+      }
       static_cast<HtmlText*>(self)->call(&HtmlText::open, reinterpret_cast<const char*>(name));
     };
     sax.endElement = [](void* self, const xmlChar* name) {
@@ -79,6 +86,8 @@ class HtmlText {
   }
 
   static bool keeps_spacing(std::string_view name) { return name == "pre" || name == "code"; }
+
+  void link(std::string_view target) { links.append(target) += '\n'; }
 
   void open(std::string_view name) {
     require<InputError>(++depth_ <= deepest_html, "the HTML nests deeper than the limit of ",

@@ -15,8 +15,7 @@
 
 namespace topiccomment::detail {
 
-/// Just enough HTML to lay out the text, since Markdown may hold HTML of its own. Unlike md4c's
-/// renderer it writes no link targets, so it is never much longer than its source.
+/// Just enough HTML to lay out the text, since Markdown may hold HTML of its own.
 class MarkdownAsHtml {
  public:
   explicit MarkdownAsHtml(std::string_view markdown) {
@@ -28,7 +27,13 @@ class MarkdownAsHtml {
     parser.leave_block = [](MD_BLOCKTYPE type, void* detail, void* self) {
       return write(self, [&](std::string& to) { to += "</" + element(type, detail) + '>'; });
     };
-    parser.enter_span = parser.leave_span = [](MD_SPANTYPE, void*, void*) { return 0; };
+    parser.enter_span = [](MD_SPANTYPE type, void* detail, void* self) {
+      if (type != MD_SPAN_A) return 0;
+      const MD_ATTRIBUTE& target = static_cast<const MD_SPAN_A_DETAIL*>(detail)->href;
+      auto& page = *static_cast<MarkdownAsHtml*>(self);
+      return write(self, [&](std::string&) { page.link({target.text, target.size}); });
+    };
+    parser.leave_span = [](MD_SPANTYPE, void*, void*) { return 0; };
     parser.text = [](MD_TEXTTYPE type, const char* bytes, MD_SIZE size, void* self) {
       return write(self, [&](std::string& to) { append(to, type, {bytes, size}); });
     };
@@ -39,12 +44,20 @@ class MarkdownAsHtml {
   }
 
   std::string html;
+  std::string links;  ///< Their targets, one a line.
 
  private:
   template <std::invocable<std::string&> Write>
   static int write(void* self, const Write& step) {
     auto& page = *static_cast<MarkdownAsHtml*>(self);
     return page.guard_.run([&] { step(page.html); }) ? 0 : -1;
+  }
+
+  /// One definition may serve any number of links.
+  void link(std::string_view target) {
+    require<InputError>(links.size() + target.size() < longest_text,
+                        "the targets of its links pass the limit of 64 MiB");
+    links.append(target) += '\n';
   }
 
   static std::string element(MD_BLOCKTYPE type, const void* detail) {

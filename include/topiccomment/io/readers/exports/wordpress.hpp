@@ -93,7 +93,7 @@ class WordPressExport : public XmlExport {
     if (reason.empty() && !is_one_of(trimmed(remark_.type), {"", "comment", "review"}))
       reason = skipped_pingback;
     input().lines.set_record_line(remark_.line);
-    if (!reason.empty()) return input().withhold(reason, id);
+    if (!reason.empty()) return input().withhold(reason, {.id = id});
 
     // A very long thread comes as several records, so that memory does not follow it.
     constexpr std::size_t full_record = std::size_t{8} << 20;
@@ -112,7 +112,8 @@ class WordPressExport : public XmlExport {
     if (is_public()) public_posts_.emplace(trimmed(post_.id));
     if (!is_public()) {
       if (post_.is_writing() && !post_.given) input().warn(skipped_unapproved);
-      for (const Json& comment : comments) input().withhold(skipped_unapproved, comment["id"]);
+      for (const Json& comment : comments)
+        input().withhold(skipped_unapproved, {.id = comment["id"]});
     } else if (!comments.empty() || (post_.is_writing() && !post_.given)) {
       Json tags = Json::array();
       for (const std::string& tag : post_.tags) tags.push_back(without_entities(tag));

@@ -53,7 +53,7 @@ def main(build: Path, jobs: int) -> bool:
     united = "".join(unity.read_text() for unity in unities)
     alone = [Path(name).resolve() for name in listed.splitlines()]
     sources = unities + [source for source in alone if f'"{source}"' not in united]
-    programs = [s for s in sources if re.search(r"^int main\(|LLVMFuzzer", s.read_text(), re.M)]
+    programs = [s for s in sources if re.search(r"^int main\(|FuzzTargets", s.read_text(), re.M)]
     for_gpu = [s for s in programs if "cuda" in s.name + s.parent.name]
     for_cpu = [s for s in programs if s not in for_gpu]
     command_line = [Path("src/library.cpp"), *sorted(Path("cli").glob("on_*.cpp"))]

@@ -5,10 +5,12 @@ TEST_CASE("a JSON array reads like JSON Lines, in any layout", "[exports]") {
   const std::string first = R"({"id": 1, "text": "a \"]}, \\"})";
   const std::string second = R"({"id": "b", "text": "two"})";
   const CommentList clean{{"1", "a \"]}, \\", true}, {"b", "two"}};
-  for (const std::string& form : {'[' + first + ',' + second + ']',
-                                  "\xef\xbb\xbf[\r\n " + first + ",\r\n " + second + "\r\n]\r\n",
-                                  '[' + first + "][][" + second + ']',
-                                  "{\n" + first.substr(1) + '\n' + second, first + '\n' + second}) {
+  using tc::detail::join;
+  for (const std::string& form :
+       {join('[', first, ',', second, ']'),
+        join("\xef\xbb\xbf[\r\n ", first, ",\r\n ", second, "\r\n]\r\n"),
+        join('[', first, "][][", second, ']'), join("{\n", first.substr(1), '\n', second),
+        join(first, '\n', second)}) {
     for (const char* name : {"in.json", "in.jsonl", "standard input"})
       CHECK(ReadBack(form, name).comments == clean);
   }

@@ -180,7 +180,7 @@ class Comparison:
 
     def minilm(self) -> None:
         model = self.model()
-        seconds = seconds_of("index", model, self.test, "-o", self.folder / "index")
+        seconds = seconds_of("index", model, self.test, "-o", self.folder / "index", "--force")
         peer, peer_seconds, quality = text_peers.minilm(text_peers.Corpus(self.test))
         what = f"indexing the test comments: {self.quality(model, 'hybrid')}"
         timing.row(what, 1e3 * seconds, f"{peer}: {quality}", 1e3 * peer_seconds)

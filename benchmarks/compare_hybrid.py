@@ -48,7 +48,7 @@ class HybridComparison:
         pool, index = self.folder / "pool.jsonl", self.folder / name
         with pool.open("w") as file:
             file.writelines(record + "\n" for record in records)
-        cost = run("index", model, pool, "-o", index, "--threads", timing.THREADS)
+        cost = run("index", model, pool, "-o", index, "--force", "--threads", timing.THREADS)
         pool.unlink()
         size = sum(path.stat().st_size for path in index.iterdir())
         print(f"| indexing {count} comments: {cost}, {size / 1e6:.0f} MB on disk |", flush=True)

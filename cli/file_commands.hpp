@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <iostream>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "input.hpp"
@@ -25,20 +24,14 @@ inline std::vector<std::string> ids_to_remove(const Arguments& arguments, std::s
   std::vector<std::string> ids = arguments.ids;
   if (ids == std::vector<std::string>{"-"}) ids.clear();
   if (!ids.empty() && arguments.id_list.empty()) return ids;
-  tc::TextLines list = open_lines(arguments.id_list.empty() ? "-" : arguments.id_list);
-  const auto bare = [](std::string_view line) {
-    const std::size_t first = line.find_first_not_of(" \t");
-    return line.substr(first, line.find_last_not_of(" \t") + 1 - first);
-  };
   std::vector<std::string> padded;
-  while (const auto line = list.next()) {
-    if (line->find('\0') != std::string_view::npos)
-      throw tc::InputError(list.place() + ": this is not a list in UTF-8; save it as UTF-8");
-    (bare(*line) == *line ? ids : padded).emplace_back(*line);
-  }
+  for (const std::string& line :
+       read_exact_lines(arguments.id_list.empty() ? "-" : arguments.id_list))
+    (without_padding(line) == line ? ids : padded).push_back(line);
   if (padded.empty()) return ids;
-  removed = tc::remove_comments(arguments.index, padded,
-                                [&](const std::string& line) { ids.emplace_back(bare(line)); });
+  removed = tc::remove_comments(arguments.index, padded, [&](const std::string& line) {
+    ids.push_back(without_padding(line));
+  });
   return ids;
 }
 

@@ -202,18 +202,28 @@ tc::TextLines open_lines(const std::string& path) {
   return path == "-" ? tc::TextLines(std::cin, "standard input") : tc::TextLines(path);
 }
 
-std::vector<std::string> read_lines(const std::string& path) {
+std::string without_padding(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(" \t");
+  return std::string(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
+}
+
+std::vector<std::string> read_exact_lines(const std::string& path) {
   tc::TextLines reader = open_lines(path);
   std::vector<std::string> lines;
   try {
     while (const auto line = reader.next()) {
       require<tc::InputError>(line->find('\0') == std::string_view::npos, "not UTF-8");
-      const std::size_t first = line->find_first_not_of(" \t");
-      lines.emplace_back(line->substr(first, line->find_last_not_of(" \t") + 1 - first));
+      lines.emplace_back(*line);
     }
   } catch (const tc::InputError&) {
     throw tc::InputError(reader.place() + ": this is not a list in UTF-8; save it as UTF-8");
   }
+  return lines;
+}
+
+std::vector<std::string> read_lines(const std::string& path) {
+  std::vector<std::string> lines = read_exact_lines(path);
+  for (std::string& line : lines) line = without_padding(line);
   return lines;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "arguments.hpp"
@@ -68,7 +69,13 @@ class BareArticles {
 /// A file, or standard input for "-".
 topiccomment::TextLines open_lines(const std::string& path);
 
-/// The trimmed lines of a UTF-8 file, or of standard input for "-".
+/// A line that is not blank, less the spaces and tabs round it.
+std::string without_padding(std::string_view line);
+
+/// The lines of a UTF-8 file, or of standard input for "-".
+std::vector<std::string> read_exact_lines(const std::string& path);
+
+/// The same without their padding.
 std::vector<std::string> read_lines(const std::string& path);
 
 /// The same on every rank, though only rank 0 reads them.

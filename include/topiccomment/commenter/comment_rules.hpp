@@ -31,7 +31,7 @@ inline bool is_named_by_text(const Comment& comment) {
 /// Throws InputError for a comment that an index does not take: one with over 64 MiB of text, with
 /// over 1,000 tags, or with a zero byte in a tag.
 inline void require_storable(const Comment& comment) {
-  constexpr std::size_t most_tags = 1000;
+  using detail::most_tags;
   detail::require<InputError>(comment.text.size() <= Tokenizer::max_bytes, "comment '", comment.id,
                               "' is over the limit of 64 MiB");
   detail::require<InputError>(comment.tags.size() <= most_tags, "comment '", comment.id, "' has ",

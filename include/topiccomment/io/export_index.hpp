@@ -26,10 +26,6 @@ inline std::string date_text(Date date) {
 
 namespace detail {
 
-inline std::string dumped(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// Whether a JSON number of these characters is read back as the same.
 inline bool is_exact_integer(const std::string& id) {
   const auto spells = [&](std::integral auto value) {

@@ -13,6 +13,11 @@ namespace topiccomment::detail {
 /// Parse from a string_view only: each other kind of input compiles the parser again.
 using Json = nlohmann::json;
 
+/// On one line, with U+FFFD for any bytes that are not UTF-8.
+inline std::string dumped(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 inline constexpr std::size_t deepest_nesting = 100;
 
 /// Checked before parsing, since a line of brackets would cost gigabytes to build.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "topiccomment/core/error.hpp"
+#include "topiccomment/text/ascii.hpp"
 #include "topiccomment/text/tokens.hpp"
 
 namespace topiccomment {
@@ -72,12 +73,10 @@ inline std::vector<Passage> passages_of(std::span<const Article> articles,
   return passages;
 }
 
-inline char lower_letter(char c) {
-  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
+inline constexpr std::size_t most_tags = 1000;  ///< Of a comment, and so of a record.
 
 inline std::string ascii_lower(std::string text) {
-  for (char& c : text) c = lower_letter(c);
+  for (char& c : text) c = ascii::lower(c);
   return text;
 }
 

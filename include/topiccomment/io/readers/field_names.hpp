@@ -20,7 +20,7 @@ inline std::string field_spelling(std::string_view name) {
     if (name.substr(i).starts_with("\xc2\xa0")) {
       ++i;
     } else if (c != ' ' && c != '\t' && c != '\n' && c != '_' && c != '-') {
-      plain += lower_letter(c);
+      plain += ascii::lower(c);
     }
   }
   return plain;

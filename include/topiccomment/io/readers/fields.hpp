@@ -21,8 +21,6 @@
 
 namespace topiccomment::detail {
 
-inline constexpr std::size_t most_record_tags = 1000;
-
 /// The value at a path such as "content.rendered" or "versions.0.text", or the null on the way.
 inline Json* value_at(Json& object, std::string_view path) {
   Json* value = &object;
@@ -92,8 +90,8 @@ class Fields {
     const bool verbatim = find("verbatim") != nullptr && *find("verbatim") == true;
     const auto add = [&](std::string_view tag) {
       if (verbatim || !trimmed(tag).empty()) all.emplace_back(verbatim ? tag : trimmed(tag));
-      if (all.size() > most_record_tags)
-        lines_.fail("the record has more tags than the limit of ", most_record_tags);
+      if (all.size() > most_tags)
+        lines_.fail("the record has more tags than the limit of ", most_tags);
     };
     if (Json* value = find("tags"); value != nullptr && value->is_array()) {
       for (Json& item : *value) add(as_text(item.contains("name") ? &item["name"] : &item, "tags"));
@@ -120,9 +118,7 @@ class Fields {
   void keep(FieldNames& names, const std::string& name, Json& value) {
     const std::string field = names.field(name);
     if (is_moderation_field(field) && skip_reason_.empty()) {
-      const std::string word = value.is_string()
-                                   ? value.get<std::string>()
-                                   : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+      const std::string word = value.is_string() ? value.get<std::string>() : dumped(value);
       skip_reason_ = detail::skip_reason(field, field_spelling(word));
     }
     // Of "id" and "_id", the exact name counts.

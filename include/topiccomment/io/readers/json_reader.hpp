@@ -25,8 +25,8 @@ inline void require_few_values(const LineReader& lines, std::size_t depth, std::
 
 /// Whether `text` starts with the escape of a surrogate whose second digit is one of `digits`.
 inline bool starts_with_surrogate(std::string_view text, std::string_view digits) {
-  return text.size() >= 6 && text.starts_with("\\u") && lower_letter(text[2]) == 'd' &&
-         digits.find(lower_letter(text[3])) != std::string_view::npos;
+  return text.size() >= 6 && text.starts_with("\\u") && ascii::lower(text[2]) == 'd' &&
+         digits.find(ascii::lower(text[3])) != std::string_view::npos;
 }
 
 /// Strict JSON from what Python and JavaScript write: NaN and the infinities become null, and half

@@ -70,10 +70,9 @@ struct Tag {
 inline std::optional<Tag> leading_tag(std::string_view text) {
   Tag tag{.closes = text.starts_with("</")};
   std::size_t i = tag.closes ? 2 : 1;
-  if (!text.starts_with('<') || i == text.size() || ascii_kind(text[i]) != Ascii::letter)
-    return std::nullopt;
-  const auto names = [](char c) { return is_alphanumeric(ascii_kind(c)) || c == ':' || c == '-'; };
-  for (; i < text.size() && names(text[i]); ++i) tag.name += lower_letter(text[i]);
+  if (!text.starts_with('<') || i == text.size() || !ascii::is_letter(text[i])) return std::nullopt;
+  const auto names = [](char c) { return ascii::is_alphanumeric(c) || c == ':' || c == '-'; };
+  for (; i < text.size() && names(text[i]); ++i) tag.name += ascii::lower(text[i]);
   const auto parts = [](char c) { return ascii_kind(c) == Ascii::space || c == '/'; };
   if (i == text.size() || !(parts(text[i]) || text[i] == '>')) return std::nullopt;
   for (; i < text.size() && text[i] != '<' && text[i] != '>'; ++i) {
@@ -81,7 +80,7 @@ inline std::optional<Tag> leading_tag(std::string_view text) {
     tag.has_values = tag.has_values || text[i] == '=';
     if (text[i] == '"' || text[i] == '\'') {
       i = std::min(text.find(text[i], i + 1), text.size() - 1);
-      tag.attributes += i + 1 < text.size() && is_alphanumeric(ascii_kind(text[i + 1]));
+      tag.attributes += i + 1 < text.size() && ascii::is_alphanumeric(text[i + 1]);
     }
   }
   const bool is_whole = i < text.size() && text[i] == '>';

@@ -15,7 +15,7 @@
 #include <string_view>
 #include <utility>
 
-#include "topiccomment/text/plain_words.hpp"
+#include "topiccomment/text/ascii.hpp"
 
 namespace topiccomment::detail {
 
@@ -54,7 +54,7 @@ inline std::optional<Entity> leading_entity(std::string_view text) {
   const std::size_t end = text.substr(0, longest).find(';');
   if (!text.starts_with('&') || end == std::string_view::npos) return std::nullopt;
   const std::string_view name = text.substr(1, end - 1);
-  if (!std::ranges::all_of(name, [](char c) { return is_alphanumeric(ascii_kind(c)) || c == '#'; }))
+  if (!std::ranges::all_of(name, [](char c) { return ascii::is_alphanumeric(c) || c == '#'; }))
     return std::nullopt;
   if (const char* character = escaped_character(text.substr(0, end + 1)))
     return Entity{end + 1, character};

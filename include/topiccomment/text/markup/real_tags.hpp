@@ -118,7 +118,7 @@ class RealTags {
     if (source_ == HtmlSource::program) return true;
     // Some sites part paragraphs with a <p> that is never closed.
     const bool spoken_of = after.empty() || (at_ > 0 && text_[at_ - 1] == ' ' &&
-                                             !is_alphanumeric(ascii_kind(after.front())));
+                                             !ascii::is_alphanumeric(after.front()));
     return !spoken_of && !tag.closes && tag.spelling == tag.name &&
            ascii::is_one_of(tag.spelling, {"p", "li", "hr", "td", "tr"});
   }

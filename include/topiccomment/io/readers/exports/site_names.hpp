@@ -15,7 +15,7 @@ inline bool rename_field(Json& object, const char* name, const char* field, Fiel
   const auto found = object.find(name);
   if (found == object.end() || names.given().contains(field)) return false;
   if (const auto own = object.find(field); own != object.end() && !own->is_null()) return false;
-  if (names.given().contains(names.field(name)) && !names.field(name).empty()) return false;
+  if (names.given().contains(names.field(name))) return false;
   Json value = std::move(*found);
   object.erase(found);
   object[field] = std::move(value);

@@ -42,7 +42,7 @@ class WordPressExport : public XmlExport {
     if (path == "channel/item/comment") remark_ = {.line = line};
     // Plug-ins list authors as categories too, by their e-mail addresses.
     if (path == "channel/item/category" && attributes["domain"] != "author" &&
-        post_.tags.size() <= most_record_tags)
+        post_.tags.size() <= most_tags)
       return &post_.tags.emplace_back();
     if (const auto part = of_remark.find(path); part != of_remark.end())
       return &(remark_.*part->second);
@@ -109,8 +109,9 @@ class WordPressExport : public XmlExport {
     Json comments = std::exchange(post_.comments, Json::array());
     post_.bytes = 0;
     input().lines.set_record_line(post_.line);
-    if (is_public()) public_posts_.emplace(trimmed(post_.id));
-    if (!is_public()) {
+    const bool shown = is_public();
+    if (shown) public_posts_.emplace(trimmed(post_.id));
+    if (!shown) {
       if (post_.is_writing() && !post_.given) input().warn(skipped_unapproved);
       for (const Json& comment : comments)
         input().withhold(skipped_unapproved, {.id = comment["id"]});

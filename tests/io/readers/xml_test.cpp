@@ -60,6 +60,11 @@ TEST_CASE("a WordPress export gives its public posts and their approved comments
                                "skipped as a pingback or a site's own note: 1, at in.xml:8"});
 }
 
+TEST_CASE("a comment that went to the trash with its post is skipped", "[exports]") {
+  const std::string post = wordpress_post(7, "publish", wordpress_comment(1, "x", "post-trashed"));
+  CHECK(ReadBack(wordpress_site(post), "in.xml").withheld == Lines{"1"});
+}
+
 TEST_CASE("a very long WordPress thread comes in parts that make one article", "[exports]") {
   std::string thread;
   for (int id = 0; id < 12; ++id) thread += wordpress_comment(id, std::string(1 << 20, 'a'));

@@ -119,7 +119,7 @@ class Fields {
     const std::string field = names.field(name);
     if (is_moderation_field(field) && skip_reason_.empty()) {
       const std::string word = value.is_string() ? value.get<std::string>() : dumped(value);
-      skip_reason_ = detail::skip_reason(field, field_spelling(word));
+      skip_reason_ = detail::skip_reason(field, word);
     }
     // Of "id" and "_id", the exact name counts.
     if (!field.empty() && (!values_.contains(field) || name == field)) values_[field] = &value;

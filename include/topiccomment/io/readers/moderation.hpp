@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <string>
 #include <string_view>
+
+#include "topiccomment/io/readers/field_names.hpp"
 
 namespace topiccomment::detail {
 
@@ -29,9 +32,9 @@ inline bool means_no(std::string_view word) {
   return is_one_of(word, {"false", "no", "0", "0.0", "f", "n"});
 }
 
-/// What a moderation field says by `word`, in lower case and with no spaces, '_' or '-'. A word
-/// that we do not know says nothing.
-inline SkipReason skip_reason(std::string_view field, std::string_view word) {
+/// What a moderation field says by `value`, in any spelling. One that we do not know says nothing.
+inline SkipReason skip_reason(std::string_view field, std::string_view value) {
+  const std::string word = field_spelling(value);
   if (field == "type") {
     return is_one_of(word, {"pingback", "trackback", "ordernote", "webhookdelivery", "actionlog"})
                ? skipped_pingback

@@ -38,7 +38,9 @@ struct SuggestOptions {
   /// From 0, best first, to 1, each as unlike those before it as can be: maximal marginal
   /// relevance.
   float diversity = 0;
-  std::optional<std::size_t> max_per_article{};  ///< Comments with no article_id are free.
+  /// Comments with no article_id are free. Without it, a thread's later comments give way to those
+  /// of other threads that score nearly as well.
+  std::optional<std::size_t> max_per_article{};
   /// The share of the best comments that must be found, on average. Below 1 the search may be
   /// approximate, and the first such call on an index takes a second or so to set it, on articles
   /// that the model keeps. Suggestions::recall tells what was done. The search stays exact if the
@@ -46,6 +48,14 @@ struct SuggestOptions {
   /// with another scorer than hybrid, a count over 1,000, or tags or dates in the filter; on a GPU;
   /// and in a ShardedCommenter.
   double recall = 1;
+  bool keep_near_copies = false;  ///< Whether to list comments that differ in a word or two.
+  /// If set, the hits are the best `count` comments of each of so many articles, article by
+  /// article, the most related first. Comments with no article_id are left out.
+  std::optional<std::size_t> by_article{};
+  /// In the hybrid score: the factor on the source article's likeness to the query, of which 0
+  /// leaves the source out, and the weight of your own vectors beside that of shared words.
+  float source_weight = 1;
+  float vector_weight = 0.4F;
 };
 
 /// Throws the ArgumentError that a call with these options would.

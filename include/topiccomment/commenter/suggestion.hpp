@@ -20,6 +20,9 @@ struct Why {
 struct Suggestion : Comment {
   float score = 0;
   Why why{};  ///< Empty unless it was asked for.
+  /// Those of its source article, if the index holds that.
+  std::string article_title{};
+  std::string article_url{};
 
   friend bool operator==(const Suggestion&, const Suggestion&) = default;
 };
@@ -39,6 +42,7 @@ struct Suggestions {
   std::vector<Suggestion> hits{};
   bool no_known_words = false;  ///< Neither the model nor any comment has the article's words.
   MeasuredRecall recall{};
+  bool weak = false;  ///< The index seems to hold nothing on the article's subject.
 
   auto begin() const { return hits.begin(); }
   auto end() const { return hits.end(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -19,6 +20,9 @@ struct Article {
   std::string title{};
   std::string body{};
   std::string id{};  ///< Opaque. It is needed only to pair comments with the article.
+  std::string url{};
+  std::vector<float> vector{};        ///< Its embedding by an encoder of yours, if you have one.
+  std::vector<std::string> linked{};  ///< The ids of related articles. Only evaluation reads them.
 
   /// What the model reads.
   std::string text() const { return detail::joined({title, body}); }
@@ -37,6 +41,11 @@ struct Comment {
   /// The targets of links that its text has lost with its markup, one a line. Block lists read
   /// them.
   std::string links{};
+  std::string author{};
+  std::string url{};
+  /// Whatever else should come back with it, by name. Each value is JSON, such as `12` or `"red"`.
+  std::map<std::string, std::string> fields{};
+  std::vector<float> vector{};  ///< As an article's, and by the same encoder.
 
   friend bool operator==(const Comment&, const Comment&) = default;
 };
@@ -74,6 +83,7 @@ inline std::vector<Passage> passages_of(std::span<const Article> articles,
 }
 
 inline constexpr std::size_t most_tags = 1000;  ///< Of a comment, and so of a record.
+inline constexpr std::size_t most_vector_numbers = 4096;
 
 inline std::string ascii_lower(std::string text) {
   for (char& c : text) c = ascii::lower(c);

@@ -72,8 +72,10 @@ struct Slice {
   std::uint32_t begin;  ///< Its first row, within the segment.
   float threshold;
 
-  /// Written so that a NaN passes.
-  __device__ bool may_hit(float bound) const { return !(bound < threshold); }
+  /// `bound` is on the row's own score. Written so that a NaN passes.
+  __device__ bool may_hit(std::uint32_t row, float bound) const {
+    return !(with_source(segment.rows, plan.query, row, bound) < threshold);
+  }
 };
 
 /// The first index in [begin, end) that is not `before`, by bisection.
@@ -105,7 +107,7 @@ __device__ inline Key exact_key(const Slice& slice, std::uint32_t row, float den
   const RowsView& rows = slice.segment.rows;
   const QueryView& query = slice.plan.query;
   const std::uint64_t terms = slice.plan.has_terms ? term_sum(rows, query, row) : 0;
-  if (!slice.may_hit(sparse_score(query, row, terms) + dense_bound)) return 0;
+  if (!slice.may_hit(row, sparse_score(query, row, terms) + dense_bound)) return 0;
   const float score = exact_score(rows, query, row, terms);
   return score > no_match ? make_key(score, slice.segment.first_row + row) : 0;
 }
@@ -206,7 +208,7 @@ __device__ inline void screen_by_terms(const Slice& slice, SliceSpace& space) {
     float sparse = plan.posting_unit * static_cast<float>(posting_sum) +
                    plan.bitmap_unit * static_cast<float>(scaled_sum);
     if (plan.query.bias != nullptr) sparse += plan.query.bias[row];
-    if (!slice.may_hit(sparse + plan.dense_ceiling)) continue;
+    if (!slice.may_hit(row, sparse + plan.dense_ceiling)) continue;
     space.bounds[place] = sparse;
     space.by_terms.add(place);
   }
@@ -238,9 +240,9 @@ __device__ inline void screen_by_codes(const Slice& slice, SliceSpace& space) {
     const std::uint32_t row = slice.begin + place;
     float estimate = 0;
     float dense = add_codes(slice.plan.coarse, screens.coarse, row, estimate);
-    if (!slice.may_hit(space.bounds[place] + dense)) continue;
+    if (!slice.may_hit(row, space.bounds[place] + dense)) continue;
     dense = add_codes(slice.plan.fine, screens.fine, row, estimate);
-    if (!slice.may_hit(space.bounds[place] + dense)) continue;
+    if (!slice.may_hit(row, space.bounds[place] + dense)) continue;
     space.bounds[place] = dense;
     space.by_codes.add(place);
   }

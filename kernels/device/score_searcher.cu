@@ -15,8 +15,8 @@ namespace topiccomment {
 namespace detail::cuda {
 namespace {
 
-/// A plan takes about 20 KB for each segment. The batch does not shrink as segments grow in number,
-/// since that would add launches.
+/// A plan takes about 20 KB for each segment, and 4 bytes for each thread. The batch does not
+/// shrink as segments grow in number, since that would add launches.
 constexpr std::size_t most_planned_queries = 128;
 
 /// A QueryPlan's arrays, on the host.
@@ -25,15 +25,18 @@ class HostPlan {
   HostPlan(const ScoredRows& segment, const Query& query, ScoreRung rung)
       : matched_(segment.match(query)) {
     if (rung == ScoreRung::scan) return;
-    bounds_.emplace(segment.screens, query, matched_, matched_.terms());
-    fine_ = {segment.screens.fine, query, bounds_->ceiling};
+    bounds_.emplace(segment.screens, matched_, matched_.terms());
+    fine_ = {segment.screens.fine, matched_.dense(), bounds_->ceiling};
   }
 
   /// `dense` and `bias` are on the device already.
   QueryPlan pack(Packer& packer, const float* dense, const float* bias) const {
-    const QueryView query = matched_.view();
     QueryPlan plan{};
-    plan.query = {packer.add(query.table), query.unit, dense, bias};
+    plan.query = matched_.view();
+    plan.query.table = packer.add(plan.query.table);
+    plan.query.dense = matched_.dense().empty() ? nullptr : dense;
+    plan.query.bias = bias;
+    plan.query.source_scores = packer.add(matched_.source_scores()).data;
     plan.has_terms = !matched_.terms().empty();
     if (!bounds_) return plan;
     const auto& [postings, bitmaps, ceiling, coarse] = *bounds_;

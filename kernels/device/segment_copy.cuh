@@ -145,7 +145,7 @@ inline std::size_t segments_within(std::size_t bytes, std::span<const MaskedRows
 inline MaskedRows cut_rows(std::size_t bytes, const MaskedRows& whole, std::size_t first) {
   const RowsView& rows = whole.segment->rows;
   const std::size_t a_row = sizeof(std::int16_t) * rows.dense.cols +
-                            sizeof(float) * (2 + whole.segment->biases.size()) + 1;
+                            sizeof(float) * (4 + whole.segment->biases.size()) + 1;
   std::size_t end = std::min(first + group_rows, rows.size());
   while (end < rows.size()) {
     const std::size_t next = std::min(end + group_rows, rows.size());
@@ -163,6 +163,11 @@ inline MaskedRows cut_rows(std::size_t bytes, const MaskedRows& whole, std::size
   some->rows.starts = some->keep(std::move(starts));
   some->rows.dense = rows.dense.slice(first, count);
   some->rows.dense_scales = rows.dense_scales.slice(first, count);
+  some->threads = whole.segment->threads;
+  if (rows.threads.rows > 0) {
+    some->rows.threads = rows.threads.slice(first, count);
+    some->rows.source_shares = rows.source_shares.slice(first, count);
+  }
   for (const auto& [name, bias] : whole.segment->biases)
     some->biases[name] = bias.slice(first, count);
   if (!whole.mask) return {some};

@@ -1,13 +1,14 @@
 #pragma once
 
-// Which comments an index takes, and under what id.
+// Which comments and articles an index takes, and under what id.
 
+#include <concepts>
 #include <cstddef>
 #include <string>
 
-#include "topiccomment/storage/checksum.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/index/thread_key.hpp"
 #include "topiccomment/text/tokenizer.hpp"
+#include "topiccomment/text/user_vectors.hpp"
 
 namespace topiccomment {
 
@@ -23,13 +24,21 @@ inline std::string checksum_id(const Comment& comment) {
   return detail::hexadecimal(detail::checksum(identity));
 }
 
+/// An id for an article that has none: a checksum of its url, or else of its title and body.
+template <std::same_as<Article> A>  // so that a call with braces means a comment
+std::string checksum_id(const A& article) {
+  return detail::hexadecimal(article.url.empty() ? detail::article_version(article)
+                                                 : detail::checksum(article.url));
+}
+
 /// Whether its id is that checksum, or will be. Such a comment may come twice, and is held once.
 inline bool is_named_by_text(const Comment& comment) {
   return comment.id.empty() || comment.id == checksum_id(comment);
 }
 
 /// Throws InputError for a comment that an index does not take: one with over 64 MiB of text, with
-/// over 1,000 tags, or with a zero byte in a tag.
+/// over 1,000 tags, with a zero byte in a tag or a field, or with a vector that is too long or not
+/// finite.
 inline void require_storable(const Comment& comment) {
   using detail::most_tags;
   detail::require<InputError>(comment.text.size() <= Tokenizer::max_bytes, "comment '", comment.id,
@@ -40,6 +49,11 @@ inline void require_storable(const Comment& comment) {
     detail::require<InputError>(tag.find('\0') == std::string::npos, "a tag of comment '",
                                 comment.id, "' holds a zero byte");
   }
+  for (const auto& [name, value] : comment.fields) {
+    detail::require<InputError>((name + value).find('\0') == std::string::npos,
+                                "a field of comment '", comment.id, "' holds a zero byte");
+  }
+  detail::require_vector(comment, 0);
 }
 
 }  // namespace topiccomment

@@ -15,7 +15,7 @@
 #include "topiccomment/commenter/rank.hpp"
 #include "topiccomment/commenter/recall.hpp"
 #include "topiccomment/commenter/reindex.hpp"
-#include "topiccomment/commenter/selection.hpp"
+#include "topiccomment/commenter/suggest.hpp"
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/index/live_index.hpp"
 #include "topiccomment/models/train_model.hpp"
@@ -29,7 +29,7 @@ namespace topiccomment {
 template <FloatDevice D>
 class BasicCommenter {
  public:
-  /// Trains on both lists, which need not be paired, and indexes the comments.
+  /// Trains on both lists, which need not be paired, and indexes them.
   /// Throws as train_model does, and InputError for a repeated id.
   static BasicCommenter train(std::span<const Article> articles, std::span<const Comment> comments,
                               const TrainOptions& options = {}, const D& device = D(),
@@ -37,8 +37,13 @@ class BasicCommenter {
 
   /// Indexes `comments` in memory. Throws InputError for a repeated id, and Cancelled.
   BasicCommenter(Model<D> model, std::span<const Comment> comments, const Callbacks& callbacks = {})
+      : BasicCommenter(std::move(model), std::span<const Article>(), comments, callbacks) {}
+
+  /// The same with articles, each the source of the comments whose article_id is its id.
+  BasicCommenter(Model<D> model, std::span<const Article> articles,
+                 std::span<const Comment> comments, const Callbacks& callbacks = {})
       : model_(std::move(model)), index_(std::make_unique<Index>(model_.device(), Contents{})) {
-    add(comments, callbacks);
+    add(articles, comments, callbacks);
   }
 
   /// Maps an index folder and stays with it: each update is written there before it returns, and
@@ -56,25 +61,42 @@ class BasicCommenter {
   void save(const std::filesystem::path& folder, const ReplaceOptions& options = {}) const;
 
   /// Adds comments, each in place of any that has its id, or its `checksum_id` if it has none.
-  /// Throws InputError if an id comes twice, FileError and Cancelled, and then adds none.
-  IndexSummary add(std::span<const Comment> comments, const Callbacks& callbacks = {});
+  /// Throws InputError if an id comes twice or a vector is bad, FileError and Cancelled, and then
+  /// adds none.
+  IndexSummary add(std::span<const Comment> comments, const Callbacks& callbacks = {}) {
+    return add(std::span<const Article>(), comments, callbacks);
+  }
+
+  /// The same with articles, which are taken as by IndexWriter::add_article.
+  IndexSummary add(std::span<const Article> articles, std::span<const Comment> comments,
+                   const Callbacks& callbacks = {});
 
   /// Returns how many of the ids it held. No later search returns them, and their ids, text and
   /// fields are gone from an open folder's files. Throws FileError.
   std::size_t remove(std::span<const std::string> ids) {
-    std::size_t removed = 0;
-    index_->update([&](Contents& contents, const Store&) { removed = contents.remove(ids); });
-    *removed_ += removed;
-    return removed;
+    return remove_all({.ids = {ids.begin(), ids.end()}}).comments;
+  }
+
+  /// The same by article or by author too.
+  RemovalSummary remove_all(const Removal& removal) {
+    RemovalSummary summary;
+    index_->update([&](Contents& contents, const Store&) {
+      summary = detail::remove_from(contents, removal);
+    });
+    *removed_ += summary.comments;
+    return summary;
   }
 
   /// As compact_index.
   void compact() {
-    index_->update([](Contents& contents, const Store& store) { contents.compact(store); });
+    index_->update([](Contents& contents, const Store& store) {
+      for (detail::PartList* list : contents.lists()) list->compact(store);
+    });
   }
 
-  /// Up to `count` comments, each wording once. Throws ArgumentError for an option out of range or
-  /// a scorer that the model lacks, and FileError if the index proves damaged.
+  /// Up to `count` comments, and no near copies. Throws ArgumentError for an option out of range or
+  /// a scorer that the model lacks, InputError for a bad vector, and FileError if the index proves
+  /// damaged.
   Suggestions suggest(const Article& article, const SuggestOptions& options = {}) const {
     return std::move(suggest_each(std::span(&article, 1), options).front());
   }
@@ -109,6 +131,7 @@ class BasicCommenter {
   Model<D> model_;
   std::unique_ptr<Index> index_;
   std::unique_ptr<detail::Calibrations> calibrations_ = std::make_unique<detail::Calibrations>();
+  std::unique_ptr<detail::CoverageCheck> coverage_ = std::make_unique<detail::CoverageCheck>();
   std::unique_ptr<std::atomic<std::size_t>> removed_ = std::make_unique<std::atomic<std::size_t>>();
 };
 
@@ -120,7 +143,11 @@ BasicCommenter<D> BasicCommenter<D>::train(std::span<const Article> articles,
                                            const TrainOptions& options, const D& device,
                                            const Callbacks& callbacks) {
   detail::require_distinct_ids(comments);  // now, not after minutes of training
-  return {train_model(device, articles, comments, options, callbacks), comments, callbacks};
+  std::size_t length = 0;
+  for (const Article& article : articles) length = detail::require_vector(article, length);
+  for (const Comment& comment : comments) length = detail::require_vector(comment, length);
+  return {train_model(device, articles, comments, options, callbacks), articles, comments,
+          callbacks};
 }
 
 template <FloatDevice D>
@@ -157,7 +184,9 @@ void BasicCommenter<D>::save(const std::filesystem::path& folder,
   writer.contents = index_->now()->contents();
   detail::require_no_great_loss(folder, writer.contents.size(), options, *removed_);
   save_model(model_, writer.model_path());
-  for (const detail::IndexPart& part : writer.contents.parts) writer.copy(part);
+  for (const detail::PartList* list : writer.contents.lists()) {
+    for (const detail::IndexPart& part : list->parts) writer.copy(part);
+  }
   writer.commit();
 }
 
@@ -169,28 +198,31 @@ std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article
   const detail::ModelParts<D>& parts = model_.parts();
   const auto snapshot = index_->now();
   const detail::Calibration calibration = calibrations_->find(parts, *snapshot, scorer, options);
-  auto results = detail::Selection(parts, *snapshot, options, calibration.effort)
-                     .run(articles, [&](std::span<const Article> some) {
-                       return detail::encode_articles(parts, detail::passages_of(some), scorer);
-                     });
+  coverage_->expire(snapshot->changes(), snapshot->contents().size() / 100);
+  auto results = detail::suggest_each(model_, *snapshot, *coverage_, articles, options,
+                                      calibration.effort, [&](std::span<const Article> some) {
+                                        return detail::encode_articles(
+                                            parts, some, scorer,
+                                            {options.source_weight, options.vector_weight});
+                                      });
   for (Suggestions& result : results) result.recall = calibration.measured;
   return results;
 }
 
 template <FloatDevice D>
-IndexSummary BasicCommenter<D>::add(std::span<const Comment> comments, const Callbacks& callbacks) {
+IndexSummary BasicCommenter<D>::add(std::span<const Article> articles,
+                                    std::span<const Comment> comments, const Callbacks& callbacks) {
   IndexSummary summary;
   index_->update([&](Contents& contents, const Store& store) {
-    detail::SegmentBuilder<D> builder(model_, store);
+    detail::SegmentBuilder<D> builder(model_, store, contents);
+    for (const Article& article : articles) builder.add_article(article);
     detail::in_chunks("indexing", comments.size(), callbacks,
                       [&](std::size_t first, std::size_t count) {
                         for (const Comment& comment : comments.subspan(first, count))
                           builder.add(comment);
                       });
-    const std::size_t replaced = contents.append(builder.take_segments());
-    contents.merge_small_tail(store);
+    builder.join_to(contents, builder.take_contents(), store);
     summary = builder.summary();
-    summary.replaced = replaced;
   });
   return summary;
 }

@@ -9,12 +9,11 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
+#include "topiccomment/commenter/removal.hpp"
 #include "topiccomment/commenter/replace_options.hpp"
 #include "topiccomment/commenter/segment_builder.hpp"
 #include "topiccomment/index/index_folder.hpp"
@@ -32,7 +31,8 @@ class IndexWriter {
   /// it is not an index of this model.
   IndexWriter(const Model<D>& model, const std::filesystem::path& folder,
               IndexMode mode = IndexMode::create)
-      : builder_(model, open(folder, detail::fingerprint(model), mode)) {}
+      : store_(open(folder, detail::fingerprint(model), mode)),
+        builder_(model, store_, seen_ ? seen_->contents : detail::IndexContents{}) {}
   IndexWriter(const Model<D>&&, const std::filesystem::path&, IndexMode = {}) = delete;
 
   /// It replaces a comment of the older index that has its id, or its `checksum_id` if it has none.
@@ -41,6 +41,14 @@ class IndexWriter {
   void add(Comment comment) {
     require_open();
     builder_.add(std::move(comment));
+  }
+
+  /// Keeps an article, as the source of the comments whose article_id is its id, whether they come
+  /// before or after it. It replaces one of the older index that has its id. One with no id or no
+  /// text is passed over. Throws InputError for a bad vector or over 64 MiB of text, and FileError.
+  void add_article(Article article) {
+    require_open();
+    builder_.add_article(std::move(article));
   }
 
   /// Takes a comment out in the same change, be it the older index's or one added so far.
@@ -62,14 +70,14 @@ class IndexWriter {
       folder_ = std::make_unique<detail::IndexFolderWriter>(folder, model);
       return folder_->store();
     }
-    seen_.emplace(folder, detail::Mapping::when_read).require_model(model);
+    seen_.emplace(folder, detail::Mapping::articles_at_once).require_model(model);
     staging_ = std::make_unique<detail::Staging>(folder);
     return staging_->store();
   }
 
   IndexSummary finish_creating(const ReplaceOptions& options) {
     const auto folder = std::move(folder_);
-    folder->contents = builder_.take_segments();
+    folder->contents = builder_.take_contents();
     detail::require_no_great_loss(folder->folder(), builder_.summary().comments, options);
     folder->commit();
     return builder_.summary();
@@ -77,14 +85,14 @@ class IndexWriter {
 
   IndexSummary finish_adding() {
     const auto staging = std::move(staging_);
-    detail::IndexContents added = builder_.take_segments();
+    detail::IndexContents added = builder_.take_contents();
     detail::IndexFolderWriter folder(*seen_, seen_->model);
     staging->publish();
-    IndexSummary summary = builder_.summary();
-    summary.removed = folder.contents.remove(builder_.withdrawn());
-    summary.replaced = folder.contents.append(std::move(added));
-    folder.contents.merge_small_tail(folder.store());
+    const std::size_t removed = folder.contents.remove(builder_.withdrawn());
+    builder_.join_to(folder.contents, std::move(added), folder.store());
     folder.commit();
+    IndexSummary summary = builder_.summary();
+    summary.removed = removed;
     return summary;
   }
 
@@ -95,34 +103,40 @@ class IndexWriter {
   std::unique_ptr<detail::IndexFolderWriter> folder_;  ///< To create.
   std::optional<detail::StoredIndex> seen_;            ///< To add, as is the next.
   std::unique_ptr<detail::Staging> staging_;
+  detail::FileStore store_;
   detail::SegmentBuilder<D> builder_;
 };
 
-/// Removes comments, and erases their ids, text and fields from the files. Returns how many of the
-/// ids the index held, and tells `on_missing` of each other, once. Throws FileError.
-inline std::size_t remove_comments(const std::filesystem::path& index,
-                                   std::span<const std::string> ids,
-                                   const std::function<void(const std::string&)>& on_missing = {}) {
+/// Removes comments and articles, and erases their ids, text and fields from the files. Throws
+/// FileError.
+inline RemovalSummary remove_from_index(const std::filesystem::path& index,
+                                        const Removal& removal) {
   detail::IndexFolderWriter folder{detail::StoredIndex(index, detail::Mapping::when_read)};
-  std::set<std::string_view> missing;
-  for (const std::string& id : ids) {
-    if (on_missing && !folder.contents.find(id) && missing.insert(id).second) on_missing(id);
-  }
-  const std::size_t removed = folder.contents.remove(ids);
+  RemovalSummary summary = detail::remove_from(folder.contents, removal);
   // Format 1 kept the text of what was removed, and this may be the second try to erase it.
   const bool lingers =
       std::ranges::any_of(folder.contents.parts, [](const detail::IndexPart& part) {
         return part.segment->is_outdated() && !part.removed.empty();
       });
-  if (removed > 0 || (lingers && !ids.empty())) folder.commit();
-  return removed;
+  if (summary.comments + summary.articles > 0 || (lingers && !removal.ids.empty())) folder.commit();
+  return summary;
+}
+
+/// The same for comments by id. Returns how many of the ids the index held, and tells `on_missing`
+/// of each other, once.
+inline std::size_t remove_comments(const std::filesystem::path& index,
+                                   std::span<const std::string> ids,
+                                   const std::function<void(const std::string&)>& on_missing = {}) {
+  const RemovalSummary summary = remove_from_index(index, {.ids = {ids.begin(), ids.end()}});
+  if (on_missing) std::ranges::for_each(summary.missing.ids, on_missing);
+  return summary.comments;
 }
 
 /// Erases the terms and vectors that removed and replaced comments have left, and joins small
 /// segments. No suggestion changes. Throws FileError.
 inline void compact_index(const std::filesystem::path& index) {
   detail::IndexFolderWriter folder{detail::StoredIndex(index, detail::Mapping::when_read)};
-  folder.contents.compact(folder.store());
+  for (detail::PartList* list : folder.contents.lists()) list->compact(folder.store());
   folder.commit();
 }
 

@@ -44,20 +44,22 @@ struct RankOptions {
   bool explain = false;            ///< Whether to fill each suggestion's `why`.
 };
 
-/// Every one of `comments`, best first for `article`, with the score that an index would give;
-/// ties keep their order. One that an index would never suggest for it gets a finite score below
-/// all that it would. Throws InputError for a repeated id, and ArgumentError for a scorer that the
-/// model lacks.
+/// Every one of `comments`, best first for `article`, with the score that an index with no articles
+/// would give; ties keep their order. One that an index would never suggest for it gets a finite
+/// score below all that it would. Throws InputError for a repeated id or a bad vector, and
+/// ArgumentError for a scorer that the model lacks.
 template <FloatDevice D>
 Suggestions rank(const Model<D>& model, const Article& article, std::span<const Comment> comments,
                  const RankOptions& options = {}) {
   const Scorer scorer = model.choose(options.scorer);
   detail::require_distinct_ids(comments);
   const detail::ModelParts<D>& parts = model.parts();
+  std::size_t length = detail::require_vector(article, parts.vector_length());
+  for (const Comment& comment : comments) length = detail::require_vector(comment, length);
   const detail::Query query =
-      detail::encode_articles(parts, std::array{detail::passage_of(article)}, scorer).front();
-  const std::vector<float> scores = detail::finite_scores(
-      parts, detail::store_comments(parts, detail::passages_of(comments)), query, scorer);
+      detail::encode_articles(parts, std::span(&article, 1), scorer).front();
+  const std::vector<float> scores =
+      detail::finite_scores(parts, detail::store_comments(parts, comments), query, scorer);
   Suggestions result{detail::sorted_by(scores, comments)};
   const bool matched =
       !scores.empty() && result.hits.front().score > detail::floor_score(parts, scorer);

@@ -19,21 +19,6 @@
 
 namespace topiccomment::detail {
 
-/// At most `most` of the model's articles, as the hybrid scorer's queries.
-template <FloatDevice D>
-std::vector<Query> sample_queries(const ModelParts<D>& model, std::size_t most) {
-  const ArticleSample& sample = model.articles;
-  const std::size_t count = std::min(most, sample.vectors.rows());
-  if (count == 0) return {};
-  std::vector<TermVector> terms = sample.terms.view().rows_of(0);
-  std::vector<Query> queries(count, {.bias = bias_name(Scorer::hybrid)});
-  for (std::size_t q = 0; q < count; ++q)
-    queries[q].terms = std::move(terms[q * terms.size() / count]);
-  if (const float factor = topic_factor(model, model.mix); factor != 0)
-    add_dense(queries, factor, evenly_spaced_rows(sample.vectors.view(), count));
-  return queries;
-}
-
 struct Calibration {
   float effort = 1;  ///< As in ScoreSearch.
   MeasuredRecall measured{};
@@ -47,11 +32,6 @@ Calibration calibrate(const ModelParts<D>& model, const Snapshot<D>& index, std:
   std::vector<Query> queries = sample_queries(model, 512);
   if (queries.empty()) return exactly("the model keeps no articles to measure the recall on");
   const SearchScope scope = index.scope({.distinct = true});
-  // The model keeps its articles' topics, and no other dense part.
-  for (Query& query : queries) {
-    if (!query.dense.empty() && !scope.empty())
-      query.dense.resize(scope[0].segment->rows.dense.cols);
-  }
   const HitLists exact = index.search({scope, queries, k});
   // If n articles lose no hit, up to 3 in n others still may.
   const auto answered =
@@ -90,6 +70,11 @@ class Calibrations {
       return exactly("only the CPU's search is approximate");
     if (row_filter(options).reads_labels())
       return exactly("the recall is measured with no tags or dates in the filter");
+    if (scorer == Scorer::hybrid && options.source_weight > 0 && index.articles().size() > 0)
+      return exactly("only a search in which no source article counts is approximate");
+    if (scorer == Scorer::hybrid && options.vector_weight > 0 && index.contents().vector_length > 0)
+      return exactly("only a search in which your own vectors do not count is approximate");
+    if (options.by_article) return exactly("a search by article is not approximate");
     if (options.count > most_hits)
       return exactly(join("only a search for up to ", most_hits, " comments is approximate"));
     const std::lock_guard lock(mutex_);

@@ -11,11 +11,12 @@
 namespace topiccomment {
 
 /// Moves an index folder to `model`, by encoding its stored comments again, one segment at a time.
-/// Their ids, fields, order and shards stay, and a copy of the older model in the folder gives way
-/// to one of this. It needs room on disk for both indexes.
+/// Its articles stay, as do their ids, fields, order and shards, and a copy of the older model in
+/// the folder gives way to one of this. It needs room on disk for both indexes.
 ///
-/// It is all or nothing. Searches go on meanwhile, and other writers wait. Throws FileError and
-/// Cancelled, and then leaves the index as it was.
+/// It is all or nothing. Searches go on meanwhile, and other writers wait. Throws FileError,
+/// Cancelled, and InputError if the model was trained with vectors of another length, and then
+/// leaves the index as it was.
 template <FloatDevice D>
 IndexSummary reindex(const Model<D>& model, const std::filesystem::path& index,
                      const Callbacks& callbacks = {}) {
@@ -24,8 +25,11 @@ IndexSummary reindex(const Model<D>& model, const std::filesystem::path& index,
   detail::IndexContents older = std::exchange(folder.contents, {});
   const std::size_t total = older.size();
   folder.model = detail::fingerprint(model);
+  folder.contents.articles = older.articles;
+  folder.contents.vector_length = model.parts().vector_length();
+  folder.contents.agree_on_vector_length(older.vector_length);
 
-  detail::SegmentBuilder<D> builder(model, folder.store());
+  detail::SegmentBuilder<D> builder(model, folder.store(), folder.contents);
   std::size_t done = 0;
   for (std::size_t p = 0; p < older.parts.size(); ++p) {
     const detail::IndexPart part = std::move(older.parts[p]);  // its files are unmapped as we go
@@ -41,7 +45,9 @@ IndexSummary reindex(const Model<D>& model, const std::filesystem::path& index,
   }
   if (holds_model) save_model(model, folder.model_path());
   folder.commit();
-  return builder.summary();
+  IndexSummary summary = builder.summary();
+  summary.articles = folder.contents.articles.size();
+  return summary;
 }
 
 }  // namespace topiccomment

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
+#include <optional>
 #include <string>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "topiccomment/commenter/comment_rules.hpp"
+#include "topiccomment/commenter/source_finder.hpp"
 #include "topiccomment/index/index_contents.hpp"
 #include "topiccomment/models/scoring/encoder.hpp"
 
@@ -20,7 +23,10 @@ struct IndexSummary {
   std::size_t blanks = 0;    ///< Those with no word but stop words, which are never suggested.
   /// How many more had no id and the `checksum_id` of an earlier one, which stands for them.
   std::size_t repeats = 0;
-  std::size_t removed = 0;  ///< From the older index, by `IndexWriter::remove`.
+  std::size_t removed = 0;   ///< From the older index, by `IndexWriter::remove`.
+  std::size_t articles = 0;  ///< How many were stored.
+  /// How many article ids came with two different texts, of which neither was stored.
+  std::size_t ambiguous_articles = 0;
 };
 
 /// Whether comments make a new index or join one.
@@ -28,13 +34,19 @@ enum class IndexMode { create, add };
 
 namespace detail {
 
-/// Embeds comments a chunk at a time, and stores each segment as it fills.
+/// Embeds comments a chunk at a time, each with its source article, and stores each segment as it
+/// fills.
 template <FloatDevice D>
 class SegmentBuilder {
  public:
-  SegmentBuilder(const Model<D>& model, FileStore store,
+  /// Comments may answer the articles of `older`, the index that they are to join.
+  SegmentBuilder(const Model<D>& model, FileStore store, const IndexContents& older = {},
                  std::size_t segment_bytes = full_segment_bytes)
-      : model_(model), store_(std::move(store)), segment_bytes_(segment_bytes) {}
+      : model_(model),
+        store_(std::move(store)),
+        segment_bytes_(segment_bytes),
+        articles_(store_, older.articles),
+        vector_length_(std::max(older.vector_length, model.parts().vector_length())) {}
 
   /// Throws InputError, and can then go on with the next comment.
   void add(Comment comment) {
@@ -43,6 +55,7 @@ class SegmentBuilder {
       comment.numeric_id = false;
     }
     require_storable(comment);
+    require_vector(comment, vector_length_);  // before its id is taken
     if (!withdrawn_.empty()) withdrawn_.erase(comment.id);
     if (built_.find(comment.id) || !open_ids_.insert(comment.id).second) {
       require_new_id(is_named_by_text(comment), comment);
@@ -50,6 +63,20 @@ class SegmentBuilder {
       return;
     }
     add_stored(std::move(comment));
+  }
+
+  /// The same for an article, before or after its comments.
+  void add_article(Article article) {
+    require<InputError>(article.title.size() + article.body.size() < Tokenizer::max_bytes,
+                        "article '", article.id, "' is over the limit of 64 MiB");
+    require<InputError>(article.title.find('\0') == std::string::npos, "the title of article '",
+                        article.id, "' holds a zero byte");
+    vector_length_ = require_vector(article, vector_length_);
+    if (article.id.empty()) return;
+    article.linked.clear();
+    sources_.forget(article.id);
+    article_ids_.insert(article.id);
+    articles_.add(std::move(article));
   }
 
   /// Takes back the comment with this id, unless it is added after this.
@@ -60,23 +87,73 @@ class SegmentBuilder {
     open_ids_.reserve(std::min(comments, segment_bytes_ / 512));
   }
 
-  /// For a comment from an index, which needs no checks.
+  /// For a comment from an index, which needs only its vector checked.
   void add_stored(Comment comment) {
+    vector_length_ = require_vector(comment, vector_length_);
     ++summary_.comments;
-    bytes_ += 64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
-              comment.links.size() +
-              5 * model_.topics();  // at most, for columns, terms, vectors and screens
+    bytes_ +=
+        64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
+        comment.links.size() + comment.author.size() + comment.url.size() +
+        5 * (model_.topics() + vector_length_);  // at most, for columns, terms, vectors and screens
     for (const std::string& tag : comment.tags) bytes_ += sizeof(std::string) + tag.size();
+    for (const auto& [name, value] : comment.fields) bytes_ += name.size() + value.size();
+    if (!comment.article_id.empty()) article_ids_.insert(comment.article_id);
     pending_.push_back(std::move(comment));
     if (pending_.size() == chunk) embed_pending();
     if (bytes_ >= segment_bytes_) close_segment();
   }
 
-  /// The comments so far, all stored.
-  IndexContents take_segments() {
+  /// The articles so far, all stored.
+  const StoredArticles& articles() {
+    const StoredArticles& stored = articles_.stored();
+    summary_.articles = stored.size();
+    summary_.ambiguous_articles = articles_.ambiguous();
+    return stored;
+  }
+
+  /// The comments and articles so far, all stored.
+  IndexContents take_contents() { return take_contents(articles()); }
+
+  /// The same where `all`, which a team has gathered, stand in for this builder's articles.
+  IndexContents take_contents(StoredArticles all) {
     close_segment();
     summary_.comments -= built_.remove(withdrawn_);
     built_.erase_removed(store_);
+    IndexContents contents{{}, std::move(all), vector_length_};
+    // A segment is made again if an article came after its comments. That keeps their order.
+    const Versions versions = versions_in(contents.articles);
+    for (IndexPart& part : std::exchange(built_, {}).parts) {
+      if (stale_rows(part, versions).empty()) {
+        contents.parts.push_back(std::move(part));
+        continue;
+      }
+      SegmentBuilder again(model_, store_, contents);
+      part.for_each_comment(
+          [&](std::size_t, Comment comment) { again.add_stored(std::move(comment)); });
+      std::ranges::move(again.take_segments().parts, std::back_inserter(contents.parts));
+    }
+    return contents;
+  }
+
+  /// Puts what `take_contents` gave after an index's own, and notes in the summary how many
+  /// comments that replaced. The comments of an article that is new or changed are encoded again.
+  void join_to(IndexContents& index, IndexContents added, const FileStore& store) {
+    index.agree_on_vector_length(added.vector_length);
+    index.articles.append(std::move(added.articles));
+    summary_.replaced = index.append({std::move(added.parts)});
+    const Versions versions = versions_in(index.articles, true);
+    SegmentBuilder again(model_, store, index);
+    for (const IndexPart& part : index.parts) {
+      for (const std::size_t row : stale_rows(part, versions))
+        again.add_stored(part.comments.comment(row));
+    }
+    index.append(again.take_segments());
+    for (PartList* list : index.lists()) list->merge_small_tail(store);
+  }
+
+  /// The comments so far, all stored, for a builder that was given no articles.
+  PartList take_segments() {
+    close_segment();
     return std::exchange(built_, {});
   }
 
@@ -85,11 +162,26 @@ class SegmentBuilder {
  private:
   static constexpr std::size_t chunk = 2048;
 
+  /// Of the articles that this builder has met, or been told of by a comment. If `articles` are all
+  /// that there are, the others have the version 0.
+  Versions versions_in(const StoredArticles& articles, bool are_all = false) const {
+    Versions versions;
+    for (const std::string& id : article_ids_) {
+      const std::optional<Article> article = articles.article(id);
+      if (article || are_all) versions[thread_key(id)] = article ? article_version(*article) : 0;
+    }
+    for (const IndexPart& part : articles.parts) part.comments.release_pages();
+    return versions;
+  }
+
   void embed_pending() {
-    const EncodedRows encoded = encode_comments(model_.parts(), passages_of(pending_));
+    const EncodedRows encoded = encode_comments(model_.parts(), pending_,
+                                                sources_.find(model_.parts(), articles_, pending_));
     rows_.scored.add(encoded);
     for (const Comment& comment : pending_) rows_.add(comment);
-    for (const TermVector& terms : encoded.terms) summary_.blanks += terms.empty();
+    for (std::size_t r = 0; r < encoded.size(); ++r)
+      summary_.blanks +=
+          encoded.terms[r].empty() && (pending_[r].vector.empty() || model_.topics() == 0);
     pending_.clear();
   }
 
@@ -105,7 +197,11 @@ class SegmentBuilder {
   const Model<D>& model_;
   FileStore store_;
   std::size_t segment_bytes_;
-  IndexContents built_;
+  NewArticles articles_;
+  SourceFinder sources_;
+  std::unordered_set<std::string> article_ids_;
+  std::size_t vector_length_;
+  PartList built_;
   std::vector<Comment> pending_;
   SegmentRows rows_{store_};
   std::unordered_set<std::string> open_ids_;  ///< Closed segments have tables of their own.

@@ -8,15 +8,19 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
-#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "topiccomment/commenter/diversify.hpp"
 #include "topiccomment/commenter/explain.hpp"
+#include "topiccomment/commenter/hit_queue.hpp"
+#include "topiccomment/commenter/near_copies.hpp"
 #include "topiccomment/commenter/suggest_options.hpp"
 #include "topiccomment/commenter/suggestion.hpp"
 #include "topiccomment/index/snapshot.hpp"
@@ -25,21 +29,33 @@
 
 namespace topiccomment::detail {
 
-/// Selection would turn a repeat down anyway, unless it had turned down the first for its article
-/// or its text.
+/// Selection would turn a copy down anyway, unless it had turned down the first for its text.
 inline RowFilter row_filter(const SuggestOptions& options) {
   const Filter& filter = options.filter;
   const bool judges_each_copy =
-      filter.exclude_own || filter.predicate || !filter.blocked.empty() || options.max_per_article;
+      options.keep_near_copies || filter.predicate || !filter.blocked.empty();
   return {filter.tags, filter.since, filter.before, !judges_each_copy};
 }
 
 /// A Snapshot, or several that act as one.
 template <class I>
-concept Searchable = requires(I& index, const ScoreSearch& search, std::span<const Hit> hits) {
+concept Searchable = requires(I& index, const ScoreSearch& search, const SearchScope& scope,
+                              std::span<const Hit> hits) {
   { index.scope(RowFilter{}) } -> std::same_as<SearchScope>;
   { index.search(search) } -> std::same_as<HitLists>;
+  { index.threads(scope, hits) } -> std::same_as<std::vector<std::uint64_t>>;
   { index.read(hits, true) } -> std::same_as<Candidate>;
+  { index.articles() } -> std::same_as<const StoredArticles&>;
+};
+
+/// So many of the best matches tell whether a subject is covered. One alone is too often luck.
+inline constexpr std::size_t telling_matches = 4;
+
+/// One article's suggestions, and what they tell of whether any fits.
+struct Answer {
+  Suggestions suggestions;
+  bool from_source = false;  ///< Whether the best comment's source is known.
+  float likeness = 0;  ///< The mean product of the first few comments' terms with the query's.
 };
 
 /// One call's choice of suggestions. All that it is given must outlive it.
@@ -52,110 +68,187 @@ class Selection {
         index_(index),
         options_(options),
         effort_(effort),
-        scope_(index.scope(row_filter(options))) {
-    if (options.diversity > 0) wanted_ += std::clamp<std::size_t>(4 * options.count, 40, 400);
+        scope_(index.scope(row_filter(options))),
+        has_threads_(index.has_threads(scope_)) {
+    if (options.diversity > 0)
+      comments_.count += std::clamp<std::size_t>(4 * options.count, 40, 400);
+    comments_.count = std::max(comments_.count, telling_matches);
+    if (options.by_article)
+      keep_threads(scope_, [](std::uint64_t thread) { return thread != no_thread; });
     if (!options.filter.blocked.empty())
       blocked_.emplace(model.vocabulary.tokenizer(), options.filter.blocked);
   }
 
-  /// `encode` turns some of the articles into queries. It is called at least once.
-  template <std::invocable<std::span<const Article>> Encode>
-  std::vector<Suggestions> run(std::span<const Article> articles, const Encode& encode) {
-    const std::size_t depth =
-        wanted_ + wanted_ / 4 + 2;  // a few repeats then cost no second search
-    const std::size_t batch = std::clamp<std::size_t>(most_hits_in_flight / depth, 1, 1024);
-    std::vector<Suggestions> results;
-    do {
-      const auto some = articles.first(std::min(batch, articles.size()));
-      const std::vector<Query> queries = encode(some);
-      HitLists found = index_.search({scope_, queries, depth, effort_});
-      for (std::size_t a = 0; a < some.size(); ++a)
-        results.push_back(answer(some[a], queries[a], std::move(found[a]), depth));
-      articles = articles.subspan(some.size());
-    } while (!articles.empty());
-    return results;
+  /// How many articles to give `run` at a time.
+  std::size_t batch_size() const {
+    constexpr std::size_t most_hits_in_flight = std::size_t{1} << 18;
+    return std::clamp<std::size_t>(most_hits_in_flight / first_depth(), 1, 1024);
+  }
+
+  std::vector<Answer> run(std::span<const Article> articles, std::span<const Query> queries) {
+    const std::size_t depth = first_depth();
+    HitLists found = index_.search({scope_, queries, depth, effort_});
+    std::vector<Answer> answers;
+    for (std::size_t a = 0; a < articles.size(); ++a)
+      answers.push_back(answer(articles[a], queries[a], {std::move(found[a]), depth, effort_ < 1}));
+    return answers;
   }
 
  private:
-  static constexpr std::size_t most_hits_in_flight = std::size_t{1} << 18;
-
-  struct Shortlist {
-    std::vector<Suggestion> suggestions;
-    std::vector<std::vector<float>> vectors;  ///< For diversity.
-    std::unordered_set<std::size_t> tried;
-    Repeats repeats;
-    std::unordered_map<std::string, std::size_t> from_article;
+  struct Wanted {
+    std::size_t count;
+    std::optional<std::size_t> from_each;  ///< The most from one thread.
   };
 
-  Suggestions answer(const Article& article, const Query& query, std::vector<Hit> hits,
-                     std::size_t depth) {
+  struct Found {
+    std::vector<Hit> hits;
+    std::size_t depth;  ///< How many were asked for.
+    bool approximate = false;
+  };
+
+  struct Listed : Candidate {
+    float score;
+    float priority;
+  };
+
+  struct Shortlist {
+    HitQueue queue;
+    std::size_t pushed = 0;
+    std::vector<Listed> listed{};
+    Repeats repeats{};
+    NearCopies near_copies{};
+  };
+
+  Wanted wanted() const {
+    if (!options_.by_article) return comments_;
+    return {std::max(*options_.by_article, telling_matches), 1};
+  }
+
+  /// Enough that a few repeats, or a few threads' later comments, cost no second search. Sources
+  /// lift whole threads, so many more of those come first.
+  std::size_t first_depth() const {
+    const std::size_t count = wanted().count;
+    const std::size_t for_each = !has_threads_ ? 0 : index_.articles().parts.empty() ? 3 : 12;
+    return count + count / 4 + 2 + for_each * std::min<std::size_t>(count, 200);
+  }
+
+  Answer answer(const Article& article, const Query& query, Found found) {
     // A short list must mean that nothing else matches.
-    if (effort_ < 1 && hits.size() < depth) hits = search_exactly(query, depth);
-    Suggestions result{.no_known_words = hits.empty() && !has_known_words(model_, query)};
-    Shortlist list = shortlist(article, query, std::move(hits), depth);
-    result.hits = options_.diversity > 0 ? varied(list) : std::move(list.suggestions);
-    if (options_.explain) explain(model_, article, query, result.hits);
+    if (found.approximate && found.hits.size() < found.depth)
+      found = search_exactly(scope_, query, found.depth);
+    Answer result{{.no_known_words = found.hits.empty() && !has_known_words(model_, query)}};
+    std::vector<Listed> listed = shortlist(scope_, article, query, wanted(), std::move(found));
+    result.from_source = !listed.empty() && listed.front().has_source;
+    for (std::size_t i = 0; i < std::min(listed.size(), telling_matches); ++i)
+      result.likeness += term_dot(query.terms, listed[i].terms) / telling_matches;
+    std::vector<Suggestion>& hits = result.suggestions.hits;
+    if (options_.by_article) {
+      for (std::size_t i = 0; i < std::min(listed.size(), *options_.by_article); ++i)
+        choose(best_of_thread(article, query, thread_key(listed[i].comment.article_id)), hits);
+    } else {
+      choose(std::move(listed), hits);
+    }
+    if (options_.explain) explain(model_, article, query, hits);
     return result;
   }
 
-  std::vector<Hit> search_exactly(const Query& query, std::size_t depth) {
-    return std::move(index_.search({scope_, {&query, 1}, depth}).front());
+  std::vector<Listed> best_of_thread(const Article& article, const Query& query,
+                                     std::uint64_t wanted) {
+    SearchScope scope = scope_;
+    keep_threads(scope, [wanted](std::uint64_t thread) { return thread == wanted; });
+    return shortlist(scope, article, query, comments_,
+                     search_exactly(scope, query, 2 * comments_.count));
   }
 
-  Shortlist shortlist(const Article& article, const Query& query, std::vector<Hit> hits,
-                      std::size_t depth) {
-    Shortlist list;
-    for (bool approximate = effort_ < 1;; approximate = false) {
-      for (std::span<const Hit> rest = hits; !rest.empty(); rest = rest.subspan(1)) {
-        const Hit hit = rest.front();
-        if (list.suggestions.size() == wanted_ ||
-            hit.score < options_.filter.min_score.value_or(no_match))
-          return list;
-        if (list.tried.insert(hit.row).second)
-          offer(list, article, index_.read(rest, options_.diversity > 0), hit.score);
+  template <std::predicate<std::uint64_t> Keep>
+  static void keep_threads(SearchScope& scope, const Keep& keep) {
+    for (MaskedRows& part : scope)
+      part.keep_if([&](std::size_t row) { return keep(part.segment->thread_key(row)); });
+  }
+
+  Found search_exactly(const SearchScope& scope, const Query& query, std::size_t depth) {
+    return {std::move(index_.search({scope, {&query, 1}, depth}).front()), depth};
+  }
+
+  std::vector<Listed> shortlist(SearchScope& scope, const Article& article, const Query& query,
+                                Wanted wanted, Found found) {
+    Shortlist list{HitQueue(wanted.from_each)};
+    while (true) {
+      const float unseen = enqueue(list, scope, article, found);
+      for (std::optional<Hit> next;
+           list.listed.size() < wanted.count && (next = list.queue.next(unseen));) {
+        const auto upcoming = std::span(found.hits).subspan(next->row);
+        list.queue.pop(offer(list, {index_.read(upcoming, options_.diversity > 0),
+                                    upcoming.front().score, next->score}));
       }
-      if (list.suggestions.size() == wanted_ || hits.size() < depth) return list;
-      if (depth > deep + 4 * wanted_) mask_by_predicate();
-      depth *= std::clamp<std::size_t>(2 * wanted_ / (list.suggestions.size() + 1), 4, 32);
-      hits = search_exactly(query, depth);
-      if (approximate) list = {};  // better ones may have been missed
+      if (list.listed.size() == wanted.count || unseen == no_match) return std::move(list.listed);
+      const std::size_t growth =
+          std::clamp<std::size_t>(2 * wanted.count / (list.listed.size() + 1), 4, 32);
+      // Either way the next hits do not start with these.
+      const bool masks = found.depth > deep + 4 * first_depth() && mask_by_predicate(scope);
+      if (masks || found.approximate) list = {HitQueue(wanted.from_each)};
+      found = search_exactly(scope, query, growth * found.depth);
     }
   }
 
-  void offer(Shortlist& list, const Article& article, Candidate candidate, float score) {
+  /// Queues the hits that are new, and returns the most that a later one could score.
+  float enqueue(Shortlist& list, const SearchScope& scope, const Article& article,
+                const Found& found) {
     const Filter& filter = options_.filter;
-    Comment& comment = candidate.comment;
-    if (candidate.withdrawn) return;
-    if (filter.exclude_own && !article.id.empty() && comment.article_id == article.id) return;
-    if (filter.predicate && !filter.predicate(comment)) return;
-    if (blocked_ && (blocked_->blocks(comment.text) || blocked_->blocks(comment.links))) return;
-    std::size_t& taken = list.from_article[comment.article_id];
-    if (!comment.article_id.empty() && taken == options_.max_per_article) return;
-    if (!list.repeats.is_first(comment.text)) return;
-    ++taken;
-    list.vectors.push_back(std::move(candidate.vector));
-    list.suggestions.push_back({std::move(comment), score});
+    const auto fresh = std::span(found.hits).subspan(list.pushed);
+    const std::vector<std::uint64_t> threads =
+        has_threads_ ? index_.threads(scope, fresh) : std::vector(fresh.size(), no_thread);
+    const std::uint64_t own = filter.exclude_own ? thread_key(article.id) : no_thread;
+    for (std::size_t i = 0; i < fresh.size(); ++i, ++list.pushed) {
+      if (fresh[i].score < filter.min_score.value_or(no_match)) return no_match;
+      if (own == no_thread || threads[i] != own)
+        list.queue.push(list.pushed, fresh[i].score, threads[i]);
+    }
+    return found.hits.size() < found.depth ? no_match : found.hits.back().score;
+  }
+
+  /// Returns whether it joined the list.
+  bool offer(Shortlist& list, Listed candidate) {
+    const Comment& comment = candidate.comment;
+    if (candidate.withdrawn) return false;
+    if (options_.filter.predicate && !options_.filter.predicate(comment)) return false;
+    if (blocked_ && (blocked_->blocks(comment.text) || blocked_->blocks(comment.links)))
+      return false;
+    if (!list.repeats.is_first(comment.text)) return false;
+    if (!options_.keep_near_copies && !list.near_copies.is_first(candidate.terms)) return false;
+    list.listed.push_back(std::move(candidate));
+    return true;
   }
 
   /// A predicate that few comments pass is asked once about them all, for this and later articles.
-  void mask_by_predicate() {
+  bool mask_by_predicate(SearchScope& scope) {
     const auto& predicate = options_.filter.predicate;
-    if (!predicate || std::exchange(predicate_masked_, true)) return;
-    index_.narrow(scope_, predicate);
+    if (!predicate || &scope != &scope_ || std::exchange(predicate_masked_, true)) return false;
+    index_.narrow(scope, predicate);
+    return true;
   }
 
-  std::vector<Suggestion> varied(Shortlist& list) const {
-    const std::vector<TokenizedText> texts = model_.tokenize(passages_of(list.suggestions));
-    std::vector<float> scores;
-    std::vector<Query> encoded;
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-      encoded.push_back({model_.lexicon.comment(texts[i]), std::move(list.vectors[i])});
-      scores.push_back(list.suggestions[i].score);
+  /// Appends the list's first comments, or a varied choice of them.
+  void choose(std::vector<Listed> listed, std::vector<Suggestion>& hits) const {
+    std::vector<std::size_t> chosen(std::min(listed.size(), options_.count));
+    std::iota(chosen.begin(), chosen.end(), std::size_t{0});
+    if (options_.diversity > 0) {
+      std::vector<float> priorities;
+      std::vector<Query> encoded;
+      for (Listed& one : listed) {
+        priorities.push_back(one.priority);
+        encoded.push_back({std::move(one.terms), std::move(one.vector)});
+      }
+      chosen = diversify(priorities, encoded, options_.count, options_.diversity);
     }
-    std::vector<Suggestion> picked;
-    for (const std::size_t i : diversify(scores, encoded, options_.count, options_.diversity))
-      picked.push_back(std::move(list.suggestions[i]));
-    return picked;
+    for (const std::size_t i : chosen) {
+      Article source = index_.articles().heading(listed[i].comment.article_id);
+      hits.push_back({std::move(listed[i].comment),
+                      listed[i].score,
+                      {},
+                      std::move(source.title),
+                      std::move(source.url)});
+    }
   }
 
   static constexpr std::size_t deep = 1000;
@@ -164,8 +257,9 @@ class Selection {
   I& index_;
   const SuggestOptions& options_;
   float effort_;
-  std::size_t wanted_ = options_.count;
+  Wanted comments_{options_.count, options_.max_per_article};
   SearchScope scope_;
+  bool has_threads_;
   bool predicate_masked_ = false;
   std::optional<BlockList> blocked_;
 };

@@ -55,6 +55,12 @@ class ShardWriter {
     builder_.add(std::move(comment));
   }
 
+  /// As IndexWriter::add_article. Its comments may be any rank's.
+  void add_article(Article article) {
+    require_open();
+    builder_.add_article(std::move(article));
+  }
+
   /// Takes back a comment that this rank has added so far.
   void remove(std::string id) {
     require_open();
@@ -67,14 +73,16 @@ class ShardWriter {
     require_open();
     finished_ = true;
     auto lock = std::move(lock_);
+    IndexSummary total;
+    const detail::StoredArticles articles = gather_articles(total);
     detail::IndexContents mine;
-    detail::together(team_, [&] { mine = builder_.take_segments(); });
+    detail::together(team_, [&] { mine = builder_.take_contents(articles); });
+    mine.articles = {};
     const std::vector<std::string> repeats = detail::ids_held_before(team_, mine);
     const auto shards = detail::gather_results(team_, [&](detail::MessageWriter& message) {
       message.value(drop_repeats(mine, repeats));
       message.text(detail::manifest_text(model_, mine));
     });
-    IndexSummary total;
     for (const std::string& shard : shards) {
       const auto summary = detail::MessageReader(shard).value<IndexSummary>();
       total.comments += summary.comments;
@@ -85,12 +93,44 @@ class ShardWriter {
       if (!lock) return;
       const auto writer = std::move(lock);  // ends before any rank returns, and writes again
       detail::require_no_great_loss(folder_, total.comments, options);
+      writer->contents.articles = articles;
       commit(*writer, shards);
     });
     return total;
   }
 
  private:
+  /// Each rank has stored its own. Rank 0 joins them as one writer would have, and all open that.
+  detail::StoredArticles gather_articles(IndexSummary& total) {
+    const detail::PartOpener opener(folder_, detail::Mapping::when_read);
+    const auto write = [&](const detail::StoredArticles& articles, std::size_t ambiguous,
+                           detail::MessageWriter& message) {
+      message.value(ambiguous);
+      message.text(detail::manifest_text(model_, {{}, articles}));
+    };
+    const auto read = [&](const std::string& bytes, std::size_t& ambiguous) {
+      detail::MessageReader message(bytes);
+      ambiguous += message.value<std::size_t>();
+      return opener.open({message.text(), folder_}).articles;
+    };
+    const auto of_each = detail::gather_results(team_, [&](detail::MessageWriter& message) {
+      const detail::StoredArticles& mine = builder_.articles();
+      write(mine, builder_.summary().ambiguous_articles, message);
+    });
+    const auto joined = detail::gather_results(team_, [&](detail::MessageWriter& message) {
+      if (!team_.leads()) return;
+      detail::NewArticles all(detail::store_in(folder_));
+      std::size_t ambiguous = 0;
+      for (const std::string& bytes : of_each)
+        read(bytes, ambiguous).for_each([&](Article article) { all.add(std::move(article)); });
+      write(all.stored(), ambiguous + all.ambiguous(), message);
+    });
+    detail::StoredArticles articles;
+    detail::together(team_, [&] { articles = read(joined.front(), total.ambiguous_articles); });
+    total.articles = articles.size();
+    return articles;
+  }
+
   /// Returns this rank's summary without them.
   IndexSummary drop_repeats(detail::IndexContents& mine,
                             const std::vector<std::string>& repeats) const {
@@ -101,9 +141,10 @@ class ShardWriter {
     mine.erase_removed(detail::store_in(folder_));
     summary.blanks = 0;
     for (const detail::IndexPart& part : mine.parts) {
-      const auto starts = part.segment->scored_rows().rows.starts;
+      const detail::RowsView rows = part.segment->scored_rows().rows;
       for (std::size_t row = 0; row < part.segment->rows(); ++row)
-        summary.blanks += part.holds(row) && starts[row] == starts[row + 1];
+        summary.blanks += part.holds(row) && rows.starts[row] == rows.starts[row + 1] &&
+                          rows.dense_scales[row] == 0;
     }
     return summary;
   }
@@ -114,7 +155,9 @@ class ShardWriter {
     for (std::size_t shard = 0; shard < shards.size(); ++shard) {
       detail::MessageReader message(shards[shard]);
       message.value<IndexSummary>();
-      for (detail::IndexPart& part : opener.open({message.text(), folder_}).parts) {
+      detail::IndexContents contents = opener.open({message.text(), folder_});
+      writer.contents.agree_on_vector_length(contents.vector_length);
+      for (detail::IndexPart& part : contents.parts) {
         part.shard = shard;
         writer.contents.parts.push_back(std::move(part));
       }

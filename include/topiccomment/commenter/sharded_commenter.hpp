@@ -2,14 +2,15 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "topiccomment/commenter/selection.hpp"
 #include "topiccomment/commenter/shards/index_share.hpp"
 #include "topiccomment/commenter/shards/team_snapshot.hpp"
+#include "topiccomment/commenter/suggest.hpp"
 #include "topiccomment/io/model_file.hpp"
 
 namespace topiccomment {
@@ -42,11 +43,13 @@ class ShardedCommenter {
                                         const SuggestOptions& options = {}) {
     check(options);
     const Scorer scorer = model_.choose(options.scorer);
-    detail::TeamSnapshot<D> snapshot(team_, share_.now());
-    auto results = detail::Selection(model_.parts(), snapshot, options)
-                       .run(articles, [&](std::span<const Article> some) {
-                         return encode(some, scorer, articles.size());
-                       });
+    const detail::Snapshot<D>& mine = share_.now();
+    detail::TeamSnapshot<D> snapshot(team_, mine);
+    coverage_->expire(mine.generation(), 0);  // all ranks must measure anew at once
+    auto results = detail::suggest_each(model_, snapshot, *coverage_, articles, options, 1,
+                                        [&](std::span<const Article> some) {
+                                          return encode(some, scorer, options, articles.size());
+                                        });
     for (std::size_t a = 0; options.recall < 1 && a < results.size(); ++a)
       results[a].recall.why_exact = "only a search in one process is approximate";
     return results;
@@ -67,16 +70,18 @@ class ShardedCommenter {
  private:
   /// Each rank encodes some. That divides the work, and unlike processors still score one query.
   std::vector<detail::Query> encode(std::span<const Article> articles, Scorer scorer,
-                                    std::size_t in_all) const {
+                                    const SuggestOptions& options, std::size_t in_all) const {
     const detail::Share mine = detail::even_share(team_, articles.size());
     const auto messages = detail::gather_results(team_, [&](detail::MessageWriter& message) {
       message.value(in_all);
       if (mine.count == 0) return;
-      const auto passages = detail::passages_of(articles.subspan(mine.first, mine.count));
-      for (const auto& query : detail::encode_articles(model_.parts(), passages, scorer)) {
+      for (const auto& query :
+           detail::encode_articles(model_.parts(), articles.subspan(mine.first, mine.count), scorer,
+                                   {options.source_weight, options.vector_weight})) {
         message.values<detail::WeightedTerm>(query.terms);
         message.values<float>(query.dense);
         message.text(query.bias);
+        message.value(query.mix);
       }
     });
     std::vector<detail::Query> queries;
@@ -86,7 +91,7 @@ class ShardedCommenter {
                       "the ranks were given different articles");
       while (!message.done())
         queries.push_back({message.values<detail::WeightedTerm>(), message.values<float>(),
-                           std::string(message.text())});
+                           std::string(message.text()), message.value<detail::SourceMix>()});
     }
     return queries;
   }
@@ -94,6 +99,7 @@ class ShardedCommenter {
   Model<D> model_;
   Team team_;
   detail::IndexShare<D> share_;
+  std::unique_ptr<detail::CoverageCheck> coverage_ = std::make_unique<detail::CoverageCheck>();
 };
 
 }  // namespace topiccomment

@@ -30,6 +30,7 @@ struct Filter {
 struct SuggestOptions {
   static constexpr std::size_t max_count = 1'000'000;
   static constexpr std::size_t max_diverse_count = 10'000;
+  static constexpr std::size_t max_articles = 1000;
 
   std::size_t count = 5;
   std::optional<Scorer> scorer{};  ///< By default hybrid, or lexical for a model with no topics.
@@ -46,7 +47,7 @@ struct SuggestOptions {
   /// that the model keeps. Suggestions::recall tells what was done. The search stays exact if the
   /// model keeps fewer than 3 / (1 - recall) articles, or none of the quicker searches reaches it;
   /// with another scorer than hybrid, a count over 1,000, or tags or dates in the filter; on a GPU;
-  /// and in a ShardedCommenter.
+  /// where source articles or your own vectors count; and in a ShardedCommenter.
   double recall = 1;
   bool keep_near_copies = false;  ///< Whether to list comments that differ in a word or two.
   /// If set, the hits are the best `count` comments of each of so many articles, article by
@@ -54,8 +55,8 @@ struct SuggestOptions {
   std::optional<std::size_t> by_article{};
   /// In the hybrid score: the factor on the source article's likeness to the query, of which 0
   /// leaves the source out, and the weight of your own vectors beside that of shared words.
-  float source_weight = 1;
-  float vector_weight = 0.4F;
+  float source_weight = detail::QueryWeights{}.source;
+  float vector_weight = detail::QueryWeights{}.vector;
 };
 
 /// Throws the ArgumentError that a call with these options would.
@@ -70,6 +71,11 @@ inline void check(const SuggestOptions& options) {
   detail::require(options.recall > 0 && options.recall <= 1,
                   "the recall must be above 0 and at most 1, not ", options.recall);
   detail::require(options.max_per_article != 0U, "the most from one article must be at least 1");
+  const std::size_t articles = options.by_article.value_or(1);
+  detail::require(articles >= 1 && articles <= SuggestOptions::max_articles,
+                  "the number of articles must be from 1 to ", SuggestOptions::max_articles);
+  for (const float weight : {options.source_weight, options.vector_weight})
+    detail::require(weight >= 0 && weight <= 100, "a weight must be from 0 to 100, not ", weight);
   detail::require(!std::isnan(filter.min_score.value_or(0)), "the least score is not a number");
   detail::require(!filter.since || !filter.before || *filter.since < *filter.before,
                   "the date range is empty: 'since' must be earlier than 'before'");

@@ -3,10 +3,13 @@
 // The ids, texts and other fields of some consecutive rows of a segment. They lie in small files
 // of their own, so that erasing a comment means writing one small file again.
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -16,6 +19,7 @@
 #include <utility>
 #include <vector>
 
+#include "topiccomment/distributed/message.hpp"
 #include "topiccomment/index/file_store.hpp"
 #include "topiccomment/storage/tensor_file.hpp"
 #include "topiccomment/text/document.hpp"
@@ -29,6 +33,18 @@ inline constexpr std::size_t full_comment_file_bytes = std::size_t{1} << 20;
 
 inline constexpr std::uint64_t no_date = std::uint64_t{1} << 63;
 
+/// The strings that many sites never use. A file leaves out those that are empty in all its rows.
+enum class Extra : std::size_t { links, author, url, fields, vector };
+inline constexpr std::array extra_names{"links", "authors", "urls", "fields", "vectors"};
+
+/// Calls `take` with each piece of a text in which a zero byte follows each.
+template <std::invocable<std::string_view> Take>
+void for_each_piece(std::string_view rest, const Take& take) {
+  for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos;
+       rest.remove_prefix(end + 1))
+    take(rest.substr(0, end));
+}
+
 /// Reads a file of comments in place. Each function verifies what it hands out, and throws
 /// FileError.
 class CommentColumns {
@@ -39,18 +55,25 @@ class CommentColumns {
         article_ids_(file_.strings("article_ids")),
         tags_(file_.strings("tags")),
         texts_(file_.strings("texts")),
-        links_(file_.version() > 1 ? std::optional(file_.strings("links")) : std::nullopt),
         numeric_ids_(column<std::uint8_t>("numeric_ids")),
         generated_(column<std::uint8_t>("generated")),
         dates_(column<std::uint64_t>("dates")) {
-    for (const StringsView& table : {article_ids_, tags_, texts_, links_.value_or(texts_)})
-      require_intact(table.size() == rows(), file_.source(), "its ids and texts differ in number");
+    for (std::size_t e = 0; e < extras_.size(); ++e) {
+      if (file_.has(join(extra_names[e], ".offsets"))) extras_[e] = file_.strings(extra_names[e]);
+    }
+    const auto fits = [&](const std::optional<StringsView>& table) {
+      return !table || table->size() == rows();
+    };
+    require_intact(
+        fits(article_ids_) && fits(tags_) && fits(texts_) && std::ranges::all_of(extras_, fits),
+        file_.source(), "its ids and texts differ in number");
   }
 
   const TensorFile& file() const { return file_; }
   std::size_t rows() const { return ids_.size(); }
 
   std::string_view id(std::size_t row) const { return file_.string(ids_, row); }
+  std::string_view article_id(std::size_t row) const { return file_.string(article_ids_, row); }
   std::string_view text(std::size_t row) const { return file_.string(texts_, row); }
 
   std::optional<Date> date(std::size_t row) const {
@@ -61,21 +84,36 @@ class CommentColumns {
 
   template <std::invocable<std::string_view> Take>
   void for_each_tag(std::size_t row, const Take& take) const {
-    std::string_view rest = file_.string(tags_, row);
-    for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos;
-         rest.remove_prefix(end + 1))
-      take(rest.substr(0, end));
+    for_each_piece(file_.string(tags_, row), take);
+  }
+
+  std::string_view extra(Extra which, std::size_t row) const {
+    const std::optional<StringsView>& table = extras_[static_cast<std::size_t>(which)];
+    return table ? file_.string(*table, row) : std::string_view();
+  }
+
+  std::map<std::string, std::string> fields(std::size_t row) const {
+    std::vector<std::string_view> pieces;
+    for_each_piece(extra(Extra::fields, row),
+                   [&](std::string_view piece) { pieces.push_back(piece); });
+    std::map<std::string, std::string> found;
+    for (std::size_t i = 1; i < pieces.size(); i += 2) found.emplace(pieces[i - 1], pieces[i]);
+    return found;
   }
 
   Comment comment(std::size_t row) const {
     Comment found{.id = std::string(id(row)),
                   .text = std::string(text(row)),
                   .numeric_id = at(numeric_ids_, row) != 0,
-                  .article_id = std::string(file_.string(article_ids_, row)),
+                  .article_id = std::string(article_id(row)),
                   .generated = at(generated_, row) != 0,
-                  .date = date(row)};
+                  .date = date(row),
+                  .links = std::string(extra(Extra::links, row)),
+                  .author = std::string(extra(Extra::author, row)),
+                  .url = std::string(extra(Extra::url, row)),
+                  .fields = fields(row)};
     for_each_tag(row, [&](std::string_view tag) { found.tags.emplace_back(tag); });
-    if (links_) found.links = file_.string(*links_, row);
+    append_values(extra(Extra::vector, row), found.vector);
     return found;
   }
 
@@ -95,7 +133,7 @@ class CommentColumns {
   StringsView article_ids_;
   StringsView tags_;
   StringsView texts_;
-  std::optional<StringsView> links_;  ///< Version 1 has none.
+  std::array<std::optional<StringsView>, extra_names.size()> extras_;
   std::span<const std::uint8_t> numeric_ids_;
   std::span<const std::uint8_t> generated_;
   std::span<const std::uint64_t> dates_;
@@ -158,7 +196,11 @@ class CommentFileBuilder {
     ids_.add(comment.id);
     article_ids_.add(comment.article_id);
     texts_.add(comment.text);
-    links_.add(comment.links);
+    std::string fields;
+    for (const auto& [name, value] : comment.fields) fields += name + '\0' + value + '\0';
+    const std::array<std::string_view, extra_names.size()> extras{
+        comment.links, comment.author, comment.url, fields, bytes_of<float>(comment.vector)};
+    for (std::size_t e = 0; e < extras.size(); ++e) extras_[e].add(extras[e]);
     std::string joined_tags;
     for (const std::string& tag : comment.tags) joined_tags += tag + '\0';
     tags_.add(joined_tags);
@@ -174,8 +216,9 @@ class CommentFileBuilder {
   bool is_full() const {
     constexpr std::size_t bytes_a_row = 50;  // of offsets, the date and the flags
     std::size_t bytes = bytes_a_row * rows();
-    for (const StringTable* table : {&ids_, &article_ids_, &texts_, &links_, &tags_})
+    for (const StringTable* table : {&ids_, &article_ids_, &texts_, &tags_})
       bytes += table->bytes.size();
+    for (const StringTable& table : extras_) bytes += table.bytes.size();
     return bytes >= full_comment_file_bytes;
   }
 
@@ -188,7 +231,9 @@ class CommentFileBuilder {
     writer.add("article_ids", article_ids_);
     writer.add("tags", tags_);
     writer.add("texts", texts_);
-    writer.add("links", links_);
+    for (std::size_t e = 0; e < extras_.size(); ++e) {
+      if (!extras_[e].bytes.empty()) writer.add(extra_names[e], extras_[e]);
+    }
     const SharedBytes file = writer.finish();
     const CommentFileEntry entry{fingerprint_of_new(file.bytes), rows(), file.bytes.size()};
     return std::make_shared<const CommentFile>(entry,
@@ -199,7 +244,7 @@ class CommentFileBuilder {
   StringTable ids_;
   StringTable article_ids_;
   StringTable texts_;
-  StringTable links_;
+  std::array<StringTable, extra_names.size()> extras_;
   StringTable tags_;  ///< A row's tags, each followed by a zero byte.
   std::vector<std::uint64_t> dates_;
   std::vector<std::uint8_t> numeric_ids_;

@@ -1,33 +1,30 @@
 #pragma once
 
-// Rows that have the wording and the score of an earlier one. They are found when a segment is
-// written, so that a search can hide them without reading any text.
+// Rows that have the thread, the terms and the score of an earlier one. They are found when a
+// segment is written, so that a search can hide them without reading any.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <span>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "topiccomment/core/score/search.hpp"
-#include "topiccomment/index/stored_comments.hpp"
-#include "topiccomment/text/repeats.hpp"
+#include "topiccomment/storage/checksum.hpp"
 
 namespace topiccomment::detail {
 
 /// For each row, the first of its copies, which may be itself. `stored` must have screens: only
-/// rows of one family are compared, so few texts are read. Throws FileError.
-inline std::vector<std::uint32_t> find_first_copies(const StoredComments& comments,
-                                                    const ScoredRows& stored) {
+/// rows of one family are compared.
+inline std::vector<std::uint32_t> find_first_copies(const ScoredRows& stored) {
   const RowsView& rows = stored.rows;
-  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t>, std::uint32_t> firsts;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> firsts;
   const auto first_like = [&](std::uint32_t row) {
     const std::span terms(rows.terms.row(rows.starts[row]), rows.terms.row(rows.starts[row + 1]));
-    const std::tuple key(stored.screens.families[row], checksum(std::as_bytes(terms)),
-                         wording_key(comments.text(row)));
-    return firsts.try_emplace(key, row).first->second;
+    const std::pair key(stored.screens.families[row], checksum(std::as_bytes(terms)));
+    return terms.empty() ? row : firsts.try_emplace(key, row).first->second;
   };
   std::vector<std::uint32_t> first_copies;
   std::vector<bool> seen(stored.size());
@@ -39,7 +36,6 @@ inline std::vector<std::uint32_t> find_first_copies(const StoredComments& commen
     }
     first_copies.push_back(head < row ? first_like(row) : row);
   }
-  comments.release_pages();
   return first_copies;
 }
 

@@ -86,7 +86,7 @@ class IndexFolderWriter {
 
   /// It first erases what has been removed, and so any write upgrades an index of an older format.
   void commit() {
-    contents.erase_removed(store());
+    for (PartList* list : contents.lists()) list->erase_removed(store());
     const std::string text = manifest_text(model, contents);
     const Bytes bytes = std::as_bytes(std::span(text));
     std::set<std::string> needed = listed_files();
@@ -117,10 +117,12 @@ class IndexFolderWriter {
 
   std::set<std::string> listed_files() const {
     std::set names{std::string(manifest_name), std::string(lock_name), model_name(model)};
-    for (const IndexPart& part : contents.parts) {
-      names.insert(segment_name(part.segment->fingerprint()));
-      for (const SharedCommentFile& file : part.comments.files())
-        names.insert(comments_name(file->entry().fingerprint));
+    for (const PartList* list : contents.lists()) {
+      for (const IndexPart& part : list->parts) {
+        names.insert(segment_name(part.segment->fingerprint()));
+        for (const SharedCommentFile& file : part.comments.files())
+          names.insert(comments_name(file->entry().fingerprint));
+      }
     }
     return names;
   }

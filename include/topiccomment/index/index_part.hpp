@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -27,6 +28,14 @@ struct IndexPart {
   /// The row of a live comment.
   std::optional<std::size_t> find(std::string_view id) const {
     return segment->find(id, [&](std::size_t row) { return holds(row) && comments.id(row) == id; });
+  }
+
+  /// As Segment::rows_of_threads, but only live ones.
+  template <std::predicate<std::uint64_t, std::uint64_t> Wanted>
+  std::vector<std::size_t> rows_of_threads(const Wanted& wanted) const {
+    std::vector<std::size_t> rows = segment->rows_of_threads(wanted);
+    std::erase_if(rows, [&](std::size_t row) { return !holds(row); });
+    return rows;
   }
 
   /// Calls `take(row, comment)` for each live one, and keeps none of their files in memory.

@@ -49,7 +49,7 @@ class LiveIndex {
     }
     IndexContents contents = now()->contents();
     edit(contents, keep_in_memory);
-    contents.erase_removed(keep_in_memory);
+    for (PartList* list : contents.lists()) list->erase_removed(keep_in_memory);
     const std::lock_guard lock(mutex_);
     publish(std::move(contents));
   }

@@ -15,18 +15,26 @@ namespace topiccomment::detail {
 
 inline constexpr Format index_format{"topiccomment index", 2};
 
-inline std::string manifest_text(const std::string& model, const IndexContents& contents) {
-  Json json{{"model", model}, {"segments", Json::array()}};
-  index_format.write(json);
-  for (const IndexPart& part : contents.parts) {
+inline Json manifest_entries(const PartList& list) {
+  Json entries = Json::array();
+  for (const IndexPart& part : list.parts) {
     Json entry{{"fingerprint", part.segment->fingerprint()}, {"removed", part.removed}};
     for (const SharedCommentFile& file : part.comments.files()) {
       const auto& [fingerprint, rows, bytes] = file->entry();
       entry["comments"].push_back({fingerprint, rows, bytes});
     }
     if (part.shard > 0) entry["shard"] = part.shard;
-    json["segments"].push_back(std::move(entry));
+    entries.push_back(std::move(entry));
   }
+  return entries;
+}
+
+inline std::string manifest_text(const std::string& model, const IndexContents& contents) {
+  Json json{{"model", model},
+            {"segments", manifest_entries(contents)},
+            {"articles", manifest_entries(contents.articles)},
+            {"vector_length", contents.vector_length}};
+  index_format.write(json);
   json["checksum"] = hexadecimal(checksum(json.dump()));
   return json.dump() + '\n';
 }
@@ -54,13 +62,19 @@ struct Manifest {
         return digits;
       };
       model = fingerprint(json.at("model"));
-      for (const Json& entry : json.at("segments")) {
-        segments.push_back({fingerprint(entry.at("fingerprint")), entry.at("removed")});
-        if (entry.contains("shard")) segments.back().shard = entry.at("shard");
-        if (version == 1) continue;
-        for (const Json& file : entry.at("comments"))
-          segments.back().comments.push_back({fingerprint(file.at(0)), file.at(1), file.at(2)});
-      }
+      const auto read = [&](const Json& list, std::vector<Entry>& entries) {
+        for (const Json& entry : list) {
+          entries.push_back({fingerprint(entry.at("fingerprint")), entry.at("removed")});
+          if (entry.contains("shard")) entries.back().shard = entry.at("shard");
+          if (version == 1) continue;
+          for (const Json& file : entry.at("comments"))
+            entries.back().comments.push_back({fingerprint(file.at(0)), file.at(1), file.at(2)});
+        }
+      };
+      read(json.at("segments"), segments);
+      if (version == 1) return;
+      read(json.at("articles"), articles);
+      vector_length = json.at("vector_length");
     });
   }
 
@@ -69,6 +83,8 @@ struct Manifest {
   unsigned version = 0;
   std::string model;
   std::vector<Entry> segments;
+  std::vector<Entry> articles;
+  std::size_t vector_length = 0;
 };
 
 /// Throws FileError.

@@ -35,6 +35,7 @@ inline void add_scores(TensorWriter& writer, const ScoredRows& stored) {
     array.cols == 1 ? writer.add(name, array.elements()) : writer.add(name, array);
   };
   for_each_array(stored.rows, stored.screens, add);
+  for_each_array(stored.threads, add);
   for (const auto& [name, bias] : stored.biases) add("bias." + name, bias);
 }
 
@@ -48,15 +49,32 @@ inline bool are_starts(std::span<const std::uint32_t> starts, std::size_t end) {
   return std::ranges::is_sorted(starts) && starts.back() <= end;
 }
 
+/// Whether find_term stays in bounds, and ends.
+inline bool is_dictionary(Column<std::uint64_t> keys, Column<std::uint32_t> dictionary) {
+  const std::span<const std::uint32_t> slots = dictionary.elements();
+  return keys.cols == 1 && is_column(dictionary, std::bit_ceil(slots.size())) &&
+         std::ranges::find(slots, no_term) != slots.end() &&
+         std::ranges::all_of(slots, [&](auto id) { return id == no_term || id < keys.rows; });
+}
+
+inline bool is_consistent(const ThreadsView& threads, const RowsView& rows) {
+  const std::size_t count = threads.size();
+  const std::size_t threaded = count == 0 ? 0 : rows.size();
+  return threads.keys.cols == 1 && count <= rows.size() && is_column(threads.versions, count) &&
+         is_dictionary(threads.term_keys, threads.dictionary) && threads.postings.cols == 1 &&
+         is_column(threads.list_starts, threads.term_keys.rows + 1) &&
+         are_starts(threads.list_starts.elements(), threads.postings.rows) &&
+         std::ranges::all_of(threads.postings.elements(), [&](auto p) { return p >> 8 < count; }) &&
+         is_column(rows.threads, threaded) && is_column(rows.source_shares, threaded) &&
+         std::ranges::all_of(rows.threads.elements(), [&](auto t) { return t < count; }) &&
+         std::ranges::all_of(rows.source_shares.elements(),
+                             [](float s) { return s >= 0 && s <= 1; });
+}
+
 /// Whether scoring stays in bounds.
 inline bool is_consistent(const RowsView& rows) {
-  const std::span<const std::uint32_t> slots = rows.dictionary.elements();
-  return rows.keys.cols == 1 && rows.terms.cols == 1 && rows.dense_scales.cols == 1 &&
-         is_column(rows.dictionary, std::bit_ceil(slots.size())) &&
-         std::ranges::find(slots, no_term) != slots.end() &&
-         std::ranges::all_of(slots,
-                             [&](auto id) { return id == no_term || id < rows.keys.rows; }) &&
-         is_column(rows.starts, rows.size() + 1) &&
+  return is_dictionary(rows.keys, rows.dictionary) && rows.terms.cols == 1 &&
+         rows.dense_scales.cols == 1 && is_column(rows.starts, rows.size() + 1) &&
          are_starts(rows.starts.elements(), rows.terms.rows) && rows.dense.rows == rows.size() &&
          all_finite(rows.dense_scales.elements());
 }
@@ -98,6 +116,7 @@ inline ScoredRows read_scores(const TensorFile& file, std::size_t rows) {
     file.verified(array.elements());
   };
   for_each_array(stored.rows, stored.screens, read);
+  for_each_array(stored.threads, read);
   std::size_t dimensions = 0;
   read_description(file.settings(), file.source(), [&](const Json& settings) {
     stored.screens.longest_postings = settings.at("longest_postings");
@@ -115,9 +134,10 @@ inline ScoredRows read_scores(const TensorFile& file, std::size_t rows) {
   };
   require_intact(stored.size() == rows && stored.rows.dense.cols == dimensions &&
                      is_consistent(stored.rows) && is_consistent(stored.screens, stored.rows) &&
+                     is_consistent(stored.threads, stored.rows) &&
                      std::ranges::all_of(stored.biases, fits),
                  file.source(), "the parts of its score do not add up");
-  stored.screen_biases();
+  stored.add_quick_screens();
   return stored;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "topiccomment/index/file_store.hpp"
 #include "topiccomment/index/id_table.hpp"
@@ -58,6 +60,28 @@ class Segment {
   /// As find_first_copies gave them. An outdated segment has none.
   std::span<const std::uint32_t> first_copies() const {
     return file_.verified(file_.matrix<std::uint32_t>("first_copies", {rows_, 1}).elements());
+  }
+
+  /// The rows for which `wanted(key, version)` holds of their Thread. If there are none, it has
+  /// read only the threads. An outdated segment is upgraded for this.
+  template <std::predicate<std::uint64_t, std::uint64_t> Wanted>
+  std::vector<std::size_t> rows_of_threads(const Wanted& wanted) const {
+    const ScoredRows upgraded = is_outdated() ? scored_rows() : ScoredRows{};
+    const auto read = [&]<Element T>(const std::string& name, Column<T> if_outdated) {
+      return is_outdated() ? if_outdated.elements()
+                           : file_.verified(file_.matrix<T>(name).elements());
+    };
+    const auto keys = read("threads.keys", upgraded.threads.keys);
+    const auto versions = read("threads.versions", upgraded.threads.versions);
+    std::vector<bool> chosen(std::min(keys.size(), versions.size()));
+    for (std::size_t t = 0; t < chosen.size(); ++t) chosen[t] = wanted(keys[t], versions[t]);
+    std::vector<std::size_t> found;
+    if (std::find(chosen.begin(), chosen.end(), true) == chosen.end()) return found;
+    const auto threads = read("threads.rows", upgraded.rows.threads);
+    for (std::size_t row = 0; row < std::min(threads.size(), rows_); ++row) {
+      if (threads[row] < chosen.size() && chosen[threads[row]]) found.push_back(row);
+    }
+    return found;
   }
 
   /// As find_id.

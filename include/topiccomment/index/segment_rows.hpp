@@ -50,7 +50,7 @@ class SegmentRows {
     TensorWriter writer(segment_format, describe_scores(stored));
     add_scores(writer, stored);
     writer.add("id_table", writer.keep(make_id_table(id_hashes_)));
-    writer.add("first_copies", writer.keep(find_first_copies(comments_, stored)));
+    writer.add("first_copies", writer.keep(find_first_copies(stored)));
     return writer.finish();
   }
 
@@ -79,10 +79,12 @@ inline IndexPart merge_parts(std::span<const IndexPart> parts, const FileStore& 
     const ScoredRows stored = part.segment->scored_rows();
     require_intact(rows.scored.accepts(stored) && names_known_terms(stored.rows), file.source(),
                    "the parts of its score do not fit the others");
+    std::vector<std::size_t> live;
     part.for_each_comment([&](std::size_t row, const Comment& comment) {
       rows.add(comment);
-      rows.scored.add(stored, row);
+      live.push_back(row);
     });
+    rows.scored.add(stored, live);
     file.release_pages();
   }
   ThreadPool caller(1);

@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <list>
+#include <cstdint>
+#include <functional>
+#include <iterator>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "topiccomment/index/row_filter.hpp"
+#include "topiccomment/index/index_contents.hpp"
+#include "topiccomment/index/segment_cache.hpp"
 #include "topiccomment/search/score_search.hpp"
 
 namespace topiccomment::detail {
@@ -19,58 +21,28 @@ namespace topiccomment::detail {
 /// A row that was hit.
 struct Candidate {
   Comment comment;
-  std::vector<float> vector;  ///< Empty unless it was asked for.
-  bool withdrawn = false;     ///< The snapshot's successor no longer holds it.
+  TermVector terms{};  ///< As they are stored.
+  bool has_source = false;
+  std::vector<float> vector{};  ///< Empty unless it was asked for.
+  bool withdrawn = false;       ///< The snapshot's successor no longer holds it.
 };
 
 /// Each segment's rows with their mask: what a search runs over.
 using SearchScope = std::vector<MaskedRows>;
 
-/// What the searches of one segment keep: its verified rows, and its latest masks. A GPU's copies
-/// go with those. Safe from many threads.
-class SegmentCache {
- public:
-  /// Both throw FileError.
-  std::shared_ptr<const ScoredRows> rows(const Segment& segment) {
-    const std::lock_guard lock(mutex_);
-    if (!rows_) rows_ = std::make_shared<const ScoredRows>(segment.searchable_rows());
-    return rows_;
-  }
-
-  MaskedRows masked(const IndexPart& part, std::size_t edits, const RowFilter& filter) {
-    if (const auto known = find(edits, filter)) return *known;
-    MaskedRows made{rows(*part.segment)};
-    made.mask = make_mask(part, *made.segment, filter);
-    const std::lock_guard lock(mutex_);
-    masks_.push_front({edits, filter, made.mask});
-    if (masks_.size() > most_masks) masks_.pop_back();
-    return made;
-  }
-
-  /// `edits` stands for the part's removed rows and its comments.
-  std::optional<MaskedRows> find(std::size_t edits, const RowFilter& filter) {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find_if(masks_, [&](const CachedMask& cached) {
-      return cached.edits == edits && cached.filter == filter;
-    });
-    if (found == masks_.end()) return std::nullopt;
-    masks_.splice(masks_.begin(), masks_, found);
-    return MaskedRows{rows_, found->mask};
-  }
-
- private:
-  static constexpr std::size_t most_masks = 32;
-
-  struct CachedMask {
-    std::size_t edits;
-    RowFilter filter;
-    std::shared_ptr<const RowMask> mask;
-  };
-
-  std::mutex mutex_;
-  std::shared_ptr<const ScoredRows> rows_;
-  std::list<CachedMask> masks_;  ///< The last used first.
+/// A source article, with the product of its terms and some others.
+struct SourceMatch {
+  std::uint64_t thread;
+  float likeness;
 };
+
+/// Sorts them, the likest first, and keeps `count` different threads.
+inline void keep_likest(std::vector<SourceMatch>& matches, std::size_t count) {
+  std::ranges::sort(matches, std::greater{},
+                    [](SourceMatch m) { return std::pair(m.likeness, m.thread); });
+  const auto repeats = std::ranges::unique(matches, {}, &SourceMatch::thread);
+  matches.resize(std::min(count, matches.size() - repeats.size()));
+}
 
 /// An index at one moment, searched as one pool whose rows are numbered in the order of insertion.
 /// It never changes: an update makes a new one.
@@ -100,7 +72,9 @@ class Snapshot {
     }
     if (older == nullptr) return;
     const std::size_t gone = older->contents_.size() - staying;
-    changes_ = older->changes_ + gone + (contents_.size() - staying);
+    const auto [fewer, more] = std::minmax({articles().size(), older->articles().size()});
+    changes_ = older->changes_ + gone + (contents_.size() - staying) + (more - fewer);
+    generation_ = older->generation_ + 1;
   }
 
   const IndexContents& contents() const { return contents_; }
@@ -109,8 +83,17 @@ class Snapshot {
   const IndexContents& latest() const { return successor_ ? *successor_ : contents_; }
   /// Removed ones included.
   std::size_t rows() const { return first_rows_.back(); }
-  /// How many rows have come or gone since the first snapshot of its line.
+  /// How many rows and articles have come or gone since the first snapshot of its line.
   std::size_t changes() const { return changes_; }
+  /// How many snapshots of its line came before it.
+  std::size_t generation() const { return generation_; }
+  const StoredArticles& articles() const { return latest().articles; }
+  std::size_t vector_length() const { return contents_.vector_length; }
+
+  bool has_threads(const SearchScope& scope) const {
+    return std::ranges::any_of(
+        scope, [](const MaskedRows& part) { return part.segment->threads.size() > 0; });
+  }
 
   /// The rows that are not removed and pass `filter`. Throws FileError.
   SearchScope scope(RowFilter filter) const {
@@ -130,15 +113,9 @@ class Snapshot {
   /// Also hides the rows that `passes` turns down.
   template <std::predicate<const Comment&> Passes>
   void narrow(SearchScope& scope, const Passes& passes) const {
-    for (std::size_t s = 0; s < scope.size(); ++s) {
-      const StoredComments& comments = contents_.parts[s].comments;
-      const auto narrowed = std::make_shared<RowMask>(comments.rows());
-      if (scope[s].mask) narrowed->words = scope[s].mask->words;
-      for (std::size_t row = 0; row < comments.rows(); ++row) {
-        if (narrowed->allows(row) && !passes(comments.comment(row))) narrowed->hide(row);
-      }
-      scope[s].mask = narrowed;
-    }
+    for (std::size_t s = 0; s < scope.size(); ++s)
+      scope[s].keep_if(
+          [&](std::size_t row) { return passes(contents_.parts[s].comments.comment(row)); });
   }
 
   /// `search` is over a scope of this snapshot. Throws FileError.
@@ -153,24 +130,85 @@ class Snapshot {
     return best_rows(device_, search);
   }
 
+  /// The key of each hit's thread.
+  std::vector<std::uint64_t> threads(const SearchScope& scope, std::span<const Hit> hits) const {
+    std::vector<std::uint64_t> keys;
+    for (const Hit& hit : hits) {
+      const auto [s, row] = place(hit);
+      keys.push_back(scope[s].segment->thread_key(row));
+    }
+    return keys;
+  }
+
   /// The first of `upcoming`. The rest serve a snapshot that gains by reading ahead.
   Candidate read(std::span<const Hit> upcoming, bool with_vector) const {
-    const auto s = static_cast<std::size_t>(
-        std::ranges::upper_bound(first_rows_, upcoming.front().row) - first_rows_.begin() - 1);
+    const auto [s, row] = place(upcoming.front());
     const IndexPart& part = contents_.parts[s];
-    const std::size_t row = upcoming.front().row - first_rows_[s];
-    Candidate candidate{part.comments.comment(row), {}};
+    const RowsView rows = kept_[s].cache->rows(*part.segment)->rows;
+    Candidate candidate{part.comments.comment(row)};
+    rows.for_each_term(row, [&](std::uint32_t id, std::uint32_t weight) {
+      if (id < rows.keys.rows)
+        candidate.terms.push_back({rows.keys[id], static_cast<float>(weight) / full_weight});
+    });
+    std::ranges::sort(candidate.terms, {}, &WeightedTerm::key);
+    candidate.has_source = rows.source_shares.rows > 0 && rows.source_shares[row] > 0;
     candidate.withdrawn =
         successor_ && successor_->comment(candidate.comment.id) != candidate.comment;
     if (with_vector) {
-      const RowsView rows = kept_[s].cache->rows(*part.segment)->rows;
       candidate.vector.resize(rows.dense.cols);
       read_vector(rows, row, candidate.vector.data());
     }
     return candidate;
   }
 
+  /// For each query, the `count` sources most like its terms, of those that have a comment left.
+  std::vector<std::vector<SourceMatch>> likest_sources(std::span<const TermVector> queries,
+                                                       std::size_t count) const {
+    std::vector<std::vector<SourceMatch>> found(queries.size() * kept_.size());
+    device_.host_threads().for_tiles(found.size(), 1, [&](Tile tile) {
+      found[tile.index] =
+          likest_in(tile.index % kept_.size(), queries[tile.index / kept_.size()], count);
+    });
+    std::vector<std::vector<SourceMatch>> likest(queries.size());
+    for (std::size_t i = 0; i < found.size(); ++i)
+      std::ranges::copy(found[i], std::back_inserter(likest[i / kept_.size()]));
+    for (std::vector<SourceMatch>& matches : likest) keep_likest(matches, count);
+    return likest;
+  }
+
  private:
+  PartList::Place place(const Hit& hit) const {
+    const auto s = static_cast<std::size_t>(std::ranges::upper_bound(first_rows_, hit.row) -
+                                            first_rows_.begin() - 1);
+    return {s, hit.row - first_rows_[s]};
+  }
+
+  std::vector<SourceMatch> likest_in(std::size_t s, const TermVector& terms,
+                                     std::size_t count) const {
+    const IndexPart& part = contents_.parts[s];
+    const auto stored = kept_[s].cache->rows(*part.segment);
+    if (!stored->threads.has_sources()) return {};
+    const auto has_comments = [&](std::size_t thread) {
+      for (std::size_t row = stored->thread_places.first_rows[thread];
+           row <= stored->thread_places.last_rows[thread]; ++row) {
+        if (stored->rows.threads[row] == thread && part.holds(row)) return true;
+      }
+      return false;
+    };
+    const std::vector<float> scores = score_sources(stored->threads, terms);
+    TopK best(count);
+    float least = 0;
+    for (std::size_t thread = 0; thread < scores.size(); ++thread) {
+      if (scores[thread] <= least || !has_comments(thread)) continue;
+      best.offer({thread, scores[thread]});
+      least = std::max(least, best.threshold());
+    }
+    std::vector<SourceMatch> matches;
+    for (const Hit& hit : best.unsorted())
+      matches.push_back({stored->threads.keys[hit.row], hit.score});
+    return matches;
+  }
+
   struct Kept {
     std::shared_ptr<SegmentCache> cache = std::make_shared<SegmentCache>();
     std::size_t edits = 0;  ///< Rises whenever the segment's removed rows or comments change.
@@ -182,6 +220,7 @@ class Snapshot {
   std::vector<Kept> kept_;
   std::vector<std::size_t> first_rows_{0};
   std::size_t changes_ = 0;
+  std::size_t generation_ = 0;
 };
 
 }  // namespace topiccomment::detail

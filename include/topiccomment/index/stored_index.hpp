@@ -20,6 +20,7 @@ enum class Mapping {
   at_once,    ///< They then stay readable, even if a writer deletes them.
   alone,      ///< The same, and no segment that is not needed for its comments is opened.
   when_read,  ///< For the writer whose turn it is, so that its cost does not follow their number.
+  articles_at_once,  ///< The same for one that reads articles before it takes its turn.
 };
 
 /// Opens parts of one folder. Throws FileError.
@@ -28,19 +29,25 @@ class PartOpener {
   /// Files that `known` holds are not mapped and verified again.
   PartOpener(Path folder, Mapping mapping, const IndexContents& known = {})
       : folder_(std::move(folder)), mapping_(mapping) {
-    for (const IndexPart& part : known.parts) {
-      segments_[part.segment->fingerprint()] = part.segment;
-      for (const SharedCommentFile& file : part.comments.files())
-        comment_files_[file->entry().fingerprint] = file;
+    for (const PartList* list : known.lists()) {
+      for (const IndexPart& part : list->parts) {
+        segments_[part.segment->fingerprint()] = part.segment;
+        for (const SharedCommentFile& file : part.comments.files())
+          comment_files_[file->entry().fingerprint] = file;
+      }
     }
   }
 
-  /// The manifest's segments from `first` to before `end`.
+  /// The manifest's segments from `first` to before `end`, and all its articles.
   IndexContents open(const Manifest& manifest, std::size_t first, std::size_t end) const {
     IndexContents contents;
+    contents.vector_length = manifest.vector_length;
+    for (const Manifest::Entry& entry : manifest.articles)
+      contents.articles.parts.push_back(open_part(entry, mapping_ != Mapping::when_read));
+    const bool maps = mapping_ == Mapping::at_once || mapping_ == Mapping::alone;
     for (const Manifest::Entry& entry : std::span(manifest.segments).subspan(first, end - first)) {
       try {
-        IndexPart part = open_part(entry);
+        IndexPart part = open_part(entry, maps);
         if (part.size() > 0) contents.parts.push_back(std::move(part));
       } catch (const FileError& error) {
         if (!manifest.is_sharded()) throw;
@@ -55,7 +62,7 @@ class PartOpener {
   }
 
  private:
-  IndexPart open_part(const Manifest::Entry& entry) const {
+  IndexPart open_part(const Manifest::Entry& entry, bool maps) const {
     IndexPart part{nullptr, {}, entry.removed, entry.shard};
     std::size_t rows = 0;
     if (mapping_ == Mapping::alone && !entry.comments.empty()) {
@@ -68,7 +75,7 @@ class PartOpener {
     const std::string source = (folder_ / manifest_name).string();
     for (const CommentFileEntry& file : entry.comments) {
       require_intact(file.rows > 0 && file.rows <= rows, source, "a file has no rows or too many");
-      part.comments.append(open_comments(file));
+      part.comments.append(open_comments(file, maps));
     }
     require_intact(part.comments.rows() == rows, source, "its comments do not fit their segment");
     require_intact(
@@ -88,12 +95,12 @@ class PartOpener {
     return opened;
   }
 
-  SharedCommentFile open_comments(const CommentFileEntry& entry) const {
+  SharedCommentFile open_comments(const CommentFileEntry& entry, bool maps) const {
     const auto known = comment_files_.find(entry.fingerprint);
     if (known != comment_files_.end() && known->second->entry().rows == entry.rows)
       return known->second;
     StoredFile file{{}, prefix_ + comments_name(entry.fingerprint)};
-    if (mapping_ != Mapping::when_read) {
+    if (maps) {
       file.bytes = map_file(file.source);
       require_intact(file.bytes.bytes.size() >= entry.bytes, file.source, "it is cut short");
     }

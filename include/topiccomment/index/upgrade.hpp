@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "topiccomment/index/term_index_file.hpp"
+#include "topiccomment/index/thread_key.hpp"
 #include "topiccomment/search/rows_builder.hpp"
 
 namespace topiccomment::detail {
@@ -24,6 +25,8 @@ inline ScoredRows upgrade_scores_from_1(const TensorFile& file, std::size_t rows
         file.source(), "its vectors or biases do not fit its comments");
     return all.slice(first, count);
   };
+  const StringsView article_ids = file.strings("article_ids");
+  require_intact(article_ids.size() == rows, file.source(), "its ids and texts differ in number");
   RowsBuilder builder;
   for (std::size_t block = 0; block < terms.blocks(); ++block) {
     const std::size_t first = block * TermIndexView::block_rows;
@@ -37,6 +40,8 @@ inline ScoredRows upgrade_scores_from_1(const TensorFile& file, std::size_t rows
         encoded.biases[scorer].assign(bias.begin(), bias.end());
       }
     }
+    for (std::size_t row = first; row < first + encoded.size(); ++row)
+      encoded.threads.push_back({thread_key(file.string(article_ids, row))});
     builder.add(encoded);
   }
   file.release_pages();

@@ -20,7 +20,9 @@ Json describe(const ModelParts<D>& model) {
                           {"mean_comment_length", model.lexicon.mean_comment_length},
                           {"topic_hub_penalty", model.topic_hub_penalty},
                           {"topic_weight", model.mix.topic_weight},
-                          {"hub_penalty", model.mix.hub_penalty}});
+                          {"hub_penalty", model.mix.hub_penalty},
+                          {"substance_first", model.substance_first},
+                          {"vector_length", model.vector_length()}});
   return description;
 }
 
@@ -39,7 +41,14 @@ inline ArticleSample read_articles(const TensorFile& file, std::size_t topics) {
   const auto vectors = file.matrix<float>("articles.vectors");
   require_intact(vectors.cols == topics && vectors.rows <= ArticleSample::most_articles,
                  file.source(), "its articles do not fit its topics");
-  return {Matrix<float>(vectors), TermIndex(read_terms(file, "articles.terms", vectors.rows))};
+  ArticleSample sample{Matrix<float>(vectors),
+                       TermIndex(read_terms(file, "articles.terms", vectors.rows))};
+  if (!file.has("articles.embeddings")) return sample;
+  const auto embeddings = file.matrix<float>("articles.embeddings");
+  require_intact(embeddings.rows <= ArticleSample::most_articles && embeddings.cols > 0,
+                 file.source(), "its articles' own vectors are too many or empty");
+  sample.embeddings = Matrix<float>(embeddings);
+  return sample;
 }
 
 /// Ties an index to its model. It hashes the numbers that scores come from, not the file, so it
@@ -60,6 +69,8 @@ std::string fingerprint(const Model<D>& whole) {
   // Release 0.1.0's indexes hold a fingerprint that was made without this.
   if (const WordRules rules = model.vocabulary.tokenizer().rules; rules != WordRules::first)
     add(std::array{static_cast<std::uint64_t>(rules)});
+  if (model.substance_first) add(std::string_view("substance first"));
+  if (model.vector_length() > 0) add(model.articles.embeddings.view().elements());
   add(model.lexicon.keys);
   add(model.lexicon.document_frequencies);
   add(model.articles.terms.view().postings);
@@ -88,6 +99,8 @@ void save_model(const Model<D>& model, const std::filesystem::path& path) {
     });
     writer.add("space.topic_words", parts.topics->space.topic_words.view());
     writer.add("articles.vectors", parts.articles.vectors.view());
+    if (parts.vector_length() > 0)
+      writer.add("articles.embeddings", parts.articles.embeddings.view());
     detail::add_terms(writer, "articles.terms", parts.articles.terms.view());
   }
 
@@ -116,7 +129,8 @@ Model<D> load_model(const D& device, const std::filesystem::path& path) {
             .vocabulary = detail::read_vocabulary(file, settings),
             .lexicon = detail::read_lexicon(file, settings),
             .topic_hub_penalty = settings.at("topic_hub_penalty"),
-            .mix = {settings.at("topic_weight"), settings.at("hub_penalty")}};
+            .mix = {settings.at("topic_weight"), settings.at("hub_penalty")},
+            .substance_first = settings.value("substance_first", false)};
         if (detail::has_topics(parts.kind)) {
           parts.topics.emplace(
               detail::read_topics(device, file, settings, parts.kind, parts.vocabulary.size()));

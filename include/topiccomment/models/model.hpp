@@ -8,6 +8,7 @@
 #include "topiccomment/models/scoring/article_sample.hpp"
 #include "topiccomment/models/topic/topic_encoder.hpp"
 #include "topiccomment/text/lexicon.hpp"
+#include "topiccomment/text/user_vectors.hpp"
 
 namespace topiccomment {
 
@@ -36,6 +37,10 @@ struct ModelParts {
   ArticleSample articles{};
   float topic_hub_penalty = 0;  ///< The topic scorer's.
   Mix mix{};
+  bool substance_first = false;  ///< Whether short comments are damped, and quotes discounted.
+
+  /// That of the users' own vectors in training, or 0.
+  std::size_t vector_length() const { return articles.embeddings.cols(); }
 
   std::vector<TokenizedText> tokenize(std::span<const Passage> texts) const {
     return vocabulary.tokenize(device.host_threads(), texts);

@@ -89,4 +89,13 @@ inline std::vector<double> alpha_of_each_topic(const NetworkSettings& settings) 
 }
 
 }  // namespace detail
+namespace detail {
+
+/// The weights in the hybrid score that a query may choose; see SuggestOptions.
+struct QueryWeights {
+  float source = 2;
+  float vector = 0.4F;
+};
+
+}  // namespace detail
 }  // namespace topiccomment

@@ -122,6 +122,8 @@ Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
   options.encoder = old.topics->settings.encoder;
   options.preset =
       old.topics->space.representation == Representation::hidden ? Preset::paper : Preset::tuned;
+  Matrix<float> embeddings =
+      corpus.article_vectors(detail::ArticleSample::most_articles, old.vector_length());
   const auto* weights = old.topics->parameters();
   const Callbacks marked = detail::for_run(
       callbacks, corpus, options, weights ? detail::weights_key(*weights) : old.lexicon.documents);
@@ -129,7 +131,9 @@ Model<D> train_further(const Model<D>& model, std::span<const Article> articles,
   const auto& topics = parts.topics.emplace(detail::train_topics_further(
       *old.topics, parts.vocabulary, documents, pairs.training, options, marked));
   parts.articles = detail::sample_articles(parts, topics, pairs.other_articles);
+  parts.articles.embeddings = std::move(embeddings);
   parts.articles.top_up(old.articles);
+  parts.substance_first = options.preset == Preset::tuned;
   parts.topic_hub_penalty = static_cast<float>(options.hub_penalty.value_or(old.topic_hub_penalty));
   parts.mix = {static_cast<float>(options.topic_weight.value_or(old.mix.topic_weight)),
                static_cast<float>(options.hub_penalty.value_or(old.mix.hub_penalty))};

@@ -115,6 +115,7 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
                   "a model that writes replies is trained by train_reply_model");
   const detail::TrainingCorpus corpus(articles, comments, options);
   const detail::SpreadCorpus& documents = corpus.documents();
+  Matrix<float> embeddings = corpus.article_vectors(detail::ArticleSample::most_articles);
   const Callbacks marked = detail::for_run(callbacks, corpus, options);
   detail::ModelParts<D> model = detail::learn_words(device, documents, options, callbacks);
   if (!detail::has_topics(options.model)) return Model<D>(std::move(model));
@@ -127,6 +128,8 @@ Model<D> train_model(const D& device, std::span<const Article> articles,
       detail::train_topics(device, model.vocabulary, documents, pairs.training, options,
                            detail::for_words(marked, options, words)));
   model.articles = detail::sample_articles(model, topics, pairs.other_articles);
+  model.articles.embeddings = std::move(embeddings);
+  model.substance_first = options.preset == Preset::tuned;
   model.topic_hub_penalty =
       static_cast<float>(options.hub_penalty.value_or(detail::base_recipe(options).hub_penalty));
   model.mix = pairs.held_out.articles.empty()

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "topiccomment/distributed/gather_results.hpp"
 #include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/models/discussions.hpp"
 #include "topiccomment/models/train_options.hpp"
+#include "topiccomment/text/user_vectors.hpp"
 
 namespace topiccomment::detail {
 
@@ -42,6 +46,34 @@ class TrainingCorpus {
     std::erase(strays, "");
     if (!strays.empty()) answers.first_stray = strays.front();
     return find_discussions(answers, callbacks);
+  }
+
+  /// At unit length, the vectors of at most `most` articles, evenly spaced among those that have
+  /// one. Throws InputError unless all have one length, which is `length` if that is not 0.
+  Matrix<float> article_vectors(std::size_t most, std::size_t length = 0) const {
+    std::vector<const Article*> mine;
+    for (const Article& article : articles_) {
+      if (!article.vector.empty()) mine.push_back(&article);
+    }
+    for (const std::size_t first :
+         all_gather_one(team_, mine.empty() ? 0 : mine[0]->vector.size())) {
+      if (length == 0) length = first;
+    }
+    together(team_, [&] {
+      for (const Article* article : mine) require_vector(*article, length);
+    });
+    const Share share = find_share(team_, mine.size());
+    const std::size_t total = total_over(team_, mine.size());
+    Matrix<float> vectors(std::min(most, total), total == 0 ? 0 : length);
+    std::vector<float> values;
+    for (std::size_t i = 0; i < vectors.rows(); ++i) {
+      const std::size_t position = i * total / vectors.rows();
+      if (share.holds(position))
+        std::ranges::copy(direction_of(mine[position - share.first]->vector),
+                          std::back_inserter(values));
+    }
+    std::ranges::copy(all_gather<float>(team_, values), vectors.view().data);
+    return vectors;
   }
 
   /// Its size and a hash of its text, which do not depend on how the ranks share it.

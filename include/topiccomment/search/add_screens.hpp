@@ -99,17 +99,22 @@ inline void add_families(ScoredRows& stored) {
     return std::string_view(reinterpret_cast<const char*>(rows.dense.row(row)),
                             rows.dense.cols * sizeof(std::int16_t));
   };
+  const auto source = [&](std::uint32_t row) {
+    return rows.threads.rows == 0 ? std::pair(0U, 0.0F)
+                                  : std::pair(rows.threads[row], rows.source_shares[row]);
+  };
   std::vector<std::size_t> hashes;
   for (std::uint32_t row = 0; row < rows.size(); ++row) {
     const std::hash<std::string_view> hash;
-    hashes.push_back(3 * hash(frequent_terms(row)) + hash(vector(row)));
+    hashes.push_back(3 * hash(frequent_terms(row)) + hash(vector(row)) + source(row).first);
     for (const auto& [name, bias] : stored.biases)
       hashes.back() = 3 * hashes.back() + std::hash<float>{}(bias[row]);
   }
   const auto hash = [&](std::uint32_t row) { return hashes[row]; };
   const auto alike = [&](std::uint32_t a, std::uint32_t b) {
     return hashes[a] == hashes[b] && frequent_terms(a) == frequent_terms(b) &&
-           vector(a) == vector(b) && rows.dense_scales[a] == rows.dense_scales[b] &&
+           source(a) == source(b) && vector(a) == vector(b) &&
+           rows.dense_scales[a] == rows.dense_scales[b] &&
            std::ranges::all_of(stored.biases,
                                [&](const auto& bias) { return bias.second[a] == bias.second[b]; });
   };
@@ -137,7 +142,7 @@ inline void add_screens(ThreadPool& threads, ScoredRows& stored) {
   add_postings(stored, std::span(frequencies).subspan(bitmaps));
   add_product_codes(threads, stored);
   add_families(stored);
-  stored.screen_biases();
+  stored.add_quick_screens();
 }
 
 }  // namespace topiccomment::detail

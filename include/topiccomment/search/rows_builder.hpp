@@ -12,38 +12,12 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/core/score/search.hpp"
+#include "topiccomment/search/threads_builder.hpp"
 
 namespace topiccomment::detail {
 
-/// Gives keys ids in the order in which they come.
-class TermDictionary {
- public:
-  std::uint32_t add(std::uint64_t key) {
-    std::uint32_t& id = slot_of(key);
-    if (id != no_term) return id;
-    id = static_cast<std::uint32_t>(keys.size());
-    keys.push_back(key);
-    if (2 * keys.size() >= slots.size()) {
-      slots.assign(2 * slots.size(), no_term);
-      for (std::uint32_t i = 0; i < keys.size(); ++i) slot_of(keys[i]) = i;
-    }
-    return static_cast<std::uint32_t>(keys.size() - 1);
-  }
-
-  std::vector<std::uint64_t> keys;
-  std::vector<std::uint32_t> slots{no_term, no_term};
-
- private:
-  std::uint32_t& slot_of(std::uint64_t key) {
-    std::size_t slot = first_slot(key, slots.size());
-    while (slots[slot] != no_term && keys[slots[slot]] != key)
-      slot = (slot + 1) & (slots.size() - 1);
-    return slots[slot];
-  }
-};
-
-/// Add rows that all have the same parts, then `finish`.
+/// Add rows, then `finish`. They all have the same parts, except that some may lack the last dense
+/// ones, and get zeros for those.
 class RowsBuilder {
  public:
   std::size_t size() const { return scales_.size(); }
@@ -51,8 +25,7 @@ class RowsBuilder {
   /// Weights are rounded up to 16 bits, so that a shared term always counts, and each vector to 16
   /// bits on a scale of its own. Throws InputError for a vector or bias that is not finite.
   void add(const EncodedRows& rows) {
-    dense_parts_ = rows.dense_parts;
-    dimensions_ = rows.dense.cols();
+    make_room(rows.dense_parts, rows.dense.cols());
     for (const auto& [name, bias] : rows.biases) {
       require<InputError>(all_finite(std::span(bias)), "a bias is a NaN or an infinite value");
       biases_[name].insert(biases_[name].end(), bias.begin(), bias.end());
@@ -60,29 +33,34 @@ class RowsBuilder {
     for (std::size_t r = 0; r < rows.size(); ++r) {
       for (const WeightedTerm& term : rows.terms[r])
         add_term(term.key, fixed_weight(std::ceil(term.weight * full_weight), full_weight));
-      starts_.push_back(static_cast<std::uint32_t>(ids_.size()));
       add_vector(rows.dense.view().slice(r, 1).elements());
+      end_row(rows.threads.empty() ? Thread{} : rows.threads[r],
+              rows.source_shares.empty() ? 0 : rows.source_shares[r]);
     }
   }
 
   /// Whether `stored` has the same parts as the rows so far.
   bool accepts(const ScoredRows& stored) const {
     const auto name = [](const auto& bias) { return bias.first; };
-    return size() == 0 || (stored.dense_parts == dense_parts_ &&
+    const auto [theirs, ours] = std::ranges::mismatch(stored.dense_parts, dense_parts_);
+    return size() == 0 || ((theirs == stored.dense_parts.end() || ours == dense_parts_.end()) &&
                            std::ranges::equal(stored.biases, biases_, {}, name, name));
   }
 
-  /// A stored row, unchanged.
-  void add(const ScoredRows& from, std::size_t row) {
+  /// Stored rows, unchanged.
+  void add(const ScoredRows& from, std::span<const std::size_t> chosen) {
     const RowsView& rows = from.rows;
-    if (size() == 0) dense_parts_ = from.dense_parts;
-    dimensions_ = rows.dense.cols;
-    for (const auto& [name, bias] : from.biases) biases_[name].push_back(bias[row]);
-    rows.for_each_term(
-        row, [&](std::uint32_t id, std::uint32_t weight) { add_term(rows.keys[id], weight); });
-    starts_.push_back(static_cast<std::uint32_t>(ids_.size()));
-    dense_.insert(dense_.end(), rows.dense.row(row), rows.dense.row(row + 1));
-    scales_.push_back(rows.dense_scales[row]);
+    make_room(from.dense_parts, rows.dense.cols);
+    const std::vector<Thread> threads = read_threads(from.threads);
+    for (const std::size_t row : chosen) {
+      for (const auto& [name, bias] : from.biases) biases_[name].push_back(bias[row]);
+      rows.for_each_term(
+          row, [&](std::uint32_t id, std::uint32_t weight) { add_term(rows.keys[id], weight); });
+      dense_.insert(dense_.end(), rows.dense.row(row), rows.dense.row(row + 1));
+      scales_.push_back(rows.dense_scales[row]);
+      threads.empty() ? end_row({}, 0)
+                      : end_row(threads[rows.threads[row]], rows.source_shares[row]);
+    }
   }
 
   /// The rows, with no screens yet: they can be scored, but not searched.
@@ -96,11 +74,29 @@ class RowsBuilder {
     }
     stored.rows.dense = {stored.keep(std::move(dense_)).data, rows, dimensions_};
     stored.rows.dense_scales = stored.keep(std::move(scales_));
+    std::move(threads_).finish(stored);
     *this = {};
     return stored;
   }
 
  private:
+  void make_room(const std::vector<DensePart>& parts, std::size_t dimensions) {
+    if (dimensions < dimensions_) return;
+    dense_parts_ = parts;
+    if (dimensions == dimensions_) return;
+    std::vector<std::int16_t> wider(size() * dimensions);
+    for (std::size_t r = 0; r < size(); ++r)
+      std::copy_n(dense_.data() + r * dimensions_, dimensions_, wider.data() + r * dimensions);
+    dense_ = std::move(wider);
+    dimensions_ = dimensions;
+  }
+
+  void end_row(const Thread& thread, float source_share) {
+    starts_.push_back(static_cast<std::uint32_t>(ids_.size()));
+    dense_.resize(size() * dimensions_);
+    threads_.add_row(thread, source_share);
+  }
+
   void add_term(std::uint64_t key, std::uint32_t weight) {
     ids_.push_back(dictionary_.add(key));
     weights_.push_back(static_cast<std::uint16_t>(weight));
@@ -163,6 +159,7 @@ class RowsBuilder {
   std::vector<std::int16_t> dense_;
   std::vector<float> scales_;
   ByName<std::vector<float>> biases_;
+  ThreadsBuilder threads_;
 };
 
 }  // namespace topiccomment::detail

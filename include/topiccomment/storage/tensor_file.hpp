@@ -109,6 +109,8 @@ class TensorFile {
     return all;
   }
 
+  bool has(const std::string& name) const { return entries_.contains(name); }
+
   std::vector<std::string> names() const {
     std::vector<std::string> all;
     for (const auto& item : entries_) all.push_back(item.first);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "topiccomment/core/score/query.hpp"
@@ -88,6 +89,27 @@ struct Lexicon {
     for (std::size_t t = 0; t < terms.size(); ++t)
       terms[t].weight = std::sqrt(terms[t].weight) * std::pow(idf(frequencies[t]), 1.25F);
     return unit(std::move(terms));
+  }
+
+  /// An article as the source of comments: the few terms that say most about it, by count x idf.
+  TermVector source(const TokenizedText& text) const {
+    constexpr std::size_t most_terms = 64;
+    TermVector terms = tally(text, {.title = 3});
+    const std::vector<float> frequencies = frequencies_of(terms);
+    for (std::size_t t = 0; t < terms.size(); ++t) terms[t].weight *= idf(frequencies[t]);
+    std::ranges::stable_sort(terms, std::greater{}, &WeightedTerm::weight);
+    TermVector heaviest(terms.data(), terms.data() + std::min(terms.size(), most_terms));
+    std::ranges::sort(heaviest, {}, &WeightedTerm::key);
+    return unit(std::move(heaviest));
+  }
+
+  /// The share of the squared weight that lies on terms which `least` documents or more held.
+  float familiar_share(const TermVector& terms, float least) const {
+    const std::vector<float> frequencies = frequencies_of(terms);
+    float share = 0;
+    for (std::size_t t = 0; t < terms.size(); ++t)
+      share += frequencies[t] >= least ? terms[t].weight * terms[t].weight : 0;
+    return share;
   }
 
  private:

@@ -42,6 +42,7 @@ struct Token {
 struct TokenizedText {
   std::vector<Token> tokens;
   std::size_t title_tokens = 0;  ///< They come first.
+  bool borrowed = false;         ///< It says nothing that its source article does not.
 
   bool has_known_word() const { return std::ranges::any_of(tokens, &Token::in_vocabulary); }
 };

@@ -5,7 +5,7 @@
 //     sparse = posting sum x its unit + bitmap sum x the row's scale x its unit + bias
 //     dense  = code sum x its unit + base + the row's error x its unit,   or the ceiling
 //
-// and (sparse + dense), added in this order in floats, is never below `exact_score`. The units
+// and (sparse + dense), added in this order in floats, is never below its own score. The units
 // carry a margin for the rounding of the products, and the rounding of a sum keeps order. Fine
 // codes add their sum and base to the coarse ones', and their error replaces the coarse one.
 
@@ -18,7 +18,7 @@
 #include <span>
 #include <vector>
 
-#include "topiccomment/core/score/screens.hpp"
+#include "topiccomment/core/score/matched_query.hpp"
 
 namespace topiccomment::detail {
 
@@ -122,10 +122,10 @@ struct BitmapBound {
 };
 
 /// The most that the query's dense part can add to any row, by Cauchy-Schwarz.
-inline float dense_ceiling(const ScreensView& screens, const Query& query) {
+inline float dense_ceiling(const ScreensView& screens, std::span<const float> query) {
   double squares = 0;
-  for (const double value : query.dense) squares += value * value;
-  return query.dense.empty() ? 0 : unit_above(std::sqrt(squares) * screens.longest_vector);
+  for (const double value : query) squares += value * value;
+  return query.empty() ? 0 : unit_above(std::sqrt(squares) * screens.longest_vector);
 }
 
 /// The query's products with the centroids of four subspaces, less each subspace's lowest. Any four
@@ -141,17 +141,20 @@ struct CodeBound {
   CodeBound() = default;
 
   /// `ceiling` is the query's `dense_ceiling`.
-  CodeBound(const CodesView& codes, const Query& query, float ceiling)
-      : quads(subspaces_for(query.dense.size()) / 4) {
-    const std::size_t dimensions = query.dense.size();
+  CodeBound(const CodesView& codes, std::span<const float> query, float ceiling) {
+    const std::size_t dimensions = codes.centroids.rows;
+    // The codes of later dense parts than the query's are not read.
+    while (!query.empty() && subspace_start(4 * quads.size(), dimensions) < query.size())
+      quads.emplace_back();
     std::vector<std::array<double, centroids_a_subspace>> products(4 * quads.size());
     std::vector<double> ranges(quads.size());
     double squares = 0;
     double lowest = 0;
     double whole_range = std::numeric_limits<float>::min();
     for (std::size_t s = 0, d = 0; s < products.size(); ++s) {
-      for (const std::size_t end = subspace_start(s + 1, dimensions); d < end; ++d) {
-        const double value = query.dense[d];
+      for (const std::size_t end = std::min(subspace_start(s + 1, dimensions), query.size());
+           d < end; ++d) {
+        const double value = query[d];
         squares += value * value;
         for (std::size_t c = 0; c < centroids_a_subspace; ++c)
           products[s][c] += value * codes.centroids(d, c);
@@ -188,12 +191,12 @@ struct QueryBounds {
   QueryBounds() = default;
 
   /// The bounds cover `terms`, which are some of those of `matched`.
-  QueryBounds(const ScreensView& screens, const Query& query, const MatchedQuery& matched,
+  QueryBounds(const ScreensView& screens, const MatchedQuery& matched,
               std::span<const QueryTerm> terms)
       : postings(screens, terms, matched.view().unit),
         bitmaps(screens, terms, matched.view().unit),
-        ceiling(dense_ceiling(screens, query)),
-        coarse(screens.coarse, query, ceiling) {}
+        ceiling(dense_ceiling(screens, matched.dense())),
+        coarse(screens.coarse, matched.dense(), ceiling) {}
 
   PostingBound postings;
   BitmapBound bitmaps;

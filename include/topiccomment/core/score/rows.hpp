@@ -11,9 +11,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <span>
-#include <utility>
+#include <limits>
 #include <vector>
 
 #include "topiccomment/core/score/query.hpp"
@@ -36,16 +34,67 @@ TOPICCOMMENT_HOST_DEVICE inline std::size_t first_slot(std::uint64_t key, std::s
   return (key * 0x9e3779b97f4a7c15ULL >> 32) & (slots - 1);
 }
 
+/// The id of a key, or `no_term`. `dictionary` is a hash table of ids, with some slots `no_term`.
+inline std::uint32_t find_term(Column<std::uint64_t> keys, Column<std::uint32_t> dictionary,
+                               std::uint64_t key) {
+  const std::size_t slots = dictionary.rows;
+  for (std::size_t slot = first_slot(key, slots);; slot = (slot + 1) & (slots - 1)) {
+    const std::uint32_t id = dictionary[slot];
+    if (id == no_term || keys[id] == key) return id;
+  }
+}
+
+/// The same for each of `terms`. The lookups go in step, so that their waits for memory overlap.
+inline std::vector<std::uint32_t> find_terms(Column<std::uint64_t> keys,
+                                             Column<std::uint32_t> dictionary,
+                                             const TermVector& terms) {
+  for (const WeightedTerm& term : terms)
+    __builtin_prefetch(&dictionary[first_slot(term.key, dictionary.rows)]);
+  for (const WeightedTerm& term : terms) {
+    const std::uint32_t id = dictionary[first_slot(term.key, dictionary.rows)];
+    if (id != no_term) __builtin_prefetch(&keys[id]);
+  }
+  std::vector<std::uint32_t> ids;
+  ids.reserve(terms.size());
+  for (const WeightedTerm& term : terms) ids.push_back(find_term(keys, dictionary, term.key));
+  return ids;
+}
+
+/// A query's weights in fixed point, where the heaviest is 2^24.
+class FixedWeights {
+ public:
+  explicit FixedWeights(const TermVector& terms) {
+    float heaviest = std::numeric_limits<float>::min();
+    for (const WeightedTerm& term : terms) heaviest = std::max(heaviest, term.weight);
+    factor_ = most / static_cast<double>(heaviest);
+  }
+
+  std::uint32_t operator()(WeightedTerm term) const {
+    return fixed_weight(term.weight * factor_, most);
+  }
+
+  /// What a product of 1 stands for, with a stored weight on which `full` stands for 1.
+  double unit(std::uint32_t full) const { return 1 / (factor_ * full); }
+
+ private:
+  static constexpr std::uint32_t most = 1 << 24;
+  double factor_;
+};
+
 /// Terms have ids by falling document frequency among these rows.
 struct RowsView {
   Column<std::uint64_t> keys;        ///< By id.
-  Column<std::uint32_t> dictionary;  ///< A hash table of ids by key, with some slots `no_term`.
+  Column<std::uint32_t> dictionary;  ///< As find_term reads it.
   Column<std::uint32_t> starts;      ///< Into `terms`, with the end as a last entry.
   /// The forward index: the step from the row's previous id, above a 16-bit weight. Entries of
   /// weight 0 bridge a step that is too long.
   Column<std::uint32_t> terms;
   MatrixView<const std::int16_t> dense;
   Column<float> dense_scales;  ///< What a row of `dense` is multiplied by; 0 if it has no vector.
+  /// Each row's place in the ThreadsView, and its share of that thread's source. Both are empty if
+  /// no row has a thread.
+  Column<std::uint32_t> threads{nullptr, 0, 1};
+  Column<float> source_shares{nullptr, 0, 1};
 
   TOPICCOMMENT_HOST_DEVICE std::size_t size() const { return dense_scales.rows; }
 
@@ -71,9 +120,12 @@ struct QueryView {
   /// A cuckoo hash table: a term is at its id's low bits or at its `first_slot`, so that looking
   /// one up takes no branch.
   Column<QueryTerm> table;
-  double unit;         ///< The score of a term sum of 1.
-  const float* dense;  ///< Or null.
-  const float* bias;   ///< One for each row, or null.
+  double unit;                 ///< The score of a term sum of 1.
+  const float* dense;          ///< Or null.
+  std::size_t dimensions;      ///< Those that both the query and the rows have.
+  const float* bias;           ///< One for each row, or null.
+  const float* source_scores;  ///< For each thread, with SourceMix::source multiplied in; or null.
+  float own_weight;            ///< SourceMix::own.
 };
 
 TOPICCOMMENT_HOST_DEVICE inline std::uint64_t term_sum(const RowsView& rows, const QueryView& query,
@@ -99,94 +151,42 @@ TOPICCOMMENT_HOST_DEVICE inline float sparse_score(const QueryView& query, std::
   return query.bias != nullptr ? score + query.bias[row] : score;
 }
 
-TOPICCOMMENT_HOST_DEVICE inline float dense_score(const RowsView& rows, const float* query,
+TOPICCOMMENT_HOST_DEVICE inline float dense_score(const RowsView& rows, const QueryView& view,
                                                   std::size_t row) {
   constexpr std::size_t lanes = 16;
+  const float* query = view.dense;
   const std::int16_t* values = rows.dense.row(row);
   double sums[lanes] = {};
   std::size_t i = 0;
-  for (; i + lanes <= rows.dense.cols; i += lanes) {
+  for (; i + lanes <= view.dimensions; i += lanes) {
     for (std::size_t lane = 0; lane < lanes; ++lane)
       sums[lane] += static_cast<double>(query[i + lane]) * values[i + lane];
   }
   for (std::size_t lane = 0; lane < 8; ++lane) sums[lane] += sums[lane + 8];
   for (std::size_t lane = 0; lane < 4; ++lane) sums[lane] += sums[lane + 4];
   double total = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-  for (; i < rows.dense.cols; ++i) total += static_cast<double>(query[i]) * values[i];
+  for (; i < view.dimensions; ++i) total += static_cast<double>(query[i]) * values[i];
   return static_cast<float>(total * rows.dense_scales[row]);
+}
+
+/// From a row's own score to its whole one. It keeps order, so it turns a bound on the one into a
+/// bound on the other. Both products are exact in double, so fusing them changes no bit.
+TOPICCOMMENT_HOST_DEVICE inline float with_source(const RowsView& rows, const QueryView& query,
+                                                  std::size_t row, float own) {
+  if (query.source_scores == nullptr || rows.source_shares[row] == 0) return own;
+  const double source = query.source_scores[rows.threads[row]];
+  return static_cast<float>(static_cast<double>(query.own_weight) * own +
+                            rows.source_shares[row] * source);
 }
 
 /// The score, or `no_match`. `terms` is the row's `term_sum`.
 TOPICCOMMENT_HOST_DEVICE inline float exact_score(const RowsView& rows, const QueryView& query,
                                                   std::size_t row, std::uint64_t terms) {
-  if (query.dense != nullptr && rows.dense_scales[row] != 0)
-    return sparse_score(query, row, terms) + dense_score(rows, query.dense, row);
-  return terms != 0 ? sparse_score(query, row, terms) : no_match;
+  const bool has_vectors = query.dense != nullptr && rows.dense_scales[row] != 0;
+  if (!has_vectors && terms == 0) return no_match;
+  const float sparse = sparse_score(query, row, terms);
+  return with_source(rows, query, row,
+                     has_vectors ? sparse + dense_score(rows, query, row) : sparse);
 }
-
-/// A query with its terms looked up among some rows. The query and the bias must outlive it.
-class MatchedQuery {
- public:
-  MatchedQuery(const RowsView& rows, const Query& query, const float* bias)
-      : dense_(query.dense.empty() ? nullptr : query.dense.data()), bias_(bias) {
-    constexpr std::uint32_t heaviest_weight = 1 << 24;
-    require<InputError>(std::ranges::adjacent_find(query.terms, std::greater_equal{},
-                                                   &WeightedTerm::key) == query.terms.end(),
-                        "the keys of a query's terms must rise");
-    const std::size_t slots = rows.dictionary.rows;
-    float heaviest = std::numeric_limits<float>::min();
-    for (const WeightedTerm& term : query.terms) {
-      heaviest = std::max(heaviest, term.weight);
-      __builtin_prefetch(&rows.dictionary[first_slot(term.key, slots)]);
-    }
-    for (const WeightedTerm& term : query.terms) {
-      const std::uint32_t id = rows.dictionary[first_slot(term.key, slots)];
-      if (id != no_term) __builtin_prefetch(&rows.keys[id]);
-    }
-    const double factor = heaviest_weight / static_cast<double>(heaviest);
-    unit_ = 1 / (factor * full_weight);
-    terms_.reserve(query.terms.size());
-    for (const WeightedTerm& term : query.terms) {
-      const std::uint32_t id = find(rows, term.key);
-      if (id != no_term)
-        terms_.push_back({id, fixed_weight(term.weight * factor, heaviest_weight)});
-    }
-    std::size_t size = std::bit_ceil(3 * terms_.size());
-    while (!fill_table(size)) size *= 2;
-  }
-
-  /// Those that some row holds.
-  std::span<const QueryTerm> terms() const { return terms_; }
-  QueryView view() const { return {{table_.data(), table_.size(), 1}, unit_, dense_, bias_}; }
-
- private:
-  /// Fails if some terms keep pushing each other out.
-  bool fill_table(std::size_t size) {
-    table_.assign(size, {});
-    for (QueryTerm term : terms_) {
-      std::size_t slot = term.id & (size - 1);
-      for (std::size_t moves = 0; term.id != no_term; ++moves) {
-        if (moves == 100) return false;
-        std::swap(term, table_[slot]);
-        slot ^= (term.id & (size - 1)) ^ first_slot(term.id, size);  // the other of its two
-      }
-    }
-    return true;
-  }
-
-  static std::uint32_t find(const RowsView& rows, std::uint64_t key) {
-    const std::size_t slots = rows.dictionary.rows;
-    for (std::size_t slot = first_slot(key, slots);; slot = (slot + 1) & (slots - 1)) {
-      const std::uint32_t id = rows.dictionary[slot];
-      if (id == no_term || rows.keys[id] == key) return id;
-    }
-  }
-
-  std::vector<QueryTerm> terms_;
-  std::vector<QueryTerm> table_;
-  double unit_ = 0;
-  const float* dense_;
-  const float* bias_;
-};
 
 }  // namespace topiccomment::detail

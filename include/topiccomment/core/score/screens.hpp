@@ -123,8 +123,8 @@ struct ScreensView {
   CodesView coarse;
   CodesView fine;
 
-  /// The first row that differs from this one only in terms that have postings. Rows of a family
-  /// that no posting reaches have one score, so a flood of near copies is scored once.
+  /// The first row of its thread that differs from it only in terms that have postings. Rows of a
+  /// family that no posting reaches have one score, so a flood of near copies is scored once.
   Column<std::uint32_t> families;
 
   float longest_postings = 0;  ///< The greatest length of one row's posting weights.

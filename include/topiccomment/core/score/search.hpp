@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/core/score/screens.hpp"
+#include "topiccomment/core/score/matched_query.hpp"
 #include "topiccomment/core/top_k.hpp"
 
 namespace topiccomment::detail {
@@ -24,26 +24,37 @@ using DeviceCopy = std::shared_ptr<void>;
 struct ScoredRows {
   RowsView rows{};
   ScreensView screens{};
+  ThreadsView threads{};
   ByName<Column<float>> biases{};  ///< Each is padded to whole groups.
   ByName<BiasScreen> bias_screens{};
+  ThreadPlaces thread_places{};
   std::vector<DensePart> dense_parts{};
   std::vector<std::shared_ptr<const void>> owners{};  ///< What keeps the arrays alive.
   mutable DeviceCopy device_copy{};
 
   std::size_t size() const { return rows.size(); }
 
-  /// Whether it has every part that `query` asks for.
+  /// Whether it has the bias that `query` asks for, and no dense part that the query ends inside.
   bool serves(const Query& query) const {
-    return (query.dense.empty() || query.dense.size() == rows.dense.cols) &&
-           (query.bias.empty() || biases.contains(query.bias));
+    std::size_t end = 0;
+    for (const DensePart& part : dense_parts) {
+      if (end < query.dense.size()) end += part.dimensions;
+    }
+    return end <= query.dense.size() && (query.bias.empty() || biases.contains(query.bias));
+  }
+
+  std::uint64_t thread_key(std::size_t row) const {
+    return threads.size() == 0 ? no_thread : threads.keys[rows.threads[row]];
   }
 
   MatchedQuery match(const Query& query) const {
-    return {rows, query, query.bias.empty() ? nullptr : biases.at(query.bias).data};
+    return {rows, threads, query, query.bias.empty() ? nullptr : biases.at(query.bias).data};
   }
 
-  void screen_biases() {
+  /// Makes the screens that no file holds.
+  void add_quick_screens() {
     for (const auto& [name, bias] : biases) bias_screens.emplace(name, bias.elements());
+    thread_places = {rows, threads.size()};
   }
 
   /// Takes over an array of `cols` columns.
@@ -77,6 +88,8 @@ void for_each_array(std::convertible_to<RowsView> auto& rows,
   visit("dense.fine.centroids", screens.fine.centroids);
   visit("dense.fine.codes", screens.fine.codes);
   visit("dense.fine.errors", screens.fine.errors);
+  visit("threads.rows", rows.threads);
+  visit("threads.source_shares", rows.source_shares);
   visit("families", screens.families);
 }
 
@@ -94,6 +107,19 @@ struct RowMask {
 struct MaskedRows {
   std::shared_ptr<const ScoredRows> segment;
   std::shared_ptr<const RowMask> mask{};  ///< Null if every row may be found.
+
+  bool allows(std::size_t row) const { return !mask || mask->allows(row); }
+
+  /// Also hides the rows that `passes` turns down, by a mask of its own.
+  template <std::predicate<std::size_t> Passes>
+  void keep_if(const Passes& passes) {
+    const auto narrowed = std::make_shared<RowMask>(segment->size());
+    if (mask) narrowed->words = mask->words;
+    for (std::size_t row = 0; row < segment->size(); ++row) {
+      if (narrowed->allows(row) && !passes(row)) narrowed->hide(row);
+    }
+    mask = narrowed;
+  }
 };
 
 using HitLists = std::vector<std::vector<Hit>>;

@@ -69,7 +69,7 @@ inline std::vector<std::uint32_t> likely_rows(const MaskedRows& part, const Quer
       for (const std::uint32_t posting : screens.postings.elements().subspan(begin, end - begin)) {
         const std::size_t row = posting >> 8;
         const std::uint32_t sum = std::exchange(sums[row % posting_tile_rows], 0);
-        if (sum < least || row >= rows || (part.mask && !part.mask->allows(row))) continue;
+        if (sum < least || row >= rows || !part.allows(row)) continue;
         highest.add(row, sum);
         least = highest.least();
       }

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "topiccomment/core/score/bounds.hpp"
-#include "topiccomment/core/score/search.hpp"
+#include "topiccomment/cpu/search/source_lifts.hpp"
 
 namespace topiccomment::detail::cpu {
 
@@ -56,18 +56,19 @@ struct QueryPlan {
   /// `query` must outlive it. `effort` is as in ScoreSearch.
   QueryPlan(const ScoredRows& segment, const Query& query, float effort)
       : matched(segment.match(query)),
+        sources(segment, matched),
         approximate(effort < 1),
         bias(query.bias.empty() ? nullptr : &segment.bias_screens.at(query.bias)),
         frequent_weights(segment.screens.bitmaps.rows) {
     for (const auto [id, weight] : matched.terms()) {
       if (id < frequent_weights.size()) frequent_weights[id] = weight;
     }
-    true_ceiling = dense_ceiling(segment.screens, query);
+    true_ceiling = dense_ceiling(segment.screens, matched.dense());
     std::vector<QueryTerm> terms = terms_by_worth(segment, matched.terms());
     choose_seeds(segment, terms);
     if (!approximate) {
-      bounds = {segment.screens, query, matched, matched.terms()};
-      fine = {segment.screens.fine, query, true_ceiling};
+      bounds = {segment.screens, matched, matched.terms()};
+      fine = {segment.screens.fine, matched.dense(), true_ceiling};
       return;
     }
     float all = 0;
@@ -76,7 +77,7 @@ struct QueryPlan {
     for (; !terms.empty() && unread + squared_weight(terms.back()) <= (1 - effort) * all;
          terms.pop_back())
       unread += squared_weight(terms.back());
-    bounds = {segment.screens, query, matched, terms};
+    bounds = {segment.screens, matched, terms};
     const float care = std::pow(effort, 4.0F);
     bounds.ceiling *= std::lerp(0.3F, 1.0F, care);
     bounds.coarse.error_unit *= std::lerp(0.25F, 1.0F, care);
@@ -84,7 +85,11 @@ struct QueryPlan {
             static_cast<float>(std::sqrt(unread) * matched.view().unit * full_weight);
   }
 
+  QueryPlan(const QueryPlan&) = delete;  // `sources` points into `matched`
+  QueryPlan& operator=(const QueryPlan&) = delete;
+
   MatchedQuery matched;
+  SourceLifts sources;
   bool approximate;
   const BiasScreen* bias;                       ///< Or null.
   std::vector<std::uint32_t> frequent_weights;  ///< The query's, for each term that has a bitmap.

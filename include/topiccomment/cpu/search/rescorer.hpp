@@ -89,14 +89,19 @@ class Rescorer {
       }
       if (has_terms()) prefetch(rows_.terms.row(rows_.starts[row]), 192);
       if (query_.bias != nullptr) prefetch(&query_.bias[row]);
+      if (query_.source_scores != nullptr) {
+        prefetch(&rows_.threads[row]);
+        prefetch(&rows_.source_shares[row]);
+      }
       return true;
     });
     keep_if([&](Waiting& waiting) {
       const std::size_t row = waiting.row;
       waiting.terms += screened_ ? frequent_sum(row) : term_sum(rows_, query_, row);
-      if (sparse_score(query_, row, waiting.terms) + waiting.dense_bound < least) return false;
+      const float own_bound = sparse_score(query_, row, waiting.terms) + waiting.dense_bound;
+      if (with_source(rows_, query_, row, own_bound) < least) return false;
       if (query_.dense == nullptr) return true;
-      prefetch(rows_.dense.row(row), std::min<std::size_t>(2 * rows_.dense.cols + 56, 512));
+      prefetch(rows_.dense.row(row), std::min<std::size_t>(2 * query_.dimensions + 56, 1024));
       prefetch(&rows_.dense_scales[row]);
       return true;
     });

@@ -80,7 +80,12 @@ class ScoreBatch {
     const MaskedRows& part = search_.segments[piece.segment];
     const QueryPlan& plan = plans_[piece.segment * queries() + q].emplace(
         *part.segment, search_.queries[q], search_.effort);
-    const std::vector<std::uint32_t> rows = likely_rows(part, plan, search_.k, posting_sums);
+    std::vector<std::uint32_t> rows = likely_rows(part, plan, search_.k, posting_sums);
+    if (!plan.matched.source_scores().empty()) {
+      plan.sources.add_likely_rows(part, search_.k, rows);
+      std::ranges::sort(rows);
+      rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    }
     run_floats(context_.instructions, [&]<Simd S>(S /*set*/) {
       Rescorer rescorer(*part.segment, piece.first_row, plan, guesses_[q]);
       for (const std::uint32_t row : rows) {
@@ -115,7 +120,7 @@ class ScoreBatch {
 };
 
 inline HitLists search_by_score(Context& context, const ScoreSearch& search) {
-  constexpr std::size_t most_plans = 2048;  // of about 15 KB each
+  constexpr std::size_t most_plans = 2048;  // of about 15 KB each, and 4 bytes a thread
   const std::size_t batch = std::clamp<std::size_t>(most_plans / search.segments.size(), 1, 128);
   HitLists results;
   for (std::size_t first = 0; first < search.queries.size(); first += batch) {

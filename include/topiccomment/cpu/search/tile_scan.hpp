@@ -64,7 +64,10 @@ class TileScan {
  private:
   static constexpr std::size_t queue_size = 8 * strip_groups;
 
-  float threshold() const { return best_.threshold() - plan_.slack; }
+  /// For the own scores of the group from `row`.
+  float threshold(std::size_t row) const {
+    return plan_.sources.own_threshold(row, best_.threshold()) - plan_.slack;
+  }
 
   TOPICCOMMENT_INLINE void screen_strip(std::size_t begin, std::size_t end) {
     static constexpr std::array<std::uint8_t, strip_rows> no_bias{};
@@ -90,11 +93,11 @@ class TileScan {
     const SparseUnits units{bounds_.postings.unit, bounds_.bitmaps.unit,
                             plan_.bias != nullptr ? plan_.bias->top : 0,
                             plan_.bias != nullptr ? plan_.bias->step : 0, bounds_.ceiling};
-    const float least = threshold();
     const AllowedRows allowed(part_);
     GroupBounds* group = &queue_[queued_];
     for (std::size_t g = 0; begin + g * group_rows < end; ++g) {
       group->row = begin + g * group_rows;
+      const float least = threshold(group->row);
       group->alive = allowed.in_group(group->row) &
                      screen_sparse<S, NeedsTerm>(sums, g, units, least, group->sparse.data());
       group += group->alive != 0;
@@ -135,7 +138,7 @@ class TileScan {
     }
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t later_row = chosen[std::min(i + ahead, count - 1)]->row;
-      screen_dense<S, Fine>(bound, codes, threshold(), later_row, *chosen[i]);
+      screen_dense<S, Fine>(bound, codes, threshold(chosen[i]->row), later_row, *chosen[i]);
     }
   }
 

@@ -2,6 +2,7 @@
 
 // Seeded pools and queries for a search by the score, and the hits that scoring every row gives.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -26,13 +27,14 @@ struct ScoreCase {
   float copies = 0;     ///< The share of rows that are near copies of what the queries ask for.
   bool coarse = false;  ///< Whether weights take so few values that ties are common.
   std::uint64_t seed = 0;
+  std::size_t thread_rows = 0;  ///< How many rows in a run share a thread; 0 for no threads.
 
   std::string name() const {
     std::size_t rows = 0;
     for (const std::size_t size : segments) rows += size;
     return join("score search: ", rows, " x ", dimensions, " in ", segments.size(), ", ", queries,
                 " queries, k ", k, allowed < 1 ? ", masked" : "", copies > 0 ? ", copies" : "",
-                coarse ? ", ties" : "");
+                coarse ? ", ties" : "", thread_rows > 0 ? ", sources" : "");
   }
 };
 
@@ -58,6 +60,24 @@ inline void sample_vector(Random random, bool coarse, float scale, std::span<flo
   }
 }
 
+/// Threads come again further on. Some rows have no thread, and some threads no source.
+inline void sample_threads(const ScoreCase& test, Random random, EncodedRows& rows) {
+  std::vector<Thread> threads(2 + rows.size() / std::max<std::size_t>(2 * test.thread_rows, 20));
+  for (std::size_t t = 1; t < threads.size(); ++t) {
+    threads[t].key = t;
+    if (t % 16 == 0) continue;
+    threads[t].version = 1;
+    threads[t].source_terms =
+        std::make_shared<const TermVector>(sample_terms(random.at(t).at(7), 40, test.coarse));
+  }
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const Thread& thread = rows.threads.emplace_back(
+        threads[random.at(r / test.thread_rows).at(8).below(threads.size())]);
+    const float share = test.coarse || test.copies > 0 ? 1 : (1 + random.at(r).at(9).uniform()) / 2;
+    rows.source_shares.push_back(thread.source_terms ? share : 0);
+  }
+}
+
 /// Some have no terms, and some no vector.
 inline EncodedRows sample_rows(const ScoreCase& test, std::size_t count, Random random) {
   EncodedRows rows{.dense = Matrix<float>(count, test.dimensions)};
@@ -72,6 +92,7 @@ inline EncodedRows sample_rows(const ScoreCase& test, std::size_t count, Random 
     const float penalty = own.at(4).uniform();
     rows.biases["penalty"].push_back(-(test.coarse ? std::round(penalty) : penalty) / 4);
   }
+  if (test.thread_rows > 0) sample_threads(test, random, rows);
   return rows;
 }
 
@@ -89,6 +110,10 @@ inline Query sample_query(const ScoreCase& test, std::size_t number) {
                   query.dense);
   }
   if (number % 8 != 1 && number % 8 != 6) query.bias = "penalty";
+  if (number % 8 != 4) query.mix = number % 3 == 0 ? SourceMix{0.3F, 0.7F} : SourceMix{1, 0.1F};
+  // One query stops short of the rows' last dimensions, and one goes on past them.
+  if (number % 8 == 2) query.dense.resize(test.dimensions / 2);
+  if (number % 8 == 7) query.dense.resize(test.dimensions + 3, 1);
   return query;
 }
 
@@ -136,14 +161,17 @@ struct ScoreInputs {
 
 /// Small cases that reach every branch of a device's search.
 inline std::vector<ScoreCase> score_cases() {
-  return {{.segments = {1}},
-          {.segments = {700}, .dimensions = 0},
-          {.segments = {posting_tile_rows + 70}, .dimensions = 33, .seed = 1},
-          {.segments = {513, 1, 64, 2000, 63, 5}, .dimensions = 100, .allowed = 0.9F, .seed = 2},
-          {.segments = {3000, 512}, .dimensions = 3, .k = 40, .coarse = true, .seed = 3},
-          {.segments = {5000}, .k = 1, .allowed = 0.01F, .seed = 4},
-          {.segments = {6000, 300}, .allowed = 0.9F, .copies = 0.8F, .seed = 5},
-          {.segments = {900, 900}, .k = 1500, .queries = 3, .seed = 6}};
+  return {
+      {.segments = {1}},
+      {.segments = {700}, .dimensions = 0},
+      {.segments = {posting_tile_rows + 70}, .dimensions = 33, .seed = 1},
+      {.segments = {513, 1, 64, 2000, 63, 5}, .dimensions = 100, .allowed = 0.9F, .seed = 2},
+      {.segments = {3000, 512}, .dimensions = 3, .k = 40, .coarse = true, .seed = 3},
+      {.segments = {5000}, .k = 1, .allowed = 0.01F, .seed = 4},
+      {.segments = {6000, 300}, .allowed = 0.9F, .copies = 0.8F, .seed = 5},
+      {.segments = {900, 900}, .k = 1500, .queries = 3, .seed = 6},
+      {.segments = {7000, 130}, .dimensions = 20, .allowed = 0.9F, .seed = 7, .thread_rows = 50},
+      {.segments = {4000}, .copies = 0.5F, .coarse = true, .seed = 8, .thread_rows = 1}};
 }
 
 inline ScoreCase random_score_case(std::uint64_t seed) {
@@ -155,7 +183,8 @@ inline ScoreCase random_score_case(std::uint64_t seed) {
       .allowed = std::array{1.0F, 0.9F, 0.02F}[seed % 3],
       .copies = seed % 5 == 0 ? 0.3F : 0,
       .coarse = seed % 2 == 1,
-      .seed = seed};
+      .seed = seed,
+      .thread_rows = seed % 7 % 3 == 0 ? 0 : 1 + random.at(4).below(100)};
   for (std::size_t s = 0; s < test.segments.size(); ++s)
     test.segments[s] = 1 + random.at(3).at(s).below(3000 / test.segments.size());
   return test;

@@ -4,13 +4,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "topiccomment/models/scoring/embeddings.hpp"
 #include "topiccomment/models/scoring/parts/hub_penalty.hpp"
+#include "topiccomment/models/scoring/parts/substance.hpp"
 #include "topiccomment/models/scoring/parts/terms.hpp"
 #include "topiccomment/models/scoring/parts/topics.hpp"
+#include "topiccomment/models/scoring/source.hpp"
 #include "topiccomment/search/score_search.hpp"
 
 namespace topiccomment::detail {
@@ -19,7 +24,10 @@ template <FloatDevice D, ScorePart<D>... Parts>
 struct Encoder {
   /// For every scorer that the model offers.
   static EncodedRows comments(const ModelParts<D>& model, std::span<const Passage> passages) {
-    const std::vector<TokenizedText> texts = model.tokenize(passages);
+    return comments(model, model.tokenize(passages));
+  }
+
+  static EncodedRows comments(const ModelParts<D>& model, std::span<const TokenizedText> texts) {
     EncodedRows rows{std::vector<TermVector>(texts.size()), Matrix<float>(texts.size(), 0)};
     (Parts::encode_comments(model, texts, rows), ...);
     return rows;
@@ -40,7 +48,7 @@ struct Encoder {
 
 /// The parts of the score. A new one is a file in parts/, and its name here.
 template <FloatDevice D>
-using ScoreEncoder = Encoder<D, TermsPart, TopicsPart, HubPenaltyPart>;
+using ScoreEncoder = Encoder<D, TermsPart, TopicsPart, SubstancePart, HubPenaltyPart>;
 
 template <FloatDevice D>
 EncodedRows encode_comments(const ModelParts<D>& model, std::span<const Passage> comments) {
@@ -53,16 +61,66 @@ std::vector<Query> encode_articles(const ModelParts<D>& model, std::span<const P
   return ScoreEncoder<D>::articles(model, articles, scorer);
 }
 
-/// Comments as an index would store them, and so with the scores that it would give.
+/// Whole records, with their threads and vectors. `sources` is empty, or has each one's or null.
 template <FloatDevice D>
-ScoredRows store_comments(const ModelParts<D>& model, std::span<const Passage> comments,
+EncodedRows encode_comments(const ModelParts<D>& model, std::span<const Comment> comments,
+                            std::span<const std::shared_ptr<const SourceArticle>> sources = {}) {
+  std::vector<TokenizedText> texts = model.tokenize(passages_of(comments));
+  model.device.host_threads().for_tiles(sources.size(), texts_a_tile, [&](Tile tile) {
+    for (std::size_t i = tile.begin; i < tile.end; ++i) {
+      if (sources[i] && model.substance_first) sources[i]->quotable.discount(texts[i]);
+    }
+  });
+  EncodedRows rows = ScoreEncoder<D>::comments(model, texts);
+  add_embeddings(model, comments, texts, rows);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    rows.threads.push_back(sources[i] ? sources[i]->thread
+                                      : Thread{thread_key(comments[i].article_id)});
+    rows.source_shares.push_back(sources[i] ? substance(texts[i], rows.terms[i].size()) : 0);
+  }
+  return rows;
+}
+
+/// Whole records too, whose vectors have passed `require_vector`.
+template <FloatDevice D>
+std::vector<Query> encode_articles(const ModelParts<D>& model, std::span<const Article> articles,
+                                   Scorer scorer, QueryWeights weights = {}) {
+  std::vector<Query> queries = encode_articles(model, passages_of(articles), scorer);
+  for (std::size_t q = 0; scorer == Scorer::hybrid && q < queries.size(); ++q) {
+    queries[q].mix = source_mix(weights.source);
+    if (weights.vector == 0 || is_blank(articles[q].vector)) continue;
+    if (queries[q].dense.empty()) queries[q].dense.resize(model.topics->settings.topics);
+    add_embedding(articles[q].vector, weights.vector, model.mix.hub_penalty, queries[q]);
+  }
+  return queries;
+}
+
+/// Passages or comments as an index with no articles would store them, and so with its scores.
+template <FloatDevice D, std::ranges::contiguous_range Comments>
+ScoredRows store_comments(const ModelParts<D>& model, const Comments& all,
                           const Callbacks& callbacks = {}) {
+  const std::span comments(all);
   RowsBuilder builder;
   in_chunks("reading comments", comments.size(), callbacks,
             [&](std::size_t first, std::size_t count) {
               builder.add(encode_comments(model, comments.subspan(first, count)));
             });
   return std::move(builder).finish();
+}
+
+/// At most `most` of the model's articles, as the hybrid scorer's queries.
+template <FloatDevice D>
+std::vector<Query> sample_queries(const ModelParts<D>& model, std::size_t most) {
+  const ArticleSample& sample = model.articles;
+  const std::size_t count = std::min(most, sample.vectors.rows());
+  if (count == 0) return {};
+  std::vector<TermVector> terms = sample.terms.view().rows_of(0);
+  std::vector<Query> queries(count, {.bias = bias_name(Scorer::hybrid)});
+  for (std::size_t q = 0; q < count; ++q)
+    queries[q].terms = std::move(terms[q * terms.size() / count]);
+  if (const float factor = topic_factor(model, model.mix); factor != 0)
+    add_dense(queries, factor, evenly_spaced_rows(sample.vectors.view(), count));
+  return queries;
 }
 
 /// Whether the article has a vector, or a term that training saw more than once.
@@ -78,7 +136,8 @@ bool has_known_words(const ModelParts<D>& model, const Query& article) {
 template <FloatDevice D>
 float floor_score(const ModelParts<D>& model, Scorer scorer) {
   if (scorer == Scorer::lexical || !model.topics) return 0;
-  if (scorer == Scorer::hybrid) return -(1 + model.mix.hub_penalty) * (1 + model.mix.topic_weight);
+  if (scorer == Scorer::hybrid)
+    return -(1 + model.mix.hub_penalty) * (1 + model.mix.topic_weight + QueryWeights{}.vector);
   return -(1 + model.topic_hub_penalty) * std::pow(model.topics->longest_vector(), 2.0F) - 1;
 }
 

@@ -57,7 +57,8 @@ inline std::size_t clearly_best(const Matrix<double>& figures) {
 template <FloatDevice D>
 Mix fit_mix(const ModelParts<D>& model, const HeldOut& held_out, std::span<const Mix> mixes,
             const Callbacks& callbacks) {
-  const EncodedRows encoded = Encoder<D, TermsPart, TopicsPart>::comments(model, held_out.comments);
+  const EncodedRows encoded =
+      Encoder<D, TermsPart, TopicsPart, SubstancePart>::comments(model, held_out.comments);
   const Hubness hubness(model, encoded);
   report(callbacks, {"reading comments", encoded.size(), encoded.size()});
   RowsBuilder builder;

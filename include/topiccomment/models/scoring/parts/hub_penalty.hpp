@@ -19,7 +19,7 @@ struct Hubness {
         std::ranges::copy(topic_vector(rows, r), vectors.view().row(r));
       }
     });
-    by_topics = model.articles.topic_hubness(model.device, vectors.view());
+    by_topics = mean_of_nearest(model.device, model.articles.vectors, vectors.view());
   }
 
   /// Minus the hybrid scorer's penalty. `factor` is the `topic_factor` of `mix`.

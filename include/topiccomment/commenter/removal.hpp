@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topiccomment/index/index_contents.hpp"
+
+namespace topiccomment {
+
+/// What to take out of an index: whatever any of the lists names, spelt exactly.
+struct Removal {
+  std::vector<std::string> ids{};       ///< Of comments.
+  std::vector<std::string> articles{};  ///< Their ids. Each goes with all of its comments.
+  std::vector<std::string> authors{};   ///< All their comments go.
+};
+
+struct RemovalSummary {
+  std::size_t comments = 0;
+  std::size_t articles = 0;
+  Removal missing{};  ///< The entries that named nothing, each once.
+};
+
+namespace detail {
+
+using NameSet = std::set<std::string, std::less<>>;
+
+/// Adds the comments of the articles to `ids`, and returns the articles that have some.
+inline NameSet find_by_article(const PartList& comments, const std::vector<std::string>& articles,
+                               std::vector<std::string>& ids) {
+  std::set<std::uint64_t> threads;
+  for (const std::string& id : articles) threads.insert(thread_key(id));
+  threads.erase(no_thread);
+  const auto wanted = [&](std::uint64_t thread, std::uint64_t) { return threads.contains(thread); };
+  NameSet found;
+  for (std::size_t p = 0; !threads.empty() && p < comments.parts.size(); ++p) {
+    for (const std::size_t row : comments.parts[p].rows_of_threads(wanted)) {
+      const auto [columns, place] = comments.parts[p].comments.place(row);
+      ids.emplace_back(columns.id(place));
+      found.emplace(columns.article_id(place));
+    }
+  }
+  return found;
+}
+
+/// The same for authors, which takes reading every comment's.
+inline NameSet find_by_author(const PartList& comments, const std::vector<std::string>& authors,
+                              std::vector<std::string>& ids) {
+  NameSet wanted(authors.begin(), authors.end());
+  wanted.erase("");
+  NameSet found;
+  for (std::size_t p = 0; !wanted.empty() && p < comments.parts.size(); ++p) {
+    const IndexPart& part = comments.parts[p];
+    for (std::size_t row = 0; row < part.comments.rows(); ++row) {
+      const auto [columns, place] = part.comments.place(row);
+      const std::string_view author = columns.extra(Extra::author, place);
+      if (!wanted.contains(author) || !part.holds(row)) continue;
+      ids.emplace_back(columns.id(place));
+      found.emplace(author);
+    }
+    part.comments.release_pages();
+  }
+  return found;
+}
+
+/// Throws FileError.
+inline RemovalSummary remove_from(IndexContents& contents, const Removal& removal) {
+  std::vector<std::string> ids = removal.ids;
+  const NameSet articles = find_by_article(contents, removal.articles, ids);
+  const NameSet authors = find_by_author(contents, removal.authors, ids);
+  const auto missing = [](const std::vector<std::string>& names, const auto& is_held) {
+    std::vector<std::string> absent;
+    NameSet seen;
+    for (const std::string& name : names) {
+      if (!is_held(name) && seen.insert(name).second) absent.push_back(name);
+    }
+    return absent;
+  };
+  RemovalSummary summary;
+  summary.missing = {
+      missing(removal.ids, [&](const std::string& id) { return contents.find(id).has_value(); }),
+      missing(removal.articles,
+              [&](const std::string& id) {
+                return articles.contains(id) || contents.articles.find(id);
+              }),
+      missing(removal.authors, [&](const std::string& name) { return authors.contains(name); })};
+  summary.comments = contents.remove(ids);
+  summary.articles = contents.articles.remove(removal.articles);
+  return summary;
+}
+
+}  // namespace detail
+}  // namespace topiccomment

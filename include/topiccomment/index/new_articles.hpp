@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "topiccomment/index/stored_articles.hpp"
+
+namespace topiccomment::detail {
+
+/// The articles of one change to an index, in front of those that it has. Throws FileError.
+class NewArticles {
+ public:
+  explicit NewArticles(FileStore store, StoredArticles older = {})
+      : store_(std::move(store)), older_(std::move(older)) {}
+
+  /// Exports repeat an article beside each comment, and often only its title. So one that comes
+  /// again fills in what is known. An id that comes with two texts names neither, since its
+  /// comments could be either's.
+  void add(Article article) {
+    if (article.id.empty() || ambiguous_.contains(article.id)) return;
+    const std::optional<Article> given = find_new(article.id);
+    if (given && (differ(given->title, article.title) || differ(given->body, article.body))) {
+      ambiguous_.insert(article.id);
+      return;
+    }
+    if (given) {
+      fill_in(article, *given);
+      if (article == *given) return;
+    } else if (const auto older =
+                   article.body.empty() ? older_.article(article.id) : std::nullopt) {
+      fill_in(article, *older);
+    }
+    if (!article.title.empty() || !article.body.empty()) hold(std::move(article));
+  }
+
+  std::optional<Article> find(const std::string& id) const {
+    std::optional<Article> given = ambiguous_.contains(id) ? std::nullopt : find_new(id);
+    return given ? std::move(given) : older_.article(id);
+  }
+
+  /// Those that were added, all stored.
+  const StoredArticles& stored() {
+    flush();
+    stored_.remove(ambiguous_);
+    stored_.erase_removed(store_);
+    return stored_;
+  }
+
+  std::size_t ambiguous() const { return ambiguous_.size(); }
+
+ private:
+  static constexpr std::size_t most_pending_bytes = std::size_t{32} << 20;
+
+  static bool differ(const std::string& a, const std::string& b) {
+    return !a.empty() && !b.empty() && a != b;
+  }
+
+  static void fill_in(Article& article, const Article& known) {
+    for (const auto field : {&Article::title, &Article::body, &Article::url}) {
+      if ((article.*field).empty()) article.*field = known.*field;
+    }
+    if (article.vector.empty()) article.vector = known.vector;
+  }
+
+  std::optional<Article> find_new(const std::string& id) const {
+    const auto place = places_.find(id);
+    return place != places_.end() ? pending_[place->second] : stored_.article(id);
+  }
+
+  void hold(Article article) {
+    bytes_ += sizeof article + article.id.size() + article.title.size() + article.body.size() +
+              article.url.size() + sizeof(float) * article.vector.size();
+    const auto [place, is_new] = places_.try_emplace(article.id, pending_.size());
+    (is_new ? pending_.emplace_back() : pending_[place->second]) = std::move(article);
+    if (bytes_ >= most_pending_bytes) flush();
+  }
+
+  void flush() {
+    places_.clear();
+    bytes_ = 0;
+    stored_.add(std::exchange(pending_, {}), store_);
+  }
+
+  FileStore store_;
+  StoredArticles older_;
+  StoredArticles stored_;
+  std::vector<Article> pending_;
+  std::unordered_map<std::string, std::size_t> places_;  ///< In `pending_`.
+  std::size_t bytes_ = 0;
+  std::unordered_set<std::string> ambiguous_;
+};
+
+}  // namespace topiccomment::detail

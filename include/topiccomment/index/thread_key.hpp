@@ -1,0 +1,23 @@
+#pragma once
+
+// What stands for an article in the segments of its comments.
+
+#include <cstdint>
+#include <string_view>
+
+#include "topiccomment/core/score/query.hpp"
+#include "topiccomment/storage/checksum.hpp"
+#include "topiccomment/text/document.hpp"
+
+namespace topiccomment::detail {
+
+inline std::uint64_t thread_key(std::string_view article_id) {
+  return article_id.empty() ? no_thread : checksum(article_id) | 1;
+}
+
+/// Of its title and body, and never 0.
+inline std::uint64_t article_version(const Article& article) {
+  return checksum(std::as_bytes(std::span(article.body)), checksum(article.title)) | 1;
+}
+
+}  // namespace topiccomment::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+// The part of the hybrid score that comes from the article which a comment answers.
+
+#include <memory>
+
+#include "topiccomment/index/thread_key.hpp"
+#include "topiccomment/models/model.hpp"
+#include "topiccomment/text/quotes.hpp"
+
+namespace topiccomment::detail {
+
+/// An article, as the encoding of its comments needs it.
+struct SourceArticle {
+  template <FloatDevice D>
+  SourceArticle(const ModelParts<D>& model, const Article& article, const TokenizedText& text)
+      : thread{thread_key(article.id), article_version(article),
+               std::make_shared<const TermVector>(model.lexicon.source(text))},
+        quotable(text) {}
+
+  Thread thread;
+  Quotable quotable;
+};
+
+/// A comment gains `weight` times its source's likeness. Among good hits that likeness is a few
+/// times the comment's own score, so this multiple stands in for a source that is not known.
+/// Dividing every score by what that adds leaves such a comment with just its own score.
+inline SourceMix source_mix(float weight) {
+  constexpr float stand_in = 3;
+  const float whole = 1 + stand_in * weight;
+  return {1 / whole, weight / whole};
+}
+
+}  // namespace topiccomment::detail

@@ -2,10 +2,12 @@
 
 // The part of the hybrid score that comes from the article which a comment answers.
 
+#include <cmath>
+#include <cstddef>
 #include <memory>
 
 #include "topiccomment/index/thread_key.hpp"
-#include "topiccomment/models/model.hpp"
+#include "topiccomment/models/scoring/parts/substance.hpp"
 #include "topiccomment/text/quotes.hpp"
 
 namespace topiccomment::detail {
@@ -22,11 +24,17 @@ struct SourceArticle {
   Quotable quotable;
 };
 
+/// How much of its source's likeness a comment gains. The square keeps "Thanks!" from riding on the
+/// article that it thanks for.
+inline float source_share(const TokenizedText& comment, std::size_t terms) {
+  return std::pow(substance(comment, terms), 2.0F);
+}
+
 /// A comment gains `weight` times its source's likeness. Among good hits that likeness is a few
 /// times the comment's own score, so this multiple stands in for a source that is not known.
 /// Dividing every score by what that adds leaves such a comment with just its own score.
 inline SourceMix source_mix(float weight) {
-  constexpr float stand_in = 3;
+  constexpr float stand_in = 2.5F;
   const float whole = 1 + stand_in * weight;
   return {1 / whole, weight / whole};
 }

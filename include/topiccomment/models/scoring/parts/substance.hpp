@@ -8,12 +8,11 @@
 
 namespace topiccomment::detail {
 
-/// From near 0 to near 1, by a comment's number of different terms. A cosine favours a text of two
-/// words that both match, and an editor does not.
+/// Above 0 and below 1, by a comment's number of different terms: 0.45 for two, 0.89 for eight. A
+/// cosine favours a text of two words that both match, and an editor does not.
 inline float substance(const TokenizedText& comment, std::size_t terms) {
-  constexpr float half_way = 8;
-  const auto count = static_cast<float>(terms);
-  return std::sqrt((comment.borrowed || terms == 0 ? 0.25F : count) / (count + half_way));
+  const float count = comment.borrowed || terms == 0 ? 0.5F : static_cast<float>(terms);
+  return count / std::hypot(count, 4.0F);
 }
 
 /// Multiplies a comment's terms and vectors so far by its substance, under every scorer.

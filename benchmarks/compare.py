@@ -14,6 +14,7 @@ import pools
 import text_peers
 import timing
 from compare_hybrid import HybridComparison
+from compare_parts import PartsComparison
 from timing import BUILD, PROGRAM
 
 PARTS = [
@@ -27,6 +28,8 @@ PARTS = [
     "indexing",
     "hybrid",
     "hard_pools",
+    "sources",
+    "embedded",
     "lda",
     "minilm",
     "replies",
@@ -152,6 +155,12 @@ class Comparison:
 
     def hard_pools(self) -> None:
         HybridComparison(self.folder, self.model(), self.train, self.test).harder_pools()
+
+    def sources(self) -> None:
+        PartsComparison(self.folder, self.model(), self.train, self.test).sources()
+
+    def embedded(self) -> None:
+        PartsComparison(self.folder, self.model(), self.train, self.test).embedded()
 
     def lda(self) -> None:
         model = self.folder / "lda.safetensors"

@@ -83,12 +83,14 @@ void add_search(const tc::Matrix<float>& pool, const tc::Matrix<float>& queries)
   }
 }
 
-/// A million rows in `segments` segments, with a mask, and queries that have every part.
+/// A million rows in `segments` segments, with a mask and sources, and queries that have every
+/// part.
 tc::detail::ScoreInputs score_inputs(std::size_t segments) {
   const tc::detail::ScoreCase test{.segments = std::vector(segments, 1'000'000 / segments),
                                    .dimensions = paper_topics,
                                    .queries = 0,
-                                   .allowed = 0.99F};
+                                   .allowed = 0.99F,
+                                   .thread_rows = 27};
   tc::detail::ScoreInputs in(test);
   for (std::size_t q = 0; q < 256; ++q) in.queries.push_back(sample_query(test, 8 * q));
   return in;

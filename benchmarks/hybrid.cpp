@@ -12,11 +12,11 @@ constexpr std::size_t k = 10;
 void require_exact(const tc::Commenter& commenter, const std::string& folder,
                    std::span<const tc::Article> articles) {
   using namespace tc::detail;
-  const auto queries =
-      encode_articles(commenter.model().parts(), passages_of(articles), tc::Scorer::hybrid);
+  const auto queries = encode_articles(commenter.model().parts(), articles, tc::Scorer::hybrid);
   const Snapshot index(commenter.model().device(), StoredIndex(folder).contents);
   const SearchScope scope = index.scope({});
-  const auto found = commenter.suggest_each(articles, {.count = k});
+  const auto found = commenter.suggest_each(
+      articles, {.count = k, .max_per_article = k, .keep_near_copies = true});
   for (std::size_t a = 0; a < articles.size(); ++a) {
     std::vector<tc::Hit> all;
     std::size_t first_row = 0;
@@ -35,7 +35,11 @@ void require_exact(const tc::Commenter& commenter, const std::string& folder,
       tc::Comment comment = index.read({&all[i], 1}, false).comment;
       if (repeats.is_first(comment.text)) best.push_back({std::move(comment), all[i].score});
     }
-    require(found[a].hits == best, "the hits of article ", a, " are not the best");
+    const auto same = [](const tc::Suggestion& one, const tc::Suggestion& other) {
+      return one.id == other.id && one.score == other.score;
+    };
+    require(std::ranges::equal(found[a].hits, best, same), "the hits of article ", a,
+            " are not the best");
   }
 }
 

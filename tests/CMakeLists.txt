@@ -72,6 +72,8 @@ add_executable(
   commenter/commenter_test.cpp
   commenter/recall_test.cpp
   commenter/updates_test.cpp
+  commenter/sources_test.cpp
+  commenter/vectors_test.cpp
   commenter/erasing_test.cpp
   commenter/writers_test.cpp
   commenter/reindex_test.cpp
@@ -90,7 +92,7 @@ set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 set_source_files_properties(support/allocations.cpp support/disk_faults.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
             files records commenter reply_network replies checkpoints teams tables updates concurrency
-            crashes shards index markup exports)
+            crashes shards sources vectors index markup exports)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_exports cli/test_exports.py topiccomment_cli)

@@ -152,10 +152,10 @@ TEST_CASE_METHOD(Site, "many segments answer as one does, less their removals", 
   auto expected = whole.suggest(articles[0], {.count = 300});
   {
     IndexFolderWriter folder(scratch / "index", fingerprint(whole.model()));
-    SegmentBuilder<Cpu> builder(whole.model(), folder.store(), 5000);
+    SegmentBuilder<Cpu> builder(whole.model(), folder.store(), {}, 5000);
     for (const tc::Comment& comment : comments) builder.add(comment);
     CHECK_FAILS(tc::InputError, "'3' is used twice", builder.add({"3", "in a closed segment"}));
-    folder.contents = builder.take_segments();
+    folder.contents = builder.take_contents();
     folder.contents.remove(std::array{"7"});
     folder.commit();
   }

@@ -1,26 +1,20 @@
 // Updates and filters, beside a plain list that does everything the slow way.
 
-#include <map>
+#include <iterator>
 #include <random>
 #include <set>
+#include <sstream>
 
 #include "support/formats.hpp"
 #include "support/planted.hpp"
 #include "support/scratch.hpp"
+#include "support/suggestions.hpp"
 #include "support/test.hpp"
 #include "topiccomment/commenter/commenter.hpp"
 
 namespace {
 
-using Ids = std::vector<std::string>;
-
 tc::Date day(std::size_t number) { return tc::Date(std::chrono::days(20'000 + number)); }
-
-Ids ids_of(const tc::Suggestions& found) {
-  Ids ids;
-  for (const auto& hit : found) ids.push_back(hit.id);
-  return ids;
-}
 
 class Dice {
  public:
@@ -49,6 +43,7 @@ class Dice {
     filter.exclude_own = one_in(3);
     if (one_in(3)) filter.predicate = [](const tc::Comment& c) { return c.generated; };
     if (one_in(3)) made.max_per_article = 1 + below(2);
+    made.keep_near_copies = one_in(3);
     return made;
   }
 
@@ -69,19 +64,42 @@ bool passes(const tc::Suggestion& hit, const tc::Article& article, const tc::Fil
          (!filter.predicate || filter.predicate(hit));
 }
 
-/// Scores every comment, and then filters.
+bool are_near_copies(const std::string& a, const std::string& b) {
+  const auto words = [](const std::string& text) {
+    std::istringstream stream(text);
+    return std::set(std::istream_iterator<std::string>(stream), {});
+  };
+  const std::size_t either = words(a + b).size();
+  const std::size_t both = words(a).size() + words(b).size() - either;
+  return 4 * both >= 3 * std::max(words(a).size(), words(b).size());
+}
+
+/// Scores every comment, filters, and then takes the best that is left again and again.
 tc::Suggestions plain_suggestions(const tc::Commenter& commenter, std::span<const tc::Comment> all,
                                   const tc::Article& article, const tc::SuggestOptions& options) {
+  std::vector<tc::Suggestion> left = rank(commenter.model(), article, all, {options.scorer}).hits;
+  std::erase_if(left, [&](const tc::Suggestion& hit) {
+    return (options.scorer == tc::Scorer::lexical && hit.score == 0) ||
+           !passes(hit, article, options.filter);
+  });
   tc::Suggestions kept;
-  std::set<std::string> texts;
-  std::map<std::string, std::size_t> sources;
-  for (const auto& hit : rank(commenter.model(), article, all, {options.scorer})) {
-    if (options.scorer == tc::Scorer::lexical && hit.score == 0) continue;
-    if (kept.hits.size() == options.count || !passes(hit, article, options.filter)) continue;
-    if (!hit.article_id.empty() && sources[hit.article_id] == options.max_per_article) continue;
-    if (!texts.insert(hit.text).second) continue;
-    ++sources[hit.article_id];
-    kept.hits.push_back(hit);
+  const auto listed = [&](const tc::Suggestion& hit) -> std::size_t {
+    return hit.article_id.empty() ? 0
+                                  : static_cast<std::size_t>(std::ranges::count(
+                                        kept.hits, hit.article_id, &tc::Comment::article_id));
+  };
+  const auto priority = [&](const tc::Suggestion& hit) {
+    if (options.max_per_article) return hit.score;
+    return hit.score - std::abs(hit.score) * (1 - std::pow(0.9F, static_cast<float>(listed(hit))));
+  };
+  while (kept.hits.size() < options.count && !left.empty()) {
+    const auto best = std::ranges::max_element(left, {}, priority);
+    const bool repeats = std::ranges::any_of(kept.hits, [&](const tc::Suggestion& hit) {
+      return hit.text == best->text ||
+             (!options.keep_near_copies && are_near_copies(hit.text, best->text));
+    });
+    if (!repeats && listed(*best) != options.max_per_article) kept.hits.push_back(*best);
+    left.erase(best);
   }
   return kept;
 }
@@ -155,14 +173,17 @@ TEST_CASE("a block list finds words in any form, and not inside others", "[updat
   CHECK_FAILS(tc::ArgumentError, "holds no word", tc::detail::BlockList({}, Ids{"..."}));
 }
 
-TEST_CASE("diversity passes over near copies, and starts with the best", "[updates]") {
+TEST_CASE("near copies come once, and diversity passes over those that are kept", "[updates]") {
   const tc::Commenter commenter(stored_model(), std::vector<tc::Comment>{{"best", "a1 a2 a3 a4"},
                                                                          {"near", "a1 a2 a3 a4 a5"},
                                                                          {"other", "b1 b2 b3"},
                                                                          {"unrelated", "f1 f2"}});
   const tc::Article article{.title = "a1 a2 a3 a4 b1 b2"};
-  CHECK(ids_of(commenter.suggest(article, {.count = 2})) == Ids{"best", "near"});
-  CHECK(ids_of(commenter.suggest(article, {.count = 2, .diversity = 0.4F})) ==
+  CHECK(ids_of(commenter.suggest(article, {.count = 2})) == Ids{"best", "other"});
+  CHECK(ids_of(commenter.suggest(article, {.count = 2, .keep_near_copies = true})) ==
+        Ids{"best", "near"});
+  CHECK(ids_of(commenter.suggest(article,
+                                 {.count = 2, .diversity = 0.4F, .keep_near_copies = true})) ==
         Ids{"best", "other"});
   CHECK_FAILS(tc::ArgumentError, "from 0 to 1", commenter.suggest(article, {.diversity = NAN}));
   CHECK_FAILS(tc::ArgumentError, "limit of 1000000",

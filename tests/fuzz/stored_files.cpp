@@ -84,11 +84,13 @@ void read_index(const std::string& input) {
   const tc::detail::Snapshot snapshot(model.device(), contents);
   const tc::SuggestOptions options{.filter = {.tags = {"x"}}, .diversity = 0.5F};
   for (const tc::Scorer scorer : model.scorers()) {
-    tc::detail::Selection(model.parts(), snapshot, options).run({&article, 1}, [&](auto articles) {
-      return encode_articles(model.parts(), tc::detail::passages_of(articles), scorer);
-    });
+    tc::detail::CoverageCheck coverage;
+    suggest_each(model, snapshot, coverage, {&article, 1}, options, 1,
+                 [&](std::span<const tc::Article> articles) {
+                   return encode_articles(model.parts(), articles, scorer);
+                 });
   }
-  contents.remove(std::array{"1", "2"});
+  remove_from(contents, {.ids = {"1", "2"}, .articles = {"q"}, .authors = {"x"}});
   snapshot.scope({.distinct = true});
   contents.erase_removed(tc::detail::keep_in_memory);
   contents.compact(tc::detail::keep_in_memory);

@@ -11,12 +11,12 @@ namespace {
 using CpuSnapshot = Snapshot<tc::Cpu<float>>;
 
 /// Odd rows have a tag.
-IndexPart part_of(const EncodedRows& encoded, const std::vector<std::string>& texts = {}) {
+IndexPart part_of(const EncodedRows& encoded) {
   SegmentRows rows(keep_in_memory);
   rows.scored.add(encoded);
   for (std::size_t r = 0; r < encoded.size(); ++r) {
     rows.add({.id = std::to_string(r),
-              .text = texts.empty() ? std::to_string(r) : texts[r],
+              .text = std::to_string(r),
               .tags = std::vector<std::string>(r % 2, "odd")});
   }
   ThreadPool caller(1);
@@ -24,7 +24,7 @@ IndexPart part_of(const EncodedRows& encoded, const std::vector<std::string>& te
 }
 
 EncodedRows named_rows(std::size_t count, std::uint64_t seed) {
-  EncodedRows rows = sample_rows({.segments = {}}, count, tc::Random(seed));
+  EncodedRows rows = sample_rows({.segments = {}, .thread_rows = 5}, count, tc::Random(seed));
   rows.dense_parts = {{"first", 3}, {"second", 7}};
   return rows;
 }
@@ -41,7 +41,7 @@ std::vector<std::size_t> allowed_by(const MaskedRows& part) {
 
 TEST_CASE("an index keeps parts of any name, and merges only like ones", "[index]") {
   const EncodedRows rows = named_rows(700, 1);
-  IndexContents contents{{part_of(rows), part_of(named_rows(90, 2))}};
+  IndexContents contents{{{part_of(rows), part_of(named_rows(90, 2))}}};
   contents.parts[0].removed = {5};
   const std::array queries{sample_query({.segments = {}}, 0)};
   const auto scores = [&] {
@@ -70,7 +70,7 @@ TEST_CASE("an index keeps parts of any name, and merges only like ones", "[index
 }
 
 TEST_CASE("a mask is made once, and again only for a segment whose removals change", "[index]") {
-  IndexContents contents{{part_of(named_rows(6, 1)), part_of(named_rows(6, 2))}};
+  IndexContents contents{{{part_of(named_rows(6, 1)), part_of(named_rows(6, 2))}}};
   contents.parts[1].removed = {1};
   const RowFilter odd{.tags = {"ODD"}};
   const CpuSnapshot first(tc::Cpu<float>(), contents);
@@ -87,13 +87,15 @@ TEST_CASE("a mask is made once, and again only for a segment whose removals chan
   CHECK(allowed_by(first.scope(odd)[1]) == std::vector<std::size_t>{3, 5});
 }
 
-TEST_CASE("of rows with one wording and one score, the first that passes stays", "[index]") {
+TEST_CASE("of rows with one thread, the same terms and one score, the first that passes stays",
+          "[index]") {
   EncodedRows rows{std::vector<TermVector>(7, {{1, 1}}), tc::Matrix<float>(7, 0)};
   rows.terms[6] = {{2, 1}};
-  IndexPart part = part_of(rows, {"a b", "A  b", "ab", "a b", "b!", "b!", "a b"});
+  rows.threads = {{1}, {1}, {1}, {1}, {2}, {2}, {1}};
+  IndexPart part = part_of(rows);
   const auto distinct = [&](std::vector<std::size_t> removed, std::vector<std::string> tags) {
     part.removed = std::move(removed);
-    const CpuSnapshot snapshot(tc::Cpu<float>(), IndexContents{{part}});
+    const CpuSnapshot snapshot(tc::Cpu<float>(), IndexContents{{{part}}});
     return allowed_by(snapshot.scope({.tags = std::move(tags), .distinct = true})[0]);
   };
   CHECK(distinct({}, {}) == std::vector<std::size_t>{0, 4, 6});
@@ -104,15 +106,18 @@ TEST_CASE("of rows with one wording and one score, the first that passes stays",
 TEST_CASE("arrays of the score that would be read out of bounds are noticed", "[index]") {
   const ScoredRows good = part_of(named_rows(900, 1)).segment->scored_rows();
   const auto holds = [](const ScoredRows& stored) {
-    return is_consistent(stored.rows) && is_consistent(stored.screens, stored.rows);
+    return is_consistent(stored.rows) && is_consistent(stored.screens, stored.rows) &&
+           is_consistent(stored.threads, stored.rows);
   };
   REQUIRE(holds(good));
   ScoredRows cut = good;
-  for_each_array(cut.rows, cut.screens, [&](std::string_view name, auto& array) {
+  const auto shorten = [&](std::string_view name, auto& array) {
     if (name == "terms.tile_starts") return;  // any number of lists may count as long
     INFO(name);
     --array.rows;
     CHECK_FALSE(holds(cut));
     ++array.rows;
-  });
+  };
+  for_each_array(cut.rows, cut.screens, shorten);
+  for_each_array(cut.threads, shorten);
 }

@@ -17,16 +17,25 @@ ScoredRows stored_rows(const EncodedRows& rows) {
 
 /// From the definition, in double.
 double defined_score(const EncodedRows& rows, const Query& query, std::size_t r) {
-  double score = 0;
-  for (const WeightedTerm& a : query.terms) {
-    for (const WeightedTerm& b : rows.terms[r]) score += a.key == b.key ? a.weight * b.weight : 0;
-  }
+  const auto product = [&](const TermVector& terms, float levels) {
+    double sum = 0;
+    for (const WeightedTerm& a : query.terms) {
+      for (const WeightedTerm& b : terms)
+        sum += a.key == b.key ? a.weight * std::round(b.weight * levels) / levels : 0;
+    }
+    return sum;
+  };
+  double score = product(rows.terms[r], full_weight);
   const auto vector = rows.dense.view().slice(r, 1).elements();
   const bool by_vector =
       !query.dense.empty() && std::ranges::any_of(vector, [](float value) { return value != 0; });
   if (score == 0 && !by_vector) return static_cast<double>(no_match);
-  for (std::size_t d = 0; d < query.dense.size(); ++d) score += query.dense[d] * vector[d];
-  return score + (query.bias.empty() ? 0 : rows.biases.at(query.bias)[r]);
+  for (std::size_t d = 0; d < std::min(query.dense.size(), vector.size()); ++d)
+    score += query.dense[d] * vector[d];
+  score += query.bias.empty() ? 0 : rows.biases.at(query.bias)[r];
+  if (rows.source_shares[r] == 0) return score;
+  const double source = product(*rows.threads[r].source_terms, full_source_weight);
+  return query.mix.own * score + query.mix.source * rows.source_shares[r] * source;
 }
 
 void check_exact_everywhere(const ScoreInputs& in) {
@@ -42,7 +51,7 @@ void check_exact_everywhere(const ScoreInputs& in) {
 }  // namespace
 
 TEST_CASE("stored rows score as the sum is defined", "[search]") {
-  const ScoreCase test{.segments = {}, .dimensions = 21};
+  const ScoreCase test{.segments = {}, .dimensions = 21, .thread_rows = 3};
   const EncodedRows rows = sample_rows(test, 400, tc::Random(1));
   const ScoredRows stored = stored_rows(rows);
   for (std::size_t q = 0; q < 8; ++q) {
@@ -58,15 +67,17 @@ TEST_CASE("stored rows score as the sum is defined", "[search]") {
 }
 
 TEST_CASE("a row's score has the same bits whatever is stored with it", "[search]") {
-  const ScoreCase test{.segments = {}};
+  const ScoreCase test{.segments = {}, .thread_rows = 9};
   const ScoredRows all = stored_rows(sample_rows(test, 900, tc::Random(2)));
   RowsBuilder builder;
-  for (std::size_t row = 0; row < all.size(); row += 7) builder.add(all, row);
+  std::vector<std::size_t> chosen;
+  for (std::size_t row = 0; row < all.size(); row += 7) chosen.push_back(row);
+  builder.add(all, chosen);
   const ScoredRows some = std::move(builder).finish();
   for (std::size_t q = 0; q < 8; ++q) {
     std::vector<float> expected;
     const std::vector<float> scores = score_all(all, sample_query(test, q));
-    for (std::size_t row = 0; row < all.size(); row += 7) expected.push_back(scores[row]);
+    for (const std::size_t row : chosen) expected.push_back(scores[row]);
     CHECK(score_all(some, sample_query(test, q)) == expected);
   }
 }

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <string>
 
-#include "topiccomment/index/thread_key.hpp"
+#include "topiccomment/storage/checksum.hpp"
 #include "topiccomment/text/tokenizer.hpp"
 #include "topiccomment/text/user_vectors.hpp"
 
@@ -27,8 +27,9 @@ inline std::string checksum_id(const Comment& comment) {
 /// An id for an article that has none: a checksum of its url, or else of its title and body.
 template <std::same_as<Article> A>  // so that a call with braces means a comment
 std::string checksum_id(const A& article) {
-  return detail::hexadecimal(article.url.empty() ? detail::article_version(article)
-                                                 : detail::checksum(article.url));
+  const std::string identity =
+      article.url.empty() ? article.title + '\0' + article.body : article.url;
+  return detail::hexadecimal(detail::checksum(identity));
 }
 
 /// Whether its id is that checksum, or will be. Such a comment may come twice, and is held once.

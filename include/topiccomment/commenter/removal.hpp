@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "topiccomment/index/index_contents.hpp"
+#include "topiccomment/text/thread_key.hpp"
 
 namespace topiccomment {
 

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "topiccomment/index/term_index_file.hpp"
-#include "topiccomment/index/thread_key.hpp"
 #include "topiccomment/search/rows_builder.hpp"
+#include "topiccomment/text/thread_key.hpp"
 
 namespace topiccomment::detail {
 

@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <memory>
 
-#include "topiccomment/index/thread_key.hpp"
 #include "topiccomment/models/scoring/parts/substance.hpp"
 #include "topiccomment/text/quotes.hpp"
+#include "topiccomment/text/thread_key.hpp"
 
 namespace topiccomment::detail {
 

@@ -6,18 +6,17 @@
 #include <string_view>
 
 #include "topiccomment/core/score/query.hpp"
-#include "topiccomment/storage/checksum.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment::detail {
 
 inline std::uint64_t thread_key(std::string_view article_id) {
-  return article_id.empty() ? no_thread : checksum(article_id) | 1;
+  return article_id.empty() ? no_thread : term_key(article_id) | 1;
 }
 
 /// Of its title and body, and never 0.
 inline std::uint64_t article_version(const Article& article) {
-  return checksum(std::as_bytes(std::span(article.body)), checksum(article.title)) | 1;
+  return (3 * term_key(article.title) + term_key(article.body)) | 1;
 }
 
 }  // namespace topiccomment::detail

@@ -13,6 +13,7 @@ std::string flag_for(const topiccomment::Option& option) {
       {"ReadOptions::encoding", "--encoding"},
       {"ReadOptions::fields", "--field"},
       {"ReadOptions::format", "--input-format"},
+      {"ReadOptions::keep", "--keep"},
       {"ReadOptions::quotes = false", "--no-quotes"},
       {"ReplaceOptions::force = true", "--force"},
       {"ReplyOptions::decoding", "--decoding"},

@@ -67,6 +67,7 @@ add_executable(
   io/records_test.cpp
   io/readers/files_test.cpp
   io/readers/json_test.cpp
+  io/readers/sources_test.cpp
   io/readers/tables_test.cpp
   io/readers/xml_test.cpp
   commenter/commenter_test.cpp

@@ -22,6 +22,7 @@ void read_as(const std::vector<std::string>& names, const std::string& input) {
                           .on_withheld = [](const tc::Comment&) {}};
   if ((choice & 64) != 0) options.on_bad_record = [](const tc::InputError&) {};
   if ((choice & 128) != 0) options.fields = {{"text", "content.0.rendered"}, {"title", ""}};
+  if ((choice & 1) != 0) options.keep = {"likes", "votes=score", "author.name", "comment_parent"};
   std::istringstream stream(input.substr(1));
   tc::CorpusBuilder corpus;
   const auto take = [&](const tc::Record& record) {

@@ -31,7 +31,8 @@ TEST_CASE("each form of record is read", "[records]") {
         Records{{"a",
                  false,
                  tc::Article{"T", "B", "a"},
-                 {{"x", "1", false, "a"}, {"a#2", "2", false, "a"}}},
+                 {{"x", "1", false, "a"}, {"a#2", "2", false, "a"}},
+                 true},
                 {"9007199254740993", true, {}, {{"9007199254740993", "c", true, "a"}}},
                 {"3", false, tc::Article{"", "p", turn}, {{"3", "r", false, turn}}},
                 {"4", false, tc::Article{"1984", "a body"}, {}}});

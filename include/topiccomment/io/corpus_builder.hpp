@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -15,7 +17,8 @@ class CorpusBuilder {
   CorpusBuilder() = default;
   CorpusBuilder(CorpusBuilder&&) = default;  // a copy's names would point into this one
   CorpusBuilder& operator=(CorpusBuilder&&) = default;
-  /// An article with the id and the text of an earlier one is that article.
+  /// An article with the id and the text of an earlier one is that article, and gives it any
+  /// links, url and vector that it lacks.
   void add(Record record) {
     Name name;
     if (record.article) {
@@ -24,6 +27,8 @@ class CorpusBuilder {
       if (name.article == next) {
         names_.push_back(name);
         corpus_.articles.push_back(std::move(*record.article));
+      } else if (Article* earlier = held(name)) {
+        merge(std::move(*record.article), *earlier);
       }
     }
     for (Comment& comment : record.comments) {
@@ -61,6 +66,22 @@ class CorpusBuilder {
       return use == nullptr || use->second.shared ? '\n' + std::to_string(article) : use->first;
     }
   };
+
+  /// Null if it is in another rank's share.
+  Article* held(const Name& name) {
+    const auto found = std::ranges::lower_bound(names_, name.article, {}, &Name::article);
+    if (found == names_.end() || found->article != name.article) return nullptr;
+    return &corpus_.articles[static_cast<std::size_t>(found - names_.begin())];
+  }
+
+  static void merge(Article again, Article& earlier) {
+    if (earlier.url.empty()) earlier.url = std::move(again.url);
+    if (earlier.vector.empty()) earlier.vector = std::move(again.vector);
+    std::set<std::string> known(earlier.linked.begin(), earlier.linked.end());
+    for (std::string& id : again.linked) {
+      if (known.insert(id).second) earlier.linked.push_back(std::move(id));
+    }
+  }
 
   Name meet(const Article& article) {
     if (article.id.empty()) return {articles_++};

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "topiccomment/core/error.hpp"
 #include "topiccomment/text/document.hpp"
@@ -48,7 +52,23 @@ struct ReadOptions {
   /// Called before the reader may wait for more input, so that a server can answer what it has.
   std::function<void()> on_wait{};
   std::function<void(std::size_t bytes)> on_read{};
+
+  /// More fields of each comment, for Comment::fields: "likes", a nested one such as "user.karma",
+  /// or "votes=score" for one under a new name. None may have a reserved name.
+  std::vector<std::string> keep{};
+  /// Gives an id to an article that has comments inside it but no id, before they take that as
+  /// their article_id. For an index, pass `checksum_id`.
+  std::function<std::string(const Article&)> name_article{};
 };
+
+/// Whether a suggestion in JSON has a use of its own for the name, so that no kept field can have
+/// it.
+inline bool is_reserved_name(std::string_view name) {
+  constexpr std::array<std::string_view, 13> reserved{
+      "id",     "score", "text", "generated", "article_id", "article_title", "article_url",
+      "author", "url",   "tags", "date",      "why",        "vector"};
+  return std::ranges::find(reserved, name) != reserved.end();
+}
 
 namespace detail {
 

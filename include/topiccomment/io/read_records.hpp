@@ -71,7 +71,7 @@ std::size_t read_path(const Path& path, const Take& take, ReadState& state) {
 /// Reads several inputs as one: positions run on, and each kind of warning comes once, at `finish`.
 class Reading {
  public:
-  /// Throws ArgumentError for an unknown field.
+  /// Throws ArgumentError for an unknown field, or one that cannot be kept.
   explicit Reading(const ReadOptions& options = {}) : state_(options) {}
 
   /// Calls `take` with each record. An InputError that it throws gets the record's place, and

@@ -61,7 +61,7 @@ TEST_CASE("a Reddit dump needs no names", "[exports]") {
          {"id": "k", "link_id": "t3_a", "body": "&gt; `a &lt; b` <b>x</b>", "created_utc": "1711324800", "subreddit": "Bread", "replies": "", "approved": false}
          {"id": "l", "link_id": "t3_a", "body": "[deleted]"})",
       "RC_2024-03");
-  CHECK(read.articles == ArticleList{{"Q & A", "", "a"}});
+  CHECK(read.articles == ArticleList{{"Q & A", "", "a", "a b c d e f g h"}});
   CHECK(read.comments ==
         CommentList{{"k", "> `a < b` <b>x</b>", false, "a", false, {"Bread"}, lady_day}});
   CHECK(read.warnings == Lines{"skipped as deleted: 1, at RC_2024-03:3"});

@@ -78,7 +78,7 @@ TEST_CASE("a Disqus export gives its threads and the posts that readers can see"
   const ReadBack read(R"(<disqus xmlns:dsq="http://disqus.com/disqus-internals">
     <category dsq:id="1"><title>General</title></category>
     <thread dsq:id="7"><title>Crust</title><message/><isDeleted>false</isDeleted></thread>
-    <thread dsq:id="8"><title>Gone</title><isDeleted>true</isDeleted></thread>
+    <thread dsq:id="8"><title>Gone</title><isDeleted>True</isDeleted></thread>
     <post dsq:id="1"><id>wp_id=5</id><message>
       <![CDATA[<p>Steam it.</p>]]></message><createdAt>2024-03-25T00:00:00Z</createdAt>
       <isSpam>false</isSpam><author><email>a@example.com</email></author>

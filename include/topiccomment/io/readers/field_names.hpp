@@ -32,6 +32,21 @@ inline bool is_moderation_field(std::string_view field) {
          field == "type" || field == "hidden";
 }
 
+/// Sites have many names for these two, and often give several. Here the most telling come first.
+inline constexpr const char* author_names =
+    "authorname author commentauthor authordisplayname displayname nickname nick username by user "
+    "owner";
+inline constexpr const char* url_names = "htmlurl url permalink link canonicalurl";
+
+inline bool is_attribution_field(std::string_view field) {
+  return field == "author" || field == "url";
+}
+
+/// Whether it is a field of ours that a record can have only once.
+inline bool has_one_name(std::string_view field) {
+  return !field.empty() && !is_moderation_field(field) && !is_attribution_field(field);
+}
+
 /// Settles which of our fields a name in the input stands for.
 class FieldNames {
  public:
@@ -78,13 +93,15 @@ class FieldNames {
   Names take_unseen() { return std::exchange(unseen_, {}); }
 
  private:
-  static constexpr std::array ours{"id",       "article_id", "title",    "body",    "text",
-                                   "comments", "prompt",     "response", "replies", "generated",
-                                   "tags",     "date",       "verbatim", "spam",    "deleted",
-                                   "approved", "status",     "type",     "hidden",  "links"};
+  static constexpr std::array ours{
+      "id",      "article_id", "title",  "body",  "text",     "comments", "prompt",  "response",
+      "replies", "generated",  "tags",   "date",  "verbatim", "spam",     "deleted", "approved",
+      "status",  "type",       "hidden", "links", "author",   "url",      "vector",  "linked"};
   /// Each field with its other spellings.
   static constexpr std::array other_names{
       std::pair{"tags", "tag"},
+      std::pair{"author", author_names},
+      std::pair{"url", url_names},
       std::pair{"spam", "isspam"},
       std::pair{"deleted", "isdeleted deletedat removed isremoved dead"},
       std::pair{"hidden", "ishidden private isprivate pending ispending isminimized"},

@@ -21,19 +21,23 @@
 
 namespace topiccomment::detail {
 
+/// The value of an object's field, in any spelling, or of a list's position.
+inline Json* member(Json& object, std::string_view name) {
+  if (!object.is_structured()) return nullptr;
+  const std::string wanted = field_spelling(name);
+  for (const auto& item : object.items()) {
+    if (field_spelling(item.key()) == wanted) return &item.value();
+  }
+  return nullptr;
+}
+
 /// The value at a path such as "content.rendered" or "versions.0.text", or the null on the way.
 inline Json* value_at(Json& object, std::string_view path) {
   Json* value = &object;
   for (std::size_t start = 0, end = 0; start <= path.size() && !value->is_null(); start = end + 1) {
     end = std::min(path.find('.', start), path.size());
-    const std::string step = field_spelling(path.substr(start, end - start));
-    if (!value->is_structured()) return nullptr;
-    Json* inner = nullptr;
-    for (const auto& item : value->items()) {
-      if (inner == nullptr && field_spelling(item.key()) == step) inner = &item.value();
-    }
-    if (inner == nullptr) return nullptr;
-    value = inner;
+    value = member(*value, path.substr(start, end - start));
+    if (value == nullptr) break;
   }
   return value;
 }
@@ -55,6 +59,15 @@ class Fields {
     return found == values_.end() ? nullptr : found->second;
   }
 
+  void drop(const std::string& field) { values_.erase(field); }
+
+  /// The values under all the names for "author", or for "url", the most telling first.
+  std::vector<Json*> candidates(std::string_view field) const {
+    std::vector<Json*> values;
+    for (const auto& entry : field == "author" ? authors_ : urls_) values.push_back(entry.second);
+    return values;
+  }
+
   /// Why the site does not show it, if its fields say so.
   SkipReason skip_reason() const { return skip_reason_; }
 
@@ -72,16 +85,26 @@ class Fields {
 
   /// An id, or "", and whether it is a number.
   std::pair<std::string, bool> id(const char* field = "id") const {
-    const Json* value = find(field);
-    if (value == nullptr || !value->is_number_float())
-      return {text(field), value != nullptr && value->is_number()};
-    // pandas writes 17 as 17.0 in a column that has gaps. From 2^53 on, it has lost digits.
-    const double number = value->get<double>();
-    if (number != std::floor(number) || std::abs(number) >= 0x1p53) {
-      lines_.fail("the ", field,
-                  " is a fraction or too large a number to keep exactly; put it in quotes");
+    Json* value = find(field);
+    return {as_id(value, field), value != nullptr && value->is_number()};
+  }
+
+  /// A list of ids, one id, or a text that spells a list. Any other value gives none.
+  std::vector<std::string> ids(const char* field) const {
+    std::vector<std::string> all;
+    const auto add = [&](std::string_view one) {
+      if (!one.empty()) all.emplace_back(one);
+    };
+    Json* value = find(field);
+    if (value == nullptr) return all;
+    if (value->is_string()) {
+      split_tags(text(field), [&](std::string_view one) { add(trimmed(one)); });
+    } else if (value->is_number() || value->is_array()) {
+      for (Json& item : *value) {
+        if (item.is_string() || item.is_number()) add(as_id(&item, field));
+      }
     }
-    return {std::to_string(static_cast<std::int64_t>(number)), true};
+    return all;
   }
 
   /// A list, or one text that spells a list.
@@ -121,8 +144,25 @@ class Fields {
       const std::string word = value.is_string() ? value.get<std::string>() : dumped(value);
       skip_reason_ = detail::skip_reason(field, word);
     }
+    if (is_attribution_field(field)) {
+      const std::string order =
+          std::string(" ") + (field == "author" ? author_names : url_names) + ' ';
+      const std::size_t place = order.find(' ' + field_spelling(name) + ' ');
+      (field == "author" ? authors_ : urls_).emplace(place, &value);
+    }
     // Of "id" and "_id", the exact name counts.
     if (!field.empty() && (!values_.contains(field) || name == field)) values_[field] = &value;
+  }
+
+  std::string as_id(Json* value, const char* field) const {
+    if (value == nullptr || !value->is_number_float()) return as_text(value, field);
+    // pandas writes 17 as 17.0 in a column that has gaps. From 2^53 on, it has lost digits.
+    const double number = value->get<double>();
+    if (number != std::floor(number) || std::abs(number) >= 0x1p53) {
+      lines_.fail("the ", field,
+                  " is a fraction or too large a number to keep exactly; put it in quotes");
+    }
+    return std::to_string(static_cast<std::int64_t>(number));
   }
 
   std::string as_text(Json* value, const char* field) const {
@@ -140,6 +180,8 @@ class Fields {
 
   const LineReader& lines_;
   std::map<std::string, Json*> values_;
+  std::multimap<std::size_t, Json*> authors_;  ///< By the place of their names in the list of such.
+  std::multimap<std::size_t, Json*> urls_;
   SkipReason skip_reason_;
 };
 

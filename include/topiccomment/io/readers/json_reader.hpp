@@ -9,61 +9,10 @@
 #include <utility>
 
 #include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/tolerant_json.hpp"
 #include "topiccomment/text/plain_words.hpp"
 
 namespace topiccomment::detail {
-
-/// A value costs up to 200 bytes once parsed, however short its text.
-inline constexpr std::size_t most_record_values = 2'000'000;
-
-inline void require_few_values(const LineReader& lines, std::size_t depth, std::size_t values) {
-  if (depth > deepest_nesting)
-    lines.fail("the record nests deeper than the limit of ", deepest_nesting);
-  if (values > most_record_values)
-    lines.fail("the record has more values than the limit of ", most_record_values);
-}
-
-/// Whether `text` starts with the escape of a surrogate whose second digit is one of `digits`.
-inline bool starts_with_surrogate(std::string_view text, std::string_view digits) {
-  return text.size() >= 6 && text.starts_with("\\u") && ascii::lower(text[2]) == 'd' &&
-         digits.find(ascii::lower(text[3])) != std::string_view::npos;
-}
-
-/// Strict JSON from what Python and JavaScript write: NaN and the infinities become null, and half
-/// of a surrogate pair becomes U+FFFD. Throws InputError past a limit, before any tree is built.
-inline std::string strict_json(std::string_view text, const LineReader& lines) {
-  std::string json;
-  std::size_t copied = 0;
-  const auto replace = [&](std::size_t start, std::size_t size, const char* with) {
-    json.append(text, copied, start - copied).append(with);
-    copied = start + size;
-    return size - 1;
-  };
-  std::size_t depth = 0;
-  std::size_t values = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') quoted = !quoted;
-    if (c == '\\') {
-      const std::string_view rest = text.substr(i);
-      if (starts_with_surrogate(rest, "89ab") && starts_with_surrogate(rest.substr(6), "cdef")) {
-        i += 11;
-      } else {
-        i += starts_with_surrogate(rest, "89abcdef") ? replace(i, 6, "\\ufffd") : 1;
-      }
-    } else if (!quoted && (c == '[' || c == '{' || c == ',')) {
-      require_few_values(lines, depth += c != ',', ++values);
-    } else if (!quoted && (c == ']' || c == '}')) {
-      depth -= depth > 0;
-    } else if (!quoted && (c == 'N' || c == 'I' || c == '-')) {
-      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-        if (text.substr(i).starts_with(word)) i += replace(i, word.size(), "null");
-      }
-    }
-  }
-  return json.append(text, copied);
-}
 
 inline std::string_view cause_of(const Json::exception& error) {
   const std::string_view message = error.what();
@@ -87,7 +36,7 @@ class JsonLinesReader : public Source {
       lines_.fail<Unreadable>("this is a JSON array; pass ", Option{"ReadOptions::format", "json"});
     }
     try {
-      Json object = Json::parse(std::string_view(strict_json(*line, lines_)));
+      Json object = TolerantJson(*line, lines_).parse();
       if (!object.is_object()) lines_.fail("expected a JSON object, not ", object.type_name());
       return RawRecord{std::move(object)};
     } catch (const Json::exception& error) {
@@ -111,7 +60,7 @@ class JsonReader : public Source {
     const std::string text = take_record();
     lines_.require_text(text);
     try {
-      Json value = Json::parse(std::string_view(strict_json(text, lines_)));
+      Json value = TolerantJson(text, lines_).parse();
       if (!value.is_object() && !value.is_string() && !value.is_null())
         lines_.fail("expected a JSON object, not ", value.type_name());
       if (value.is_null()) return RawRecord{.value = {{"text", nullptr}}, .has_our_names = true};

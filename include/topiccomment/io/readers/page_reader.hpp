@@ -31,12 +31,17 @@ class PageReader : public Source {
     HtmlText page = text_of(content);
 
     Json record{{"title", nullptr}, {"links", std::move(page.links)}};
+    if (!input_.state.kept.empty()) record["fields"] = front_matter;
     for (const auto& item : front_matter.items()) {
       const std::string field = input_.state.names.field(item.key());
       // Not "comments", for one: there it says whether readers may write any.
-      if (is_one_of(field, {"id", "article_id", "title", "tags", "date"}) ||
-          is_moderation_field(field))
-        record[field] = std::move(item.value());
+      const bool is_read =
+          is_one_of(field, {"id", "article_id", "title", "tags", "date", "vector", "linked"}) ||
+          is_moderation_field(field) || is_attribution_field(field);
+      // Which of several authors or urls counts is settled later, by their names.
+      const bool keeps_name =
+          is_attribution_field(field) && !input_.state.names.given().contains(field);
+      if (is_read) record[keeps_name ? item.key() : field] = std::move(item.value());
     }
     // Below front matter with no title, a heading opens a comment.
     if (front_matter.is_null() && !page.title.empty()) record["title"] = page.title;
@@ -46,7 +51,8 @@ class PageReader : public Source {
     return RawRecord{.value = std::move(record),
                      .markup = Markup::none,
                      .has_our_names = true,
-                     .comments_are_apart = true};
+                     .comments_are_apart = true,
+                     .untyped = true};
   }
 
  private:

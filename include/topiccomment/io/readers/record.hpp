@@ -24,7 +24,8 @@ struct Record {
   /// The record as a query: its article, or else its lone text.
   Article as_article() const {
     if (article) return *article;
-    return {.body = comments.front().text, .id = comments.front().id.empty() ? "" : id};
+    const Comment& lone = comments.front();
+    return {.body = lone.text, .id = lone.id.empty() ? "" : id, .vector = lone.vector};
   }
 
   friend bool operator==(const Record&, const Record&) = default;

@@ -22,8 +22,7 @@ inline bool looks_like_header(std::string_view line, FieldNames& names) {
     end = std::min(line.find_first_of(edges, start), line.size());
     const std::string_view cell = line.substr(start, end - start);
     const std::string field = names.field(cell);
-    named += (!field.empty() && !is_moderation_field(field)) ||
-             (cell.size() < 25 && field_spelling(cell).ends_with("email"));
+    named += has_one_name(field) || (cell.size() < 25 && field_spelling(cell).ends_with("email"));
   }
   return named >= (line.find(' ') == std::string_view::npos ? 1U : 2U);
 }
@@ -37,6 +36,13 @@ inline bool looks_like_sql(std::string_view line) {
          (opens("insert into ") && ascii::is_in(line.back(), ";,()"));
 }
 
+/// Whether an address that AddressFinder has found is an e-mail or IP address, and not a site's.
+inline bool is_personal_address(std::string_view address) {
+  const bool is_ip = address.find_first_not_of("0123456789abcdef.:") == std::string_view::npos &&
+                     ascii::is_digit(address.front());
+  return is_ip || (ascii::is_in('@', address) && !ascii::is_in('/', address));
+}
+
 /// Whether an e-mail or IP address stands in it as a value of its own: as a cell, in quotes, as an
 /// element, after the name of a field or a mail header, or at the start of a log's line.
 inline bool has_personal_value(std::string_view line) {
@@ -48,10 +54,7 @@ inline bool has_personal_value(std::string_view line) {
                         is_one_of(name, {"mail", "ip", "ipaddress", "from", "to", "cc", "received",
                                          "messageid", "replyto", "returnpath"});
   return std::ranges::any_of(AddressFinder::find(line), [&](Address found) {
-    const std::string_view address = line.substr(found.start, found.end - found.start);
-    const bool is_ip = address.find_first_not_of("0123456789abcdef.:") == std::string_view::npos &&
-                       ascii::is_digit(address.front());
-    if (!is_ip && (!ascii::is_in('@', address) || ascii::is_in('/', address))) return false;
+    if (!is_personal_address(line.substr(found.start, found.end - found.start))) return false;
     const std::string_view before = line.substr(0, found.start);
     const std::string_view after = line.substr(found.end);
     const bool opens =

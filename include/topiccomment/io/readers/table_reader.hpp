@@ -14,7 +14,8 @@
 #include <vector>
 
 #include "topiccomment/core/c_callback.hpp"
-#include "topiccomment/io/readers/json_reader.hpp"
+#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/tolerant_json.hpp"
 
 namespace topiccomment::detail {
 
@@ -123,7 +124,7 @@ class TableReader : public Source {
     std::set<std::string> found;
     for (const std::string& name : header_) {
       const std::string& field = fields_.emplace_back(input_.state.names.field(name));
-      if (!field.empty() && !is_moderation_field(field) && !found.insert(field).second)
+      if (has_one_name(field) && !found.insert(field).second)
         lines_.fail<Unreadable>("the header has two columns for \"", field, "\"; rename one");
     }
     const auto is_text = [](const std::string& field) {
@@ -191,9 +192,8 @@ class TableReader : public Source {
         is_one_of(cell, {"null", "nan", "None", "NaT", "NA", "<NA>"}))
       return {};
     if (field == "id" || field == "article_id") return id_of(cell, field);
-    if (!is_one_of(field, {"tags", "comments", "replies"}) || !cell.starts_with('[')) return cell;
-    Json list = Json::parse(std::string_view(strict_json(cell, lines_)), nullptr, false);
-    return list.is_discarded() ? Json(cell) : list;
+    const bool is_list = is_one_of(field, {"tags", "comments", "replies"}) && cell.starts_with('[');
+    return is_list ? json_in_text(cell, lines_) : Json(cell);
   }
 
   /// pandas writes 17 as 17.0 in a column that has gaps.

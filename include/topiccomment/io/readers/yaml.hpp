@@ -13,7 +13,8 @@
 #include <string_view>
 #include <utility>
 
-#include "topiccomment/io/readers/json_reader.hpp"
+#include "topiccomment/io/readers/moderation.hpp"
+#include "topiccomment/io/readers/tolerant_json.hpp"
 
 namespace topiccomment::detail {
 

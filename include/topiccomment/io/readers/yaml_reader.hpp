@@ -25,8 +25,8 @@ class YamlReader : public Source {
     while (std::optional<Json> value = values_->next()) {
       if (value->is_null()) continue;
       if (!value->is_object()) input_.lines.fail("expected a record with fields, as in text: ...");
-      adopt_static_comment_names(*value, post_, input_.state.names);
-      return RawRecord{std::move(*value)};
+      adopt_static_comment_names(*value, post_, input_.state);
+      return RawRecord{.value = std::move(*value), .untyped = true};
     }
     return std::nullopt;
   }

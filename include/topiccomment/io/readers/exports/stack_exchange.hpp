@@ -22,6 +22,8 @@ class StackExchangeExport : public XmlExport {
       refuse_xml(input().lines, root_);
     const std::size_t line = input().lines.record_line();
     Json record{{"id", id}, {"date", row["CreationDate"]}, {"deleted", row["DeletionDate"]}};
+    record["author"] = row[root_ == "posts" ? "OwnerDisplayName" : "UserDisplayName"];
+    add_asked_for(record, asked_for(row));
     if (root_ == "comments") {
       record.update({{"text", row["Text"]}, {"article_id", row["PostId"]}});
       add(std::move(record), line, Markup::markdown);
@@ -41,6 +43,16 @@ class StackExchangeExport : public XmlExport {
   }
 
  private:
+  /// "OwnerUserId" of a post also goes by a comment's "UserId", so that one name serves a dump.
+  Json asked_for(const XmlAttributes& row) const {
+    Json asked;
+    row.for_each([&](std::string_view name, const char* value) {
+      if (name == "OwnerUserId" && is_asked_for("UserId")) asked["UserId"] = value;
+      if (is_asked_for(name)) asked[std::string(name)] = value;
+    });
+    return asked;
+  }
+
   std::string root_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -28,13 +29,6 @@ class WordPressExport : public XmlExport {
         {"channel/item/post_parent", &Post::parent},
         {"channel/item/post_type", &Post::type},
         {"channel/item/post_password", &Post::password}};
-    static const std::map<std::string_view, std::string Remark::*> of_remark{
-        {"channel/item/comment/comment_id", &Remark::id},
-        {"channel/item/comment/comment_content", &Remark::text},
-        {"channel/item/comment/comment_date", &Remark::local_date},
-        {"channel/item/comment/comment_date_gmt", &Remark::date},
-        {"channel/item/comment/comment_approved", &Remark::approved},
-        {"channel/item/comment/comment_type", &Remark::type}};
     const std::size_t line = input().lines.record_line();
     is_wxr_ = is_wxr_ || path == "channel/wxr_version" || path == "channel/item/post_id" ||
               path == "channel/item/comment";
@@ -44,8 +38,8 @@ class WordPressExport : public XmlExport {
     if (path == "channel/item/category" && attributes["domain"] != "author" &&
         post_.tags.size() <= most_tags)
       return &post_.tags.emplace_back();
-    if (const auto part = of_remark.find(path); part != of_remark.end())
-      return &(remark_.*part->second);
+    if (is_child(path, "channel/item/comment/")) return open_in_remark(last_name(path));
+    if (is_child(path, "channel/item/") && names_url(last_name(path))) return &post_.url;
     // The excerpt is also named "encoded", and comes after the content.
     const auto part = of_post.find(path);
     return part != of_post.end() && (post_.*part->second).empty() ? &(post_.*part->second)
@@ -62,7 +56,7 @@ class WordPressExport : public XmlExport {
  private:
   struct Post {
     std::size_t line = 0;
-    std::string title{}, body{}, id{}, status{}, type{}, password{}, parent{};
+    std::string title{}, body{}, id{}, status{}, type{}, password{}, parent{}, url{};
     std::vector<std::string> tags{};
     Json comments = Json::array();
     std::size_t bytes = 0;
@@ -74,8 +68,30 @@ class WordPressExport : public XmlExport {
 
   struct Remark {
     std::size_t line = 0;
-    std::string id{}, text{}, local_date{}, date{}, approved{}, type{};
+    std::map<std::string, std::string, std::less<>> fields{};  ///< By the export's names.
+
+    std::string operator[](std::string_view name) const {
+      const auto found = fields.find(name);
+      return found == fields.end() ? "" : std::string(trimmed(found->second));
+    }
   };
+
+  static bool is_child(std::string_view path, std::string_view parent) {
+    return path.starts_with(parent) && path.find('/', parent.size()) == std::string_view::npos;
+  }
+
+  /// Whether this element of a post is its url: the link, unless the user has named another.
+  bool names_url(std::string_view name) const {
+    FieldNames& names = input().state.names;
+    return names.given().contains("url") ? names.field(name) == "url" : name == "link";
+  }
+
+  std::string* open_in_remark(std::string_view name) {
+    const bool is_ours =
+        is_one_of(name, {"comment_id", "comment_content", "comment_date", "comment_date_gmt",
+                         "comment_approved", "comment_type", "comment_author"});
+    return is_ours || is_asked_for(name) ? &remark_.fields[std::string(name)] : nullptr;
+  }
 
   /// An attachment is as public as its post, which must have come before it.
   bool is_public() const {
@@ -88,9 +104,9 @@ class WordPressExport : public XmlExport {
   void count(std::size_t bytes) { input().lines.require_within_limit(post_.bytes += bytes); }
 
   void close_remark() {
-    const std::string id(trimmed(remark_.id));
-    SkipReason reason = skip_reason("approved", trimmed(remark_.approved));
-    if (reason.empty() && !is_one_of(trimmed(remark_.type), {"", "comment", "review"}))
+    const std::string id = remark_["comment_id"];
+    SkipReason reason = skip_reason("approved", remark_["comment_approved"]);
+    if (reason.empty() && !is_one_of(remark_["comment_type"], {"", "comment", "review"}))
       reason = skipped_pingback;
     input().lines.set_record_line(remark_.line);
     if (!reason.empty()) return input().withhold(reason, {.id = id});
@@ -98,11 +114,23 @@ class WordPressExport : public XmlExport {
     // A very long thread comes as several records, so that memory does not follow it.
     constexpr std::size_t full_record = std::size_t{8} << 20;
     if (post_.bytes > full_record && !post_.status.empty()) close_post();
-    const bool has_date = !trimmed(remark_.date).empty() && !remark_.date.starts_with("0000");
-    count(remark_.text.size() + id.size() + remark_.date.size() + remark_.local_date.size() + 256);
-    post_.comments.push_back({{"id", id},
-                              {"text", trimmed(remark_.text)},
-                              {"date", has_date ? remark_.date : remark_.local_date}});
+    count(post_.url.size() + 256);
+    Json asked;
+    for (const auto& [name, value] : remark_.fields) {
+      count(value.size());
+      if (is_asked_for(name)) asked[name] = trimmed(value);
+    }
+    const std::string date = remark_["comment_date_gmt"];
+    const bool has_date = !date.empty() && !date.starts_with("0000");
+    Json comment{{"id", id},
+                 {"text", remark_["comment_content"]},
+                 {"date", has_date ? date : remark_["comment_date"]},
+                 {"author", without_entities(remark_["comment_author"])}};
+    add_asked_for(comment, std::move(asked));
+    // The export has no address for a comment, but WordPress gives each this one.
+    if (const std::string page(trimmed(post_.url)); !page.empty())
+      comment.emplace("url", page + "#comment-" + id);
+    post_.comments.push_back(std::move(comment));
   }
 
   void close_post() {
@@ -121,6 +149,7 @@ class WordPressExport : public XmlExport {
       add({{"id", trimmed(post_.id)},
            {"title", trimmed(post_.title)},
            {"body", trimmed(post_.body)},
+           {"url", trimmed(post_.url)},
            {"tags", std::move(tags)},
            {"comments", std::move(comments)}},
           post_.line);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <deque>
 #include <string>
@@ -15,6 +17,10 @@ inline std::string_view local_name(std::string_view name) {
   return name.substr(name.find(':') + 1);
 }
 
+inline std::string_view last_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
 class XmlAttributes {
  public:
   explicit XmlAttributes(const char** pairs) : pairs_(pairs) {}
@@ -25,6 +31,12 @@ class XmlAttributes {
       if (local_name(pair[0]) == name) return pair[1];
     }
     return {};
+  }
+
+  template <std::invocable<std::string_view, const char*> Take>
+  void for_each(const Take& take) const {
+    for (const char** pair = pairs_; *pair != nullptr; pair += 2)
+      take(local_name(pair[0]), pair[1]);
   }
 
  private:
@@ -51,6 +63,31 @@ class XmlExport {
 
  protected:
   const Input& input() const { return input_; }
+
+  /// Whether the user keeps the export's field `name`, or has named it as the author or the url.
+  bool is_asked_for(std::string_view name) const {
+    ReadState& state = input_.state;
+    if (state.kept.has(name)) return true;
+    return std::ranges::any_of(state.names.given(), [&](const auto& entry) {
+      return is_attribution_field(entry.first) &&
+             field_spelling(entry.second) == field_spelling(name);
+    });
+  }
+
+  /// Completes a record with the fields that were asked for, by the export's own names.
+  void add_asked_for(Json& record, Json asked) const {
+    FieldNames& names = input_.state.names;
+    for (const char* field : {"author", "url"}) {
+      if (names.given().contains(field)) record.erase(field);
+    }
+    if (asked.empty()) return;
+    for (const auto& item : asked.items()) {
+      const std::string field = names.field(item.key());
+      if (is_attribution_field(field) && names.given().contains(field))
+        record[field] = item.value();
+    }
+    record["fields"] = std::move(asked);
+  }
 
   void add(Json record, std::size_t line, Markup markup = Markup::unknown) {
     found.push_back({{.value = std::move(record),

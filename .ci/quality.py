@@ -14,12 +14,23 @@ def output(*command: object) -> bytes:
     return subprocess.check_output([str(word) for word in command])
 
 
+def bare_comments(threads: Path, path: Path) -> Path:
+    """An index that knew each comment's article would be given the answer."""
+    with threads.open(encoding="utf-8") as lines, path.open("w", encoding="utf-8") as bare:
+        for line in lines:
+            for comment in json.loads(line)["comments"]:
+                print(json.dumps({"id": comment["id"], "text": comment["text"]}), file=bare)
+    return path
+
+
 def holds(program: Path, shared: Path, folder: Path) -> bool:
     output(sys.executable, shared / "data/unpack", folder)
     model, index, results = folder / "model", folder / "index", folder / "results.jsonl"
     valid = folder / "qa/valid.jsonl"
     output(program, "train", folder / "qa/train.jsonl", "-o", model, "--quiet")
-    output(program, "index", model, valid, "-o", index, "--quiet")
+    output(
+        program, "index", model, bare_comments(valid, folder / "bare.jsonl"), "-o", index, "--quiet"
+    )
     passed = True
     for scorer, floors in FLOORS.items():
         call = "comment", model, index, valid, "--scorer", scorer, "--format", "jsonl"

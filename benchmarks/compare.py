@@ -179,9 +179,13 @@ class Comparison:
         reply_peer.compare(figures, self.folder)
 
     def minilm(self) -> None:
+        """Neither side is told which article a comment is on."""
         model = self.model()
-        seconds = seconds_of("index", model, self.test, "-o", self.folder / "index", "--force")
-        peer, peer_seconds, quality = text_peers.minilm(text_peers.Corpus(self.test))
+        test, bare = text_peers.Corpus(self.test), self.folder / "bare.jsonl"
+        records = ({"id": n, "text": text} for n, text in enumerate(test.comments))
+        bare.write_text("".join(json.dumps(record) + "\n" for record in records))
+        seconds = seconds_of("index", model, bare, "-o", self.folder / "index", "--force")
+        peer, peer_seconds, quality = text_peers.minilm(test)
         what = f"indexing the test comments: {self.quality(model, 'hybrid')}"
         timing.row(what, 1e3 * seconds, f"{peer}: {quality}", 1e3 * peer_seconds)
 

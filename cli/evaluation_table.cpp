@@ -33,6 +33,10 @@ std::string caption(const topiccomment::EvaluationRow& first) {
     case Protocol::replies:
       return join(first.items,
                   " prompts, five replies each; the bound and the KL are in nats a response");
+    case Protocol::linked:
+      return join(
+          first.items,
+          " articles, each against other articles' comments; those on a linked one are correct");
   }
   return {};
 }

@@ -3,6 +3,7 @@
 // The main job and the others on the CPU: replies, evaluation, further training, vector files and
 // approximate search.
 
+#include "topiccomment/commenter/evaluate_linked.hpp"
 #include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/io/file_info.hpp"
 #include "topiccomment/io/npy.hpp"

@@ -4,7 +4,7 @@
 
 #include "support/planted.hpp"
 #include "support/test.hpp"
-#include "topiccomment/commenter/commenter.hpp"
+#include "topiccomment/commenter/evaluate_linked.hpp"
 
 using namespace tc::detail;
 using Cpu = tc::Cpu<float>;
@@ -44,13 +44,16 @@ TEST_CASE_METHOD(Study, "pool figures are those of the index's own suggestions",
   REQUIRE(rows.size() == 4);
   CHECK_FALSE(rows[0].model);
   CHECK(std::abs(figure(rows[0], "p@1") - 1.0 / 18) < 1e-9);
-  const tc::Commenter commenter(train(tc::ModelKind::nvtm), unseen.comments);
+  std::vector<tc::Comment> bare;  // a tag tells each one's article to us, but not to the index
+  for (const tc::Comment& comment : unseen.comments)
+    bare.push_back({.text = comment.text, .tags = {comment.article_id}});
+  const tc::Commenter commenter(train(tc::ModelKind::nvtm), bare);
   for (const tc::EvaluationRow& row : std::span(rows).subspan(1)) {
     double gain = 0;
     for (const tc::Article& article : unseen.articles) {
       const auto hits = commenter.suggest(article, {.count = 10, .scorer = row.scorer}).hits;
       for (std::size_t i = 0; i < hits.size(); ++i)
-        gain += hits[i].article_id == article.id ? discounted_gain(i + 1) : 0;
+        gain += hits[i].tags.at(0) == article.id ? discounted_gain(i + 1) : 0;
     }
     CHECK(gain > 0);
     CHECK(std::abs(figure(row, "ndcg@10") - gain / leading_gain(4) / 18) < 1e-9);
@@ -138,4 +141,78 @@ TEST_CASE_METHOD(Study, "what a protocol lacks is named", "[evaluate]") {
               run(tc::ModelKind::bm25, {.protocols = {tc::Protocol::candidates}}));
   unseen.comments.clear();
   CHECK_FAILS(tc::InputError, "no test article has comments", run(tc::ModelKind::bm25, {}));
+}
+
+TEST_CASE_METHOD(Study, "the pool protocol never sees a comment's source", "[evaluate]") {
+  // Only the article that they are on could tell that these are A's and B's.
+  unseen = {{{"", "a1 a2 a3", "A"}, {"", "b1 b2 b3", "B"}},
+            {{"", "b1 b2 b4", false, "A"}, {"", "a1 a2 a4", false, "B"}}};
+  const auto rows = run(tc::ModelKind::nvtm, {{tc::Protocol::pool}, {tc::Scorer::hybrid}});
+  CHECK(figure(rows.at(1), "p@1") == 0);
+  CHECK_FAILS(tc::ArgumentError, "evaluate_linked",
+              run(tc::ModelKind::bm25, {{tc::Protocol::linked}}));
+}
+
+TEST_CASE("the linked protocol's chance and judgement are those worked by hand", "[evaluate]") {
+  tc::Corpus site{{{.body = "x", .id = "a", .linked = {"a", "b", "b", "gone"}},
+                   {.body = "y", .id = "b"},
+                   {.body = "z", .id = "c", .linked = {"gone"}}}};
+  for (const auto& [thread, size] : {std::pair{"a", 5}, {"b", 2}, {"c", 18}}) {
+    for (int i = 0; i < size; ++i)
+      site.comments.push_back({.text = std::to_string(i), .article_id = thread});
+  }
+  // The same records in both corpora count once.
+  const LinkedProtocol protocol(site, site, tc::Random(1));
+  CHECK(protocol.site().articles.size() == 3);
+  CHECK(protocol.site().comments.size() == 25);
+  const Figures chance = protocol.chance();
+  CHECK(chance.items == 2);
+  CHECK(std::abs(chance.list.at(0).estimate.value - 2.0 / 20 / 2) < 1e-9);
+  CHECK(std::abs(chance.list.at(1).estimate.value - (1 - 10.0 * 9 / (20 * 19)) / 2) < 1e-9);
+
+  const std::vector<std::vector<std::string>> second{{"c", "b"}, {}};
+  CHECK(protocol.judge(second).list.at(0).estimate.value == 0);
+  CHECK(protocol.judge(second).list.at(1).estimate.value == 0.5);
+  const std::vector<std::vector<std::string>> first{{"b"}, {"b"}};
+  CHECK(protocol.judge(first).list.at(0).estimate.value == 0.5);
+}
+
+TEST_CASE("ids made up for two corpora are not taken for the same article", "[evaluate]") {
+  const tc::Corpus test{{{.body = "x", .id = "\n0", .linked = {"b"}}}};
+  const tc::Corpus training{{{.body = "y", .id = "\n0"}}, {{.text = "t", .article_id = "\n0"}}};
+  const tc::Corpus site = LinkedProtocol(test, training, tc::Random(1)).site();
+  REQUIRE(site.articles.size() == 2);
+  CHECK(site.comments.at(0).article_id == site.articles[0].id);
+  CHECK(site.comments.at(0).article_id != test.articles[0].id);
+}
+
+TEST_CASE_METHOD(Study, "linked figures are those of the index's own suggestions", "[evaluate]") {
+  const tc::Corpus site = Planted::paired(18, 4, 5);
+  tc::Corpus queries{site.articles};
+  for (std::size_t a = 0; a < 18; ++a)  // one of the two others on its topic
+    queries.articles[a].linked = {std::to_string((a + 6) % 18)};
+  const auto measure = [&](const tc::Corpus& test, const tc::Corpus& threads) {
+    std::vector<tc::Model<Cpu>> models;
+    models.push_back(train(tc::ModelKind::nvtm));
+    return evaluate_linked(std::move(models), test, threads);
+  };
+  const auto rows = measure(queries, site);
+  REQUIRE(rows.size() == 4);
+  CHECK_FALSE(rows[0].model);
+  const tc::Commenter commenter(train(tc::ModelKind::nvtm), site.articles, site.comments);
+  for (const tc::EvaluationRow& row : std::span(rows).subspan(1)) {
+    double first = 0;
+    for (const tc::Article& query : queries.articles) {
+      const tc::SuggestOptions options{.scorer = row.scorer, .filter = {.exclude_own = true}};
+      first += commenter.suggest(query, options).hits.at(0).article_id == query.linked[0];
+    }
+    CHECK(std::abs(figure(row, "p@1") - first / 18) < 1e-9);
+    CHECK(figure(row, "hit@10") > figure(rows[0], "hit@10") + 0.3);
+  }
+  CHECK(figure(measure({queries.articles, site.comments}, {})[1], "p@1") == figure(rows[1], "p@1"));
+
+  CHECK(tc::has_linked_threads(queries, site));
+  CHECK_FALSE(tc::has_linked_threads(queries));
+  CHECK_FAILS(tc::InputError, "names another article that has comments", measure(queries, {}));
+  CHECK_FAILS(tc::InputError, "no test article lists", measure(site, {}));
 }

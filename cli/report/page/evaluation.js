@@ -7,6 +7,7 @@ const protocolCaptions = new Map(Object.entries({
   generative: "Overlap with up to five real comments",
   topics: "Coherence and diversity of ten words a topic, and an upper bound on perplexity",
   replies: "Likelihood of the test responses, and variety among five replies",
+  linked: "Each article against other articles' comments; those on a linked one are correct",
 }));
 const lowerIsBetter = /^(mr|perplexity|bound|zipf|first_.*)$/;
 

@@ -8,8 +8,9 @@
 namespace topiccomment {
 
 /// Measures models on held-out text. Rows come protocol by protocol, each starting with chance.
-/// `training` may be empty. Throws ArgumentError if there is no model, InputError if a protocol
-/// that was asked for lacks its data, and Cancelled.
+/// `training` may be empty. These protocols score bare comments, and never see which article one
+/// came from. Throws ArgumentError if there is no model or for Protocol::linked, InputError if a
+/// protocol that was asked for lacks its data, and Cancelled.
 template <FloatDevice D>
 std::vector<EvaluationRow> evaluate(const std::vector<Model<D>>& models, const Corpus& test,
                                     const Corpus& training = {},

@@ -33,6 +33,8 @@ class Evaluation {
         random_(stream(options.seed, Stream::evaluation)) {}
 
   std::vector<EvaluationRow> run() {
+    require(std::ranges::count(options_.protocols, Protocol::linked) == 0,
+            "the linked protocol needs an index; call evaluate_linked");
     const bool pool = runs(Protocol::pool);
     const bool unshared = runs(Protocol::unshared);
     const bool candidates = runs(Protocol::candidates);
@@ -86,11 +88,7 @@ class Evaluation {
   }
 
   std::vector<Scorer> scorers(std::size_t model) const {
-    std::vector<Scorer> offered = models_[model].scorers();
-    std::erase_if(offered, [&](Scorer scorer) {
-      return !options_.scorers.empty() && std::ranges::count(options_.scorers, scorer) == 0;
-    });
-    return offered;
+    return chosen_scorers(models_[model].scorers(), options_);
   }
 
   const D& device() const {

@@ -2,6 +2,7 @@
 
 // From what a protocol measures on each item to figures with their intervals.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -20,6 +21,15 @@ struct Figures {
   std::size_t items = 0;
   std::vector<Figure> list{};
 };
+
+/// Those of a model's scorers that `options` ask for.
+inline std::vector<Scorer> chosen_scorers(std::vector<Scorer> offered,
+                                          const EvaluateOptions& options) {
+  std::erase_if(offered, [&](Scorer scorer) {
+    return !options.scorers.empty() && std::ranges::count(options.scorers, scorer) == 0;
+  });
+  return offered;
+}
 
 inline Estimate exactly(double value) { return {value, value, value}; }
 

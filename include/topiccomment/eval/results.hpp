@@ -30,6 +30,7 @@ enum class Protocol {
   generative,  ///< Text overlap with five real comments. It needs training comments.
   topics,      ///< Coherence, diversity and perplexity.
   replies,     ///< For models that reply: perplexity, the lower bound, and variety.
+  linked,      ///< Whether comments come from linked articles. `evaluate_linked` measures it.
 };
 
 struct EvaluateOptions {

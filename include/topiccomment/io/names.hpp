@@ -48,12 +48,13 @@ inline constexpr Names<Gate, 2> gate_names{
     {{"sample", Gate::sample}, {"threshold", Gate::threshold}}};
 inline constexpr Names<Scorer, 3> scorer_names{
     {{"hybrid", Scorer::hybrid}, {"lexical", Scorer::lexical}, {"topic", Scorer::topic}}};
-inline constexpr Names<Protocol, 6> protocol_names{{{"pool", Protocol::pool},
+inline constexpr Names<Protocol, 7> protocol_names{{{"pool", Protocol::pool},
                                                     {"unshared", Protocol::unshared},
                                                     {"candidates", Protocol::candidates},
                                                     {"generative", Protocol::generative},
                                                     {"topics", Protocol::topics},
-                                                    {"replies", Protocol::replies}}};
+                                                    {"replies", Protocol::replies},
+                                                    {"linked", Protocol::linked}}};
 inline constexpr Names<Preset, 2> preset_names{
     {{"tuned", Preset::tuned}, {"paper", Preset::paper}}};
 inline constexpr Names<TokenizerKind, 2> tokenizer_names{

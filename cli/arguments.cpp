@@ -13,6 +13,7 @@ namespace cli {
 namespace {
 
 constexpr int wrong_call = 2;
+constexpr std::size_t k_by_article = 3;
 
 std::size_t usable_cores() {
 #ifdef __linux__
@@ -110,7 +111,12 @@ void declare_comment(Flags flags, Arguments& arguments) {
   flags.index();
   flags.files("Articles");
   flags.k();
+  flags.count(
+      "--by-article", options.by_article,
+      join("Answer with this many related articles, each with its best k comments; k is then ",
+           k_by_article, " unless given"));
   flags.scorer();
+  flags.suggesting();
   flags.why();
   flags.option("--recall", arguments.recall,
                "Search approximately, for this share of the best comments, such as 0.99");
@@ -137,7 +143,8 @@ void declare_comment(Flags flags, Arguments& arguments) {
 }
 
 void declare_index_commands(CLI::App& app, Arguments& arguments) {
-  Flags index(app, arguments, Command::index, "index", "Index comments for `comment`");
+  Flags index(app, arguments, Command::index, "index",
+              "Index comments and their articles for `comment`");
   index.model();
   index.comment_files();
   index.output("The index folder to write");
@@ -145,16 +152,26 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
              "Replace an index even with one under half its size, or from mostly bad records");
   index.compute();
 
-  Flags add(app, arguments, Command::add, "add", "Add comments to an index, or replace them by id");
+  Flags add(app, arguments, Command::add, "add",
+            "Add comments and articles to an index, or replace them by id");
   add.model();
   add.index();
   add.comment_files();
   add.compute();
 
-  Flags remove(app, arguments, Command::remove, "remove", "Erase comments from an index by id");
+  Flags remove(app, arguments, Command::remove, "remove",
+               "Erase comments from an index by id, article or author");
   remove.index();
-  remove.option("ID", arguments.ids, "With none, ids are read from standard input, one a line");
+  remove.option("ID", arguments.ids,
+                "With none and no flag, ids are read from standard input, one a line");
   remove.option("--ids", arguments.id_list, "A UTF-8 file of ids, one a line");
+  remove
+      .option("--article", arguments.article_ids,
+              "The id of an article to erase with its comments; may be repeated")
+      ->allow_extra_args(false);
+  remove
+      .option("--author", arguments.authors, "An author whose comments to erase; may be repeated")
+      ->allow_extra_args(false);
   remove.quiet();
 
   Flags compact(app, arguments, Command::compact, "compact",
@@ -167,8 +184,9 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
   reindex.index();
   reindex.compute();
 
-  Flags export_index(app, arguments, Command::export_index, "export",
-                     "Print an index's comments as JSON Lines, which `index` reads back");
+  Flags export_index(
+      app, arguments, Command::export_index, "export",
+      "Print an index's articles and comments as JSON Lines, which `index` reads back");
   export_index.index();
   export_index.quiet();
 
@@ -178,13 +196,31 @@ void declare_index_commands(CLI::App& app, Arguments& arguments) {
   info.format();
 }
 
-/// What follows from the command.
-void settle(Arguments& arguments) {
+/// An odd value in a field that a command has no use for must not stop it.
+std::vector<std::string> unused_fields(Command command) {
+  switch (command) {
+    case Command::index:
+    case Command::add:
+      return {"linked"};
+    case Command::rank:
+      return {"date", "tags", "linked"};
+    case Command::evaluate:
+      return {"date", "tags", "author", "url"};
+    case Command::train:
+    case Command::comment:
+    case Command::report:
+      return {"date", "tags", "author", "url", "linked"};
+    default:
+      return {"date", "tags", "author", "url", "linked", "vector"};
+  }
+}
+
+/// What follows from the command, whose flags are those of `given`.
+void settle(Arguments& arguments, const CLI::App& given) {
   if (arguments.train.stemmer == "none") arguments.train.stemmer = "";
-  const Command command = arguments.command;
-  if (command == Command::index || command == Command::add) return;
-  // Only an index keeps them, so an odd date must not stop anything else.
-  for (const char* field : {"date", "tags"}) arguments.reading.fields[field] = "";
+  if (arguments.suggest.by_article && given.count("-k") == 0) arguments.k = k_by_article;
+  for (const std::string& field : unused_fields(arguments.command))
+    arguments.reading.fields[field] = "";
 }
 
 void declare_reply(Flags flags, Arguments& arguments) {
@@ -221,8 +257,9 @@ void declare_evaluate(Flags flags, Arguments& arguments) {
       ->required()
       ->allow_extra_args(false);
   flags
-      .option("--train", arguments.training_files,
-              "A training FILE, for the candidates and generative protocols; may be repeated")
+      .option(
+          "--train", arguments.training_files,
+          "A training FILE, for the candidates, generative and linked protocols; may be repeated")
       ->allow_extra_args(false);
   flags.reading();
   flags.choices("--protocol", options.protocols,
@@ -252,6 +289,7 @@ void declare_report(Flags flags, Arguments& arguments) {
   flags.count("--limit", arguments.limit, "Show only this many articles, and this many prompts")
       ->capture_default_str();
   flags.scorer();
+  flags.suggesting();
   flags.reading();
   flags.compute();
 }
@@ -339,7 +377,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, 
     std::cerr << app.help();
     return wrong_call;
   }
-  settle(arguments);
+  settle(arguments, *app.get_subcommands().front());
   arguments.team = job.world;
   arguments.rank_on_machine = job.machine.rank();
   return arguments;

@@ -62,6 +62,8 @@ struct Arguments {
   bool force = false;
   std::vector<std::string> ids;
   std::string id_list;
+  std::vector<std::string> article_ids;
+  std::vector<std::string> authors;
 
   topiccomment::SuggestOptions suggest;
   std::string block_list;

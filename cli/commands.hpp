@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "bare_articles.hpp"
 #include "comment_command.hpp"
+#include "evaluate_command.hpp"
 #include "index_command.hpp"
 #include "input.hpp"
 #include "messages.hpp"
@@ -18,7 +20,6 @@
 #include "search_command.hpp"
 #include "terminal.hpp"
 #include "topiccomment/all.hpp"
-#include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/eval/selftest/self_test.hpp"
 #include "topiccomment/io/output_file.hpp"
 #include "train_command.hpp"
@@ -60,7 +61,7 @@ class Commands {
       case Command::search:
         return search(device_, arguments_, terminal_);
       case Command::evaluate:
-        return evaluate();
+        return evaluate(device_, arguments_, terminal_);
       case Command::report:
         return write_report(device_, arguments_, terminal_);
       case Command::selftest:
@@ -79,7 +80,6 @@ class Commands {
   tc::Model<D> load_model() const { return tc::load_model(device_, arguments_.model); }
 
   tc::ReplyModel<D> load_writer() const { return tc::load_reply_model(device_, arguments_.model); }
-  static bool is_writer(const std::string& path) { return writes_replies(tc::model_kind(path)); }
 
   void require_flags_apply(const tc::ReplyModel<D>& model) const {
     const bool gated = model.kind() == tc::ModelKind::ltcm;
@@ -172,32 +172,6 @@ class Commands {
     terminal_.note(join("wrote ", arguments_.output, ": ", vectors.view().shape()));
     if (blanks > 0)
       terminal_.warning(join(blanks, " rows are zeros: the model knows none of their words"));
-  }
-
-  void evaluate() {
-    std::vector<tc::Model<D>> models;
-    std::vector<tc::ReplyModel<D>> writers;
-    Texts names = arguments_.models;
-    std::stable_partition(names.begin(), names.end(),
-                          std::not_fn(is_writer));  // as the rows number them
-    for (const std::string& path : names) {
-      if (is_writer(path)) {
-        writers.push_back(tc::load_reply_model(device_, path));
-      } else {
-        models.push_back(tc::load_model(device_, path));
-      }
-    }
-    const tc::Corpus test = read_corpus(arguments_, terminal_);
-    Arguments training_call = arguments_;
-    training_call.files = arguments_.training_files;
-    const tc::Corpus training =
-        training_call.files.empty() ? tc::Corpus{} : read_corpus(training_call, terminal_);
-    if (!training_call.files.empty() && training.comments.empty())
-      terminal_.warning("--train holds no comments, so it is of no use");
-    const auto rows = tc::evaluate_together(models, writers, test, training, arguments_.evaluate,
-                                            terminal_.callbacks());
-    terminal_.erase_bar();
-    output_.evaluation(rows, names);
   }
 
   void selftest() {

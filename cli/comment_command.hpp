@@ -2,6 +2,7 @@
 
 // The command `comment`. Rank 0 alone reads the articles, since no other gets standard input.
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <iomanip>
@@ -52,12 +53,20 @@ inline tc::SuggestOptions suggest_options(const Arguments& arguments, tc::Scorer
 inline std::vector<tc::Article> share_articles(const tc::Team& team,
                                                std::span<const tc::Article> articles = {}) {
   std::vector<std::string> fields;
-  for (const tc::Article& article : articles)
-    fields.insert(fields.end(), {article.title, article.body, article.id});
+  for (const tc::Article& article : articles) {
+    const auto* bytes = reinterpret_cast<const char*>(article.vector.data());
+    fields.insert(fields.end(),
+                  {article.title, article.body, article.id,
+                   std::string(bytes, bytes + article.vector.size() * sizeof(float))});
+  }
   fields = tc::broadcast(team, fields);
   std::vector<tc::Article> shared;
-  for (std::size_t i = 0; i < fields.size(); i += 3)
+  for (std::size_t i = 0; i < fields.size(); i += 4) {
     shared.push_back({std::move(fields[i]), std::move(fields[i + 1]), std::move(fields[i + 2])});
+    std::vector<float>& vector = shared.back().vector;
+    vector.resize(fields[i + 3].size() / sizeof(float));
+    std::ranges::copy(fields[i + 3], reinterpret_cast<char*>(vector.data()));
+  }
   return shared;
 }
 
@@ -80,7 +89,8 @@ inline void write_suggestions(
     if (arguments.recall.value_or(1) < 1 && !found.empty() && !std::exchange(recall_told, true))
       terminal.note(recall_note(found.front().recall, arguments.k));
     for (std::size_t i = 0; i < records.size(); ++i) {
-      output.suggestions(records[i], found[i]);
+      arguments.suggest.by_article ? output.suggestions_by_article(records[i], found[i])
+                                   : output.suggestions(records[i], found[i]);
       if (filter.exclude_own && articles[i].id.empty() && unnamed++ == 0)
         terminal.warning("--exclude-own does nothing for an article with no id");
       if ((!filter.tags.empty() || filter.since || filter.before) && found[i].hits.empty() &&

@@ -168,9 +168,14 @@ class Flags {
   }
 
   void comment_files() {
-    files("Comments");
+    files("Comments and their articles");
     option("--date-format", arguments_.reading.date_format,
            "How FILE writes dates, such as %d/%m/%Y");
+    option("--keep", arguments_.reading.keep,
+           "A further field to store and show with each comment, or NEW=NAME to rename it; with "
+           "commas, or repeated")
+        ->delimiter(',')
+        ->allow_extra_args(false);
   }
 
   void quiet() { flag("-q,--quiet", arguments_.quiet, "Print no progress"); }
@@ -181,6 +186,18 @@ class Flags {
     choice("--scorer", arguments_.scorer,
            "How to score comments; by default hybrid, or lexical if the model has no topics",
            tc::scorer_names);
+  }
+  /// What `comment` and `report` share, besides the scorer.
+  void suggesting() {
+    tc::SuggestOptions& options = arguments_.suggest;
+    option("--source-weight", options.source_weight,
+           "Weight of the likeness of a comment's source article; 0 leaves it out")
+        ->capture_default_str();
+    option("--vector-weight", options.vector_weight,
+           "Weight of your own vectors, where the query and the index have them")
+        ->capture_default_str();
+    flag("--keep-near-copies", options.keep_near_copies,
+         "List comments that differ in only a word or two");
   }
   void why() {
     flag("--why", arguments_.why,

@@ -9,69 +9,94 @@
 #include <utility>
 #include <vector>
 
+#include "bare_articles.hpp"
 #include "input.hpp"
 #include "messages.hpp"
 #include "repeated_ids.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
 #include "topiccomment/commenter/reindex.hpp"
 #include "topiccomment/commenter/shard_writer.hpp"
+#include "topiccomment/commenter/vector_check.hpp"
 #include "topiccomment/io/output_file.hpp"
 
 namespace cli {
 
 namespace tc = topiccomment;
 
-/// With --skip-bad, one bad comment does not cost a record its others.
-template <std::invocable<tc::Comment&> Add>
-void add_each(std::vector<tc::Comment>& comments, const Add& add) {
-  std::exception_ptr first_error;
-  for (tc::Comment& comment : comments) {
+/// Runs every step, and then throws the first InputError among them. So with --skip-bad, neither a
+/// bad article nor a bad comment costs a record its other comments.
+class EveryStep {
+ public:
+  template <std::invocable Step>
+  void attempt(const Step& step) {
     try {
-      add(comment);
+      step();
     } catch (const tc::InputError&) {
-      if (!first_error) first_error = std::current_exception();
+      if (!first_error_) first_error_ = std::current_exception();
     }
   }
-  if (first_error) std::rethrow_exception(first_error);
-}
+
+  void rethrow() const {
+    if (first_error_) std::rethrow_exception(first_error_);
+  }
+
+ private:
+  std::exception_ptr first_error_;
+};
 
 template <class W>
 concept CommentWriter = requires(W writer) {
   writer.add(tc::Comment{});
+  writer.add_article(tc::Article{});
   writer.remove("");
   { writer.finish(tc::ReplaceOptions{}) } -> std::same_as<tc::IndexSummary>;
 };
 
-/// Every rank checks every comment, so that all count the same ones as bad, and rank 0 can tell.
+/// Every rank checks every record, so that all count the same ones as bad, and rank 0 can tell.
 template <CommentWriter Writer>
-tc::IndexSummary write_comments(Writer writer, const std::filesystem::path& folder,
-                                const Arguments& arguments, Terminal& terminal) {
-  BareArticles bare;
+tc::IndexSummary write_records(Writer writer, tc::VectorCheck vectors,
+                               const std::filesystem::path& folder, const Arguments& arguments,
+                               Terminal& terminal) {
+  const bool adds = arguments.command == Command::add;
+  const bool on_ranks = !arguments.team.alone();
+  BareArticles bare(adds);
   RepeatedIds repeated(arguments.team);
   std::size_t comments = 0;
   const auto take = [&](tc::Record record, bool is_mine) {
     bare.notice(record);
     const bool will_fail = repeated.any() && !arguments.skip_bad;
-    add_each(record.comments, [&](tc::Comment& comment) {
-      const bool is_repeat = repeated.is_repeat(comments++);
-      if (!arguments.team.alone()) tc::require_storable(comment);
-      require<tc::InputError>(!is_repeat, "the comment id '", comment.id, "' is used twice");
-      if (is_mine && !will_fail) writer.add(std::move(comment));
+    const bool is_stored = is_mine && !will_fail;
+    EveryStep steps;
+    steps.attempt([&] {
+      if (!record.article) return;
+      if (on_ranks) vectors.require_fits(*record.article);
+      if (is_stored) writer.add_article(std::move(*record.article));
     });
+    for (tc::Comment& comment : record.comments) {
+      steps.attempt([&] {
+        const bool is_repeat = repeated.is_repeat(comments++);
+        if (on_ranks) tc::require_storable(comment);
+        if (on_ranks) vectors.require_fits(comment);
+        require<tc::InputError>(!is_repeat, "the comment id '", comment.id, "' is used twice");
+        if (is_stored) writer.add(std::move(comment));
+      });
+    }
+    steps.rethrow();
   };
   bool withdraws = false;
   Arguments call = arguments;
+  call.reading.name_article = [](const tc::Article& article) { return tc::checksum_id(article); };
   call.reading.on_withheld = [&](const tc::Comment& comment) {
     writer.remove(comment.id.empty() ? tc::checksum_id(comment) : comment.id);
-    withdraws = arguments.command == Command::add;
+    withdraws = adds;
   };
   const InputCounts input = read_share(call, terminal, "indexing", take, repeated.first_pass());
   bare.warn(terminal);
   // The writer itself guards an older index, and can tell its size.
-  const bool is_guarded =
-      arguments.command == Command::index && !arguments.force && tc::holds_index(folder);
-  require<tc::InputError>(comments > 0 || !bare.any() || is_guarded || withdraws,
-                          "the input holds no comment, so ", folder.string(), " is left as it was");
+  const bool is_guarded = !adds && !arguments.force && tc::holds_index(folder);
+  const bool has_use = comments > 0 || withdraws || (adds && bare.any_believed());
+  require<tc::InputError>(has_use || !bare.any() || is_guarded, "the input holds no comment, so ",
+                          folder.string(), " is left as it was");
   return writer.finish({.force = arguments.force, .records = input.records, .skipped = input.bad});
 }
 
@@ -86,18 +111,27 @@ void index(const D& device, const Arguments& arguments, Terminal& terminal) {
   const tc::IndexMode mode = adds ? tc::IndexMode::add : tc::IndexMode::create;
   const std::filesystem::path folder = adds ? arguments.index : arguments.output;
   const auto model = tc::load_model(device, arguments.model);
+  const auto write_with = [&](CommentWriter auto writer) {
+    return write_records(std::move(writer), tc::VectorCheck(model), folder, arguments, terminal);
+  };
   const tc::IndexSummary summary =
-      arguments.team.alone()
-          ? write_comments(tc::IndexWriter<D>(model, folder, mode), folder, arguments, terminal)
-          : write_comments(tc::ShardWriter<D>(model, folder, arguments.team), folder, arguments,
-                           terminal);
-  terminal.note(adds ? join("added ", summary.comments - summary.replaced,
-                            " comments and replaced ", summary.replaced)
-                     : join("wrote ", folder.string(), ": ", summary.comments, " comments"));
+      arguments.team.alone() ? write_with(tc::IndexWriter<D>(model, folder, mode))
+                             : write_with(tc::ShardWriter<D>(model, folder, arguments.team));
+  terminal.note(adds
+                    ? join("added ", summary.comments - summary.replaced, " comments and replaced ",
+                           summary.replaced, and_articles(summary.articles, ", and stored "))
+                    : join("wrote ", folder.string(), ": ", summary.comments, " comments",
+                           and_articles(summary.articles)));
+  if (summary.ambiguous_articles > 0) {
+    terminal.warning(join(summary.ambiguous_articles,
+                          " article ids come with two different texts; neither is kept, so their "
+                          "comments have no source"));
+  }
   if (summary.removed > 0)
     terminal.warning(
         join("removed ", summary.removed, " comments that the input marks as not shown"));
-  if (summary.comments + summary.removed == 0) terminal.warning("the input is empty");
+  if (summary.comments + summary.articles + summary.removed == 0)
+    terminal.warning("the input is empty");
   if (summary.repeats > 0) {
     terminal.note(join(summary.repeats, " more have no id and are copies of those"));
   }

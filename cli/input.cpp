@@ -52,11 +52,10 @@ std::size_t total_bytes(const std::vector<std::string>& files) {
 }
 
 /// Never 0, so that empty records are shared out too.
-std::size_t weight_of(const tc::Record& record, Command command) {
+std::size_t weight_of(const tc::Record& record) {
   constexpr std::size_t overhead = 64;
   std::size_t bytes = overhead;
-  if (record.article && command != Command::index)  // an index keeps only comments
-    bytes += record.article->title.size() + record.article->body.size();
+  if (record.article) bytes += record.article->title.size() + record.article->body.size();
   for (const tc::Comment& comment : record.comments) bytes += overhead + comment.text.size();
   return bytes;
 }
@@ -67,7 +66,7 @@ std::size_t total_weight(const Arguments& arguments, const FirstPass& pass) {
   if (arguments.skip_bad) options.on_bad_record = [](const tc::InputError& /*told later*/) {};
   std::size_t total = 0;
   const auto weigh = [&](const tc::Record& record) {
-    total += weight_of(record, arguments.command);
+    total += weight_of(record);
     if (pass.look) pass.look(record);
   };
   tc::Reading reading(options);
@@ -142,9 +141,17 @@ void in_batches(
     const std::vector<tc::Record> batch = std::exchange(records, {});
     answer(batch, articles_of(batch));
   };
+  // A vector of a length that has not been answered yet goes alone. If it is refused, the error
+  // then names its line, and costs no other record its answer.
+  std::size_t good_length = 0;
   const auto take = [&](tc::Record record) {
+    const std::size_t length =
+        (record.article ? record.article->vector : record.comments.front().vector).size();
+    const bool goes_alone = length != 0 && length != good_length;
+    if (goes_alone) flush();
     records.push_back(std::move(record));
-    if (records.size() == arguments.batch) flush();
+    if (goes_alone || records.size() == arguments.batch) flush();
+    if (goes_alone) good_length = length;
   };
   try {
     read_records(arguments, terminal, "", take, flush);
@@ -164,7 +171,7 @@ InputCounts read_share(const Arguments& arguments, Terminal& terminal, const std
   std::size_t before = 0;
   const InputCounts counts = read_records(arguments, terminal, stage, [&](tc::Record record) {
     const bool is_mine = team.alone() || share.holds(before);
-    before += weight_of(record, arguments.command);
+    before += weight_of(record);
     take(std::move(record), is_mine);
   });
   require<tc::InputError>(team.alone() || before == total, "the input changed while it was read");
@@ -183,19 +190,6 @@ std::vector<tc::Article> articles_of(std::span<const tc::Record> records) {
   std::vector<tc::Article> articles;
   for (const tc::Record& record : records) articles.push_back(record.as_article());
   return articles;
-}
-
-void BareArticles::notice(const tc::Record& record) {
-  any_ = any_ || record.comments.empty();
-  if (record.comments.empty() && !record.surely_article && count_++ == 0) first_id_ = record.id;
-}
-
-void BareArticles::warn(Terminal& terminal) const {
-  if (count_ == 0) return;
-  terminal.warning(join(
-      count_,
-      R"( records have a "title" or "body", and so are articles, but no "comments"; the first has the id )",
-      first_id_, ". If they are comments, pass --field title= or --field text=body"));
 }
 
 tc::TextLines open_lines(const std::string& path) {

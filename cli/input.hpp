@@ -53,19 +53,6 @@ topiccomment::Corpus read_corpus(const Arguments& arguments, Terminal& terminal)
 /// The records as queries.
 std::vector<topiccomment::Article> articles_of(std::span<const topiccomment::Record> records);
 
-/// Counts articles with no comments, which are more likely comments whose fields were misread.
-class BareArticles {
- public:
-  void notice(const topiccomment::Record& record);
-  void warn(Terminal& terminal) const;
-  bool any() const { return any_; }
-
- private:
-  bool any_ = false;
-  std::size_t count_ = 0;  ///< Less those that are surely articles.
-  std::string first_id_;
-};
-
 /// A file, or standard input for "-".
 topiccomment::TextLines open_lines(const std::string& path);
 

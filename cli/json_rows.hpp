@@ -25,9 +25,37 @@ using Words = std::vector<std::string>;
 /// On one line, and safe for a terminal.
 std::string json_text(const Json& json);
 
+/// An object as text, to which a kept field's JSON is added as it is. `Json` would round its
+/// numbers.
+class JsonObject {
+ public:
+  JsonObject& add(const std::string& name, const Json& value) {
+    return add_text(name, json_text(value));
+  }
+  JsonObject& add_if_any(const std::string& name, const std::string& text) {
+    return text.empty() ? *this : add(name, text);
+  }
+  JsonObject& add_list(const std::string& name, std::span<const JsonObject> objects);
+  JsonObject& add_text(const std::string& name, const std::string& json);
+
+  std::string text() const { return '{' + members_ + '}'; }
+
+ private:
+  std::string members_;
+};
+
+/// The runs of hits that come from one article.
+std::vector<std::span<const topiccomment::Suggestion>> threads_of(
+    const topiccomment::Suggestions& found);
+
 /// With `topic_words`, a few for each topic, each comment says why it fits.
-Json suggestions_row(const topiccomment::Record& article, const topiccomment::Suggestions& found,
-                     const std::optional<std::vector<Words>>& topic_words);
+JsonObject suggestions_row(const topiccomment::Record& article,
+                           const topiccomment::Suggestions& found,
+                           const std::optional<std::vector<Words>>& topic_words);
+/// The same with the comments under their source articles.
+JsonObject by_article_row(const topiccomment::Record& article,
+                          const topiccomment::Suggestions& found,
+                          const std::optional<std::vector<Words>>& topic_words);
 Json replies_row(const topiccomment::Article& prompt, const topiccomment::Replies& written,
                  bool show_gates);
 Json evaluation_row(const topiccomment::EvaluationRow& row, std::span<const std::string> models);

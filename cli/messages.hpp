@@ -3,6 +3,7 @@
 // Building the program's own messages, and putting its flags into the library's.
 
 #include <concepts>
+#include <cstddef>
 #include <locale>
 #include <ostream>
 #include <sstream>
@@ -30,6 +31,11 @@ template <std::derived_from<topiccomment::Error> E = topiccomment::ArgumentError
           Printable... Parts>
 void require(bool holds, const Parts&... message) {
   if (!holds) throw E(join(message...));
+}
+
+/// What follows a count of comments, if there are articles too.
+inline std::string and_articles(std::size_t count, const char* lead = " and ") {
+  return count == 0 ? "" : join(lead, count, " articles");
 }
 
 /// An error or a warning of the library, with each option named as the program's user sets it.

@@ -1,5 +1,6 @@
 #include "output.hpp"
 
+#include <initializer_list>
 #include <iomanip>
 #include <iostream>
 
@@ -14,6 +15,8 @@ namespace {
 namespace tc = topiccomment;
 
 void print(const Json& json) { std::cout << json_text(json) << '\n'; }
+
+void print(const JsonObject& row) { std::cout << row.text() << '\n'; }
 
 std::string score_text(float score) { return join(std::fixed, std::setprecision(3), score); }
 
@@ -38,6 +41,41 @@ std::string why_text(const tc::Why& why, std::span<const Words> topic_words) {
   return text;
 }
 
+/// Those of the parts that are not empty, with spaces between.
+std::string spaced(std::initializer_list<std::string> parts) {
+  std::string text;
+  for (const std::string& part : parts) text += (text.empty() || part.empty() ? "" : " ") + part;
+  return text;
+}
+
+std::string author_text(const tc::Comment& comment) {
+  return comment.author.empty() ? "" : "by " + comment.author;
+}
+
+/// As in: by NAME on "TITLE" ADDRESS.
+std::string source_text(const tc::Suggestion& hit) {
+  return spaced({author_text(hit),
+                 hit.article_title.empty() ? "" : "on \"" + hit.article_title + '"',
+                 hit.url.empty() ? hit.article_url : hit.url});
+}
+
+std::string fields_text(const tc::Comment& comment) {
+  std::string text;
+  for (const auto& [name, value] : comment.fields)
+    text += join(text.empty() ? "" : "; ", name, ": ", value);
+  return text;
+}
+
+void print_heading(const tc::Record& article, const tc::Suggestions& found) {
+  const bool titled = article.article && !article.article->title.empty();
+  std::cout << printable(article.id + (titled ? ": " + article.article->title : "")) << '\n';
+  if (found.no_known_words) {
+    std::cout << "  (none of its words could be matched)\n";
+  } else if (found.weak) {
+    std::cout << "  (nothing fits well: the index seems to hold nothing on its subject)\n";
+  }
+}
+
 }  // namespace
 
 void Output::evaluation(std::span<const tc::EvaluationRow> rows,
@@ -53,16 +91,33 @@ void Output::epoch(const std::string& model, const tc::TrainOptions& options,
 
 void Output::suggestions(const tc::Record& article, const tc::Suggestions& found) const {
   if (jsonl_) return print(suggestions_row(article, found, topic_words_));
-  const bool titled = article.article && !article.article->title.empty();
-  std::cout << printable(article.id + (titled ? ": " + article.article->title : "")) << '\n';
-  if (found.no_known_words) std::cout << "  (none of its words could be matched)\n";
-  for (const tc::Suggestion& hit : found) {
-    std::cout << std::setw(8) << score_text(hit.score) << "  "
-              << (hit.generated ? generated_mark : "") << printable('[' + hit.id + "] " + hit.text)
+  print_heading(article, found);
+  for (const tc::Suggestion& hit : found) print_hit(hit, source_text(hit));
+}
+
+void Output::suggestions_by_article(const tc::Record& article, const tc::Suggestions& found) const {
+  if (jsonl_) return print(by_article_row(article, found, topic_words_));
+  print_heading(article, found);
+  for (const auto thread : threads_of(found)) {
+    const tc::Suggestion& first = thread.front();
+    std::cout << "  "
+              << printable(
+                     spaced({'[' + first.article_id + ']', first.article_title, first.article_url}))
               << '\n';
-    if (topic_words_)
-      std::cout << std::string(10, ' ') << printable(why_text(hit.why, *topic_words_)) << '\n';
+    for (const tc::Suggestion& hit : thread) print_hit(hit, spaced({author_text(hit), hit.url}));
   }
+}
+
+void Output::print_hit(const tc::Suggestion& hit, const std::string& source) const {
+  std::cout << std::setw(8) << score_text(hit.score) << "  "
+            << (hit.generated ? generated_mark : "") << printable('[' + hit.id + "] " + hit.text)
+            << '\n';
+  const auto print_below = [](const std::string& line) {
+    if (!line.empty()) std::cout << std::string(10, ' ') << printable(line) << '\n';
+  };
+  print_below(source);
+  print_below(fields_text(hit));
+  if (topic_words_) print_below(why_text(hit.why, *topic_words_));
 }
 
 void Output::replies(const tc::Record& prompt, const tc::Replies& written, bool show_gates) const {
@@ -79,7 +134,7 @@ void Output::replies(const tc::Record& prompt, const tc::Replies& written, bool 
 }
 
 void Output::bad_record(const std::string& message) const {
-  if (jsonl_) return print({{"error", message}});
+  if (jsonl_) return print(Json{{"error", message}});
   std::cout << "(skipped " << printable(message) << ")\n";
 }
 
@@ -95,7 +150,7 @@ void Output::facts(std::span<const tc::Fact> facts) const {
 }
 
 void Output::topic(std::size_t topic, const std::vector<std::string>& words) const {
-  if (jsonl_) return print({{"topic", topic}, {"words", words}});
+  if (jsonl_) return print(Json{{"topic", topic}, {"words", words}});
   std::cout << std::setw(3) << topic << ' ';
   for (const std::string& word : words) std::cout << ' ' << printable(word);
   std::cout << '\n';

@@ -33,6 +33,8 @@ class Output {
                   std::span<const std::string> models) const;
   void suggestions(const topiccomment::Record& article,
                    const topiccomment::Suggestions& found) const;
+  void suggestions_by_article(const topiccomment::Record& article,
+                              const topiccomment::Suggestions& found) const;
   void replies(const topiccomment::Record& prompt, const topiccomment::Replies& written,
                bool show_gates) const;
   /// In place of its answer.
@@ -42,6 +44,8 @@ class Output {
   void hits(std::size_t query, std::span<const topiccomment::Hit> hits) const;
 
  private:
+  void print_hit(const topiccomment::Suggestion& hit, const std::string& source) const;
+
   bool jsonl_;
   std::optional<std::vector<std::vector<std::string>>> topic_words_;
 };

@@ -28,9 +28,10 @@ void report_suggestions(tc::Model<D> model, const Arguments& arguments, Report& 
   const auto commenter = tc::BasicCommenter<D>::open(std::move(model), arguments.index);
   report.model(commenter.model().kind(), topics, commenter.size());
   const std::vector<tc::Record> records = report.read("articles", arguments.files);
-  const auto found = commenter.suggest_each(
-      articles_of(records),
-      {.count = arguments.suggest.count, .scorer = arguments.scorer, .explain = true});
+  tc::SuggestOptions options = arguments.suggest;
+  options.scorer = arguments.scorer;
+  options.explain = true;
+  const auto found = commenter.suggest_each(articles_of(records), options);
   for (std::size_t i = 0; i < records.size(); ++i) report.suggestions(records[i], found[i]);
 }
 

@@ -79,11 +79,11 @@ std::vector<tc::Record> Report::read(const std::string& section,
 }
 
 void Report::suggestions(const tc::Record& article, const tc::Suggestions& found) {
-  Json row = suggestions_row(article, found, topic_names_);
-  const tc::Article text = article.as_article();
-  row["title"] = text.title;
-  row["body"] = text.body;
-  add("articles", json_text(row));
+  const tc::Article query = article.as_article();
+  add("articles", suggestions_row(article, found, topic_names_)
+                      .add("title", query.title)
+                      .add("body", query.body)
+                      .text());
 }
 
 void Report::replies(const tc::Article& prompt, const tc::Replies& written, bool gated) {

@@ -18,8 +18,9 @@ constexpr const char* result_shapes = R"({
   "replies": {"replies": [{"text": "", "score": 0, "words?": [{"text": "", "gate": 0}]}],
               "prompt": "", "no_known_words?": true, "prompt_cut?": true},
   "articles": {"comments": [{"id": null, "score": 0, "text": "", "generated?": true,
+                             "article_title?": "", "article_url?": "", "author?": "", "url?": "",
                              "why?": {"words": [""], "topics": [{"topic": 0, "words": [""]}]}}],
-               "id": null, "no_known_words?": true}
+               "id": null, "no_known_words?": true, "weak?": true}
 })";
 
 constexpr const char* results_advice =
@@ -74,6 +75,17 @@ Json conformed(const Json& value, const Json& shape, const std::string& name,
   return kept;
 }
 
+/// Gives a row of `comment --by-article` one list of all its comments, which name their sources.
+void join_threads(Json& row) {
+  if (!row.contains("articles") || !row["articles"].is_array()) return;
+  Json comments = Json::array();
+  for (const Json& source : row["articles"]) {
+    if (!source.contains("comments")) return;
+    for (const Json& comment : source["comments"]) comments.push_back(comment);
+  }
+  row["comments"] = std::move(comments);
+}
+
 }  // namespace
 
 std::size_t read_results(const std::string& path,
@@ -85,9 +97,10 @@ std::size_t read_results(const std::string& path,
     if (line->find('\0') != std::string_view::npos)
       fail_at(lines, "this is not UTF-8; save it as UTF-8");
     if (nests_too_deeply(*line)) fail_at(lines, "the line nests too deeply");
-    const Json row = Json::parse(*line, nullptr, false);
+    Json row = Json::parse(*line, nullptr, false);
     if (!row.is_object()) fail_at(lines, "the line is not one JSON object", results_advice);
     if (row.contains("error")) continue;  // it stands for a bad record
+    join_threads(row);
     auto shape = shapes.begin();
     while (shape != shapes.end() && !row.contains(shape->begin().key())) ++shape;
     if (shape == shapes.end()) fail_at(lines, "the line is not a result", results_advice);

@@ -18,6 +18,20 @@ def lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
 
 
+def sample_threads():
+    """The sample as a site: each article has a url, and a share of the comments on its subject."""
+    articles, comments = (
+        [json.loads(line) for line in path.read_text().splitlines()]
+        for path in (ARTICLES, COMMENTS)
+    )
+    for article in articles:
+        subject, number = article["id"].split("-")
+        on_subject = [comment for comment in comments if comment["id"].startswith(f"{subject}-")]
+        article["url"] = f"https://example.com/{article['id']}"
+        article["comments"] = on_subject[int(number) - 1 :: 10]
+    return articles
+
+
 def run(*arguments, stdin="", **options):
     command = [PROGRAM, *map(str, arguments)]
     return subprocess.run(

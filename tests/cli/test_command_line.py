@@ -73,7 +73,7 @@ class CommandLine(ProgramTest):
 
     def test_an_unknown_article_gets_an_empty_flagged_row(self):
         rows = self.rows("comment", "model", "index", stdin="the zzzz\n")
-        self.assertEqual(rows, [{"id": "1", "comments": [], "no_known_words": True}])
+        self.assertEqual(rows, [{"id": "1", "comments": [], "no_known_words": True, "weak": True}])
 
     def test_ids_and_text_come_back_unchanged_and_inert(self):
         comment = {"id": 9007199254740993, "text": "bread \x1b[2J\x9b\u202e\n<script>=1+1"}

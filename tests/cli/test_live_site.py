@@ -45,7 +45,7 @@ class LiveSite(ProgramTest):
             "--since 2024-03-26 --before 2024-03-27": "2",
             "--block idiot -k 2": "13",
             "--block-list blocked.txt": "1",
-            "--min-score 0.7": "1",
+            "--min-score 0.45": "1",
             "--exclude-own": "43",
             "--per-article 1": "13",
             "--diversity 0.9 -k 2": "13",

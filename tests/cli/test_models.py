@@ -39,8 +39,10 @@ class Models(ProgramTest):
             ).check_returncode()
 
     def test_each_model_serves_comment_and_rank(self):
+        # Bare, since an index that knew each comment's article would be given the answer.
+        bare = lines(*records(COMMENTS)[1::4])
         for model in MODELS:
-            self.succeeds("index", model, "test.jsonl", "-o", "index")
+            self.succeeds("index", model, "-o", "index", stdin=bare)
             rows = self.rows("comment", model, "index", UNSEEN, "-k", 3)
             fits = [subject(c) == subject(row) for row in rows for c in row["comments"]]
             self.assertGreaterEqual(sum(fits), 27, model)  # of 36; chance gets 3

@@ -11,7 +11,7 @@ import time
 import unittest
 from pathlib import Path
 
-from program import ARTICLES, COMMENTS, PROGRAM, UNSEEN, lines, run
+from program import ARTICLES, COMMENTS, PROGRAM, UNSEEN, lines, run, sample_threads
 from ranks import MPIRUN, PATIENCE, RanksTest, process_of, run_on, start_on
 
 RECORDS = [json.loads(line) for line in COMMENTS.read_text().splitlines()]
@@ -80,6 +80,33 @@ class Shards(RanksTest):
                 call = "comment", "model", index, *rest
                 self.assertEqual(self.succeeds(*call, **blocked), expected)
                 self.assertEqual(self.succeeds_on(ranks, *call, **blocked), expected)
+
+    def test_sources_and_vectors_count_as_in_one_process(self):
+        gauss = random.Random(0).gauss
+
+        def embedded(record):
+            return {**record, "vector": [gauss(0, 1) for _ in range(8)]}
+
+        threads = sample_threads()[:40]
+        # The articles come last, and so fall to another rank than most of their comments.
+        comments = [{**c, "article_id": t["id"]} for t in threads for c in t.pop("comments")]
+        odd = {
+            "id": "odd",
+            "title": "Bread",
+            "vector": [1],
+            "comments": [{"text": "oven", "vector": [1]}],
+        }
+        Path("site.jsonl").write_text(lines(*map(embedded, comments + threads), odd))
+        call = "index", "model", "site.jsonl", "-o"
+        self.assertIn("'odd'", self.check_alike(2, *call, "site", status=1).stderr)
+        self.assertIn("40 articles", self.check_alike(2, *call, "site", "--skip-bad").stderr)
+        self.succeeds(*call, "site-alone", "--skip-bad")
+        queries = lines(*map(embedded, threads[::7]))
+        for flags in ("--exclude-own",), ("--by-article", 3):
+            expected = self.succeeds("comment", "model", "site-alone", *flags, stdin=queries)
+            self.assertIn("https://example.com/baking", expected)
+            found = self.succeeds_on(2, "comment", "model", "site", *flags, stdin=queries)
+            self.assertEqual(found, expected)
 
     def test_a_pipe_is_answered_as_it_comes_until_a_rank_is_killed(self):
         shutil.copytree("shards2", "live")

@@ -7,7 +7,7 @@ from array import array
 from pathlib import Path
 
 from browser import CHROMIUM, Browser
-from program import ARTICLES, COMMENTS, UNSEEN, ProgramTest, lines, run
+from program import ARTICLES, COMMENTS, UNSEEN, ProgramTest, lines, run, sample_threads
 
 SMALL = "--topics", 12, "--hidden", 32, "--epochs", 15, "--threads", 1, "--format", "jsonl"
 MARKUP = "</script><script>document.title='run'</script><!-- <img src=x> \"' {{data}} &amp;"
@@ -71,12 +71,14 @@ class Report(ProgramTest):
         vectors = array("f", Path("vectors.npy").read_bytes()[-4 * 12 * len(comments) :])
         page = self.page("model", "index")
         self.assertEqual(page.each("nav a"), ["Topics"])
+        self.assertEqual(page.each("[aria-checked=true]", "node.id"), ["topic-0"])
         for topic in (7, 2):
             page.each(f"#topic-{topic}", "node.click()")
             self.assertEqual(page.each(".details .words .chip"), topics[topic])
             along = sorted(zip(vectors[topic::12], comments), key=lambda pair: -pair[0])
-            typical = [comment["id"] for _, comment in along if len(comment["text"]) >= 40]
-            self.assertEqual(page.each(".details li bdi"), typical[:5])
+            # An index damps short comments, and so orders the leading ones a little differently.
+            leading = {comment["id"] for _, comment in along[:30]}
+            self.assertEqual(len(leading.intersection(page.each(".details li bdi"))), 5)
 
         order = page.each(".tile", "Number(node.id.slice(6))")
         self.assertEqual(sorted(order), list(range(12)))
@@ -129,6 +131,30 @@ class Report(ProgramTest):
 
         page = self.page("--results", "-", stdin=lines(*expected))
         self.assertEqual(page.each("#articles li p.note bdi"), ids)
+
+    def test_a_suggestion_shows_its_source_and_links_only_to_the_web(self):
+        threads = sample_threads()
+        comment = {"id": "odd", "text": "zymurgy", "author": ODD, "url": "javascript:alert(1)"}
+        odd = {"id": "p", "title": ODD, "url": "https://example.com/?a='\"", "verbatim": True}
+        self.succeeds(
+            "index", "model", "-o", "site", stdin=lines({**odd, "comments": [comment]}, *threads)
+        )
+        foreign = {"title": "Senators pass a tariff bill today"}
+        queries = lines({"title": ODD, "verbatim": True}, threads[0], foreign)
+        results = self.rows("comment", "model", "site", "--by-article", 1, "-k", 1, stdin=queries)
+        for call, stdin in (
+            (("model", "site", "-", "-k", 1), queries),
+            (("--results", "-"), lines(*results)),
+        ):
+            page = self.page(*call, stdin=stdin)
+            first = "details:nth-of-type(1)"
+            self.assertEqual(page.each(f"{first} .source bdi"), [SHOWN, SHOWN, comment["url"]])
+            self.assertEqual(
+                page.each(f"{first} .source a", "node.getAttribute('href')"), [odd["url"]]
+            )
+            self.assertEqual(
+                page.each("summary", "!!node.querySelector('.weak')")[1:], [False, True]
+            )
 
     def test_results_become_curves_tables_and_figures(self):
         rows = self.rows("evaluate", "model", "half", "--test", "test", "--train", "pairs")

@@ -40,7 +40,8 @@ class SafeDefaults(ProgramTest):
         self.succeeds("index", "model", "-o", "index", stdin=lines(*records))
 
     def held(self):
-        return [json.loads(line) for line in self.succeeds("export", "index").splitlines()]
+        records = map(json.loads, self.succeeds("export", "index").splitlines())
+        return [record for record in records if "text" in record]
 
     def ids(self):
         return [comment["id"] for comment in self.held()]

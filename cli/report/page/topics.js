@@ -97,7 +97,7 @@ function topicsSection(topics, comments) {
   const largest = Math.max(...sizes);
   const tiles = topics.map((topic) => topicTile(topic, largest, choose));
   const map = honeycomb(tiles, related);
-  choose(sizes.indexOf(largest));
+  choose(0); // the model numbers its clearest topics first
 
   const input = (event) => {
     const wanted = event.target.value.trim().toLowerCase();

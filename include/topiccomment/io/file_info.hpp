@@ -40,6 +40,8 @@ inline std::vector<Fact> index_facts(const Path& folder) {
   add_fact(facts, "model_fingerprint", index.model);
   add_fact(facts, "holds_model", std::filesystem::exists(folder / model_name(index.model)));
   add_fact(facts, "comments", index.contents.size());
+  add_fact(facts, "articles", index.contents.articles.size());
+  add_fact(facts, "vector_length", index.contents.vector_length);
   add_fact(facts, "removed", removed);
   add_fact(facts, "segments", index.contents.parts.size());
   add_fact(facts, "shards", shards.size());

@@ -67,6 +67,7 @@ add_executable(
   io/records_test.cpp
   io/readers/files_test.cpp
   io/readers/json_test.cpp
+  io/readers/sources_test.cpp
   io/readers/tables_test.cpp
   io/readers/xml_test.cpp
   commenter/commenter_test.cpp
@@ -99,6 +100,8 @@ python_test(command_line_exports cli/test_exports.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)
 python_test(command_line_replies cli/test_replies.py topiccomment_cli)
 python_test(command_line_live_site cli/test_live_site.py topiccomment_cli)
+python_test(command_line_sources cli/test_sources.py topiccomment_cli)
+python_test(command_line_vectors cli/test_vectors.py topiccomment_cli)
 python_test(command_line_safe_defaults cli/test_safe_defaults.py topiccomment_cli)
 python_test(command_line_words cli/test_words.py topiccomment_cli)
 python_test(command_line_report cli/test_report.py topiccomment_cli)

@@ -4,6 +4,7 @@
 
 #include "support/index_files.hpp"
 #include "support/planted.hpp"
+#include "support/suggestions.hpp"
 #include "support/test.hpp"
 
 namespace fs = std::filesystem;
@@ -40,9 +41,11 @@ struct Site {
 
 TEST_CASE_METHOD(Site, "suggestions fit, agree with rank, and are the same from many threads",
                  "[commenter]") {
+  for (tc::Article& article : articles) article.id.clear();  // `rank` knows no sources
   const tc::Commenter commenter = train(2);
   const tc::Scorer scorer = GENERATE(tc::Scorer::topic, tc::Scorer::lexical, tc::Scorer::hybrid);
-  const auto all = commenter.suggest_each(articles, {3, scorer});
+  const tc::SuggestOptions options{.count = 3, .scorer = scorer, .max_per_article = 3};
+  const auto all = commenter.suggest_each(articles, options);
   for (std::size_t a = 0; a < 12; ++a) {
     REQUIRE(all[a].hits.size() == 3);
     const auto ranked = rank(commenter.model(), articles[a], comments, {scorer});
@@ -54,9 +57,8 @@ TEST_CASE_METHOD(Site, "suggestions fit, agree with rank, and are the same from 
   }
   std::vector<std::future<bool>> callers(4);
   for (auto& caller : callers) {
-    caller = std::async(std::launch::async, [&] {
-      return commenter.suggest_each(articles, {3, scorer}) == all;
-    });
+    caller = std::async(std::launch::async,
+                        [&] { return commenter.suggest_each(articles, options) == all; });
   }
   for (auto& caller : callers) CHECK(caller.get());
 }
@@ -89,7 +91,7 @@ TEST_CASE_METHOD(Site, "copies are suggested once, and blanks never", "[commente
   CHECK(commenter.size() == 104);
   const std::vector<tc::Article> queries{{.title = "zebra the"}, articles[0]};
   const auto found = commenter.suggest_each(queries, {10, tc::Scorer::topic});
-  CHECK(found[0] == tc::Suggestions{{}, true});
+  CHECK(found[0] == tc::Suggestions{.no_known_words = true, .weak = true});
   std::multiset<std::string> ids;
   for (const auto& hit : found[1]) ids.insert(hit.id);
   CHECK(ids == std::multiset<std::string>{"1", "good"});
@@ -97,7 +99,7 @@ TEST_CASE_METHOD(Site, "copies are suggested once, and blanks never", "[commente
   const auto ranked = rank(commenter.model(), articles[1], Comments{{"blank", ""}, {"far", "a1"}});
   CHECK(ranked.hits[1].id == "blank");
   CHECK(std::isfinite(ranked.hits[1].score));
-  CHECK(tc::Commenter(model(), {}).suggest(articles[0]) == tc::Suggestions{});
+  CHECK(tc::Commenter(model(), {}).suggest(articles[0]) == tc::Suggestions{.weak = true});
   CHECK_FAILS(tc::InputError, "'x' is used twice",
               tc::Commenter(model(), Comments{{"x", "a1"}, {"x", "a2"}}));
 }
@@ -114,10 +116,11 @@ TEST_CASE_METHOD(Site, "a word that training never saw is matched, and explains 
       found += hit.id + ' ';
     return found;
   };
-  CHECK(ids("zebra", tc::Scorer::hybrid) == "word both ");
-  CHECK(ids("zebra a7 a8", tc::Scorer::lexical) == "word both ");
-  CHECK(ids("zebra a7 a8", tc::Scorer::hybrid) == "word both topic ");
-  CHECK(commenter.suggest({.title = "giraffe the"}) == tc::Suggestions{{}, true});
+  CHECK(ids("zebra", tc::Scorer::hybrid) == "both word ");
+  CHECK(ids("zebra a7 a8", tc::Scorer::lexical) == "both word ");
+  CHECK(ids("zebra a7 a8", tc::Scorer::hybrid) == "both word topic ");
+  CHECK(commenter.suggest({.title = "giraffe the"}) ==
+        tc::Suggestions{.no_known_words = true, .weak = true});
 
   const auto hits = commenter.suggest({.title = "a6 a7 a8 zebra"}, {.explain = true}).hits;
   const auto why = [&](const std::string& id) {
@@ -133,7 +136,7 @@ TEST_CASE_METHOD(Site, "a word that training never saw is matched, and explains 
 TEST_CASE_METHOD(Site, "the hub penalty pushes down a comment that fits every article",
                  "[commenter]") {
   for (tc::Article& article : articles) article.title = "news";
-  const Comments two{{"hub", "news"}, {"particular", "zebra and some filler words"}};
+  const Comments two{{"hub", "news"}, {"particular", "zebra " + rare_words("filler", 70)}};
   const auto best = [&](double penalty) {
     tc::TrainOptions options = Planted::quick();
     options.hub_penalty = penalty;
@@ -149,7 +152,7 @@ TEST_CASE_METHOD(Site, "the hub penalty pushes down a comment that fits every ar
 TEST_CASE_METHOD(Site, "many segments answer as one does, less their removals", "[commenter]") {
   using namespace tc::detail;
   const tc::Commenter whole(model(), comments);
-  auto expected = whole.suggest(articles[0], {.count = 300});
+  auto expected = whole.suggest(articles[0], {.count = 300, .max_per_article = 300});
   {
     IndexFolderWriter folder(scratch / "index", fingerprint(whole.model()));
     SegmentBuilder<Cpu> builder(whole.model(), folder.store(), {}, 5000);
@@ -161,8 +164,8 @@ TEST_CASE_METHOD(Site, "many segments answer as one does, less their removals", 
   }
   CHECK(folder_bytes(scratch / "index").size() > 5);
   REQUIRE(std::erase_if(expected.hits, [](const auto& hit) { return hit.id == "7"; }) == 1);
-  const auto found =
-      tc::Commenter::open(model(), scratch / "index").suggest(articles[0], {.count = 300});
+  const auto found = tc::Commenter::open(model(), scratch / "index")
+                         .suggest(articles[0], {.count = 300, .max_per_article = 300});
   REQUIRE(found.hits.size() == 299);
   for (std::size_t i = 0; i < 299; ++i) CHECK(found.hits[i].id == expected.hits[i].id);
 }

@@ -60,7 +60,9 @@ ShardAnswers answers_to_every_option(Commenter& commenter) {
   ShardAnswers answers;
   for (const tc::Scorer scorer : commenter.model().scorers()) {
     for (tc::SuggestOptions options : std::initializer_list<tc::SuggestOptions>{
+             {.count = 400, .max_per_article = 400, .keep_near_copies = true},
              {.count = 400},
+             {.count = 3, .by_article = 4},
              {.explain = true},
              {.filter = {.tags = {"odd"}, .since = tc::Date(std::chrono::days(4))}},
              {.filter = {.blocked = {"a1", "b0"}, .min_score = 0.1F, .exclude_own = true}},

@@ -4,54 +4,90 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "topiccomment/core/score/query.hpp"
+#include "topiccomment/text/ascii.hpp"
 
 namespace topiccomment::detail {
 
-/// Notices comments that share three quarters of their terms with an earlier one, both ways.
+/// Notices comments that have the very terms of an earlier one, or share with it three quarters of
+/// their terms and half of their wording. Terms alone would confuse comments on a narrow subject.
 ///
 /// Two such comments have a term in common among the first quarter of each, by key (the prefix
 /// filter of Chaudhuri et al., 2006). So only those terms are looked up.
 class NearCopies {
  public:
-  bool is_first(const TermVector& terms) {
-    const auto prefix = std::span(terms).first(std::min(terms.size(), terms.size() / 4 + 1));
-    std::vector<std::size_t> suspects;
-    for (const WeightedTerm& term : prefix) {
-      const std::span<const std::size_t> holders = by_term_[term.key];
+  bool is_first(const TermVector& terms, const std::string& text) {
+    Seen comment{{}, text};
+    for (const WeightedTerm& term : terms) comment.keys.push_back(term.key);
+    const auto prefix = std::span(comment.keys).first(std::min(terms.size(), terms.size() / 4 + 1));
+    Set suspects;
+    for (const std::uint64_t key : prefix) {
+      const std::span<const std::size_t> holders = by_term_[key];
       for (const std::size_t held : holders.last(std::min(holders.size(), most_compared)))
         suspects.push_back(held);
     }
-    std::ranges::sort(suspects);
-    suspects.erase(std::unique(suspects.begin(), suspects.end()), suspects.end());
-    if (std::ranges::any_of(suspects, [&](std::size_t s) { return are_near(terms, firsts_[s]); }))
+    make_set(suspects);
+    if (std::ranges::any_of(suspects, [&](std::size_t s) { return are_near(comment, firsts_[s]); }))
       return false;
-    for (const WeightedTerm& term : prefix) by_term_[term.key].push_back(firsts_.size());
-    firsts_.push_back(terms);
+    for (const std::uint64_t key : prefix) by_term_[key].push_back(firsts_.size());
+    firsts_.push_back(std::move(comment));
     return true;
   }
 
  private:
+  using Set = std::vector<std::uint64_t>;  ///< Rising.
+
   /// Near copies score alike, so the latest are the likeliest, and a long list stays quick.
   static constexpr std::size_t most_compared = 32;
 
-  static bool are_near(const TermVector& a, const TermVector& b) {
-    const std::size_t needed = ceil_div(3 * std::max(a.size(), b.size()), 4);
-    std::size_t shared = 0;
-    for (std::size_t i = 0, j = 0; shared < needed;) {
+  struct Seen {
+    Set keys;
+    std::string text;
+  };
+
+  static bool are_near(const Seen& a, const Seen& b) {
+    return a.keys == b.keys || (share_quarters(3, a.keys, b.keys) &&
+                                share_quarters(2, shingles(a.text), shingles(b.text)));
+  }
+
+  static bool share_quarters(std::size_t quarters, const Set& a, const Set& b) {
+    const std::size_t needed = ceil_div(quarters * std::max(a.size(), b.size()), 4);
+    for (std::size_t i = 0, j = 0, shared = 0; shared < needed;) {
       if (shared + std::min(a.size() - i, b.size() - j) < needed) return false;
-      const std::uint64_t lower = std::min(a[i].key, b[j].key);
-      shared += a[i].key == b[j].key;
-      i += a[i].key == lower;
-      j += b[j].key == lower;
+      const std::uint64_t lower = std::min(a[i], b[j]);
+      shared += a[i] == b[j];
+      i += a[i] == lower;
+      j += b[j] == lower;
     }
     return true;
   }
 
-  std::vector<TermVector> firsts_;
+  /// Every run of five bytes, which needs no knowledge of the language. Spaces and signs are left
+  /// out.
+  static Set shingles(const std::string& text) {
+    Set runs;
+    std::uint64_t run = 0;
+    for (const char c : text) {
+      const auto byte = static_cast<unsigned char>(ascii::lower(c));
+      if (ascii::is_ascii(c) && !ascii::is_alphanumeric(c)) continue;
+      run = (run << 8 | byte) & 0xff'ffff'ffff;
+      runs.push_back(run);
+    }
+    make_set(runs);
+    return runs;
+  }
+
+  static void make_set(Set& values) {
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+  }
+
+  std::vector<Seen> firsts_;
   std::unordered_map<std::uint64_t, std::vector<std::size_t>> by_term_;
 };
 

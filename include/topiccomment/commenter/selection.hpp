@@ -170,8 +170,8 @@ class Selection {
     return {std::move(index_.search({scope, {&query, 1}, depth}).front()), depth};
   }
 
-  std::vector<Listed> shortlist(SearchScope& scope, const Article& article, const Query& query,
-                                Wanted wanted, Found found) {
+  std::vector<Listed> shortlist(const SearchScope& scope, const Article& article,
+                                const Query& query, Wanted wanted, Found found) {
     Shortlist list{HitQueue(wanted.from_each)};
     while (true) {
       const float unseen = enqueue(list, scope, article, found);
@@ -184,10 +184,12 @@ class Selection {
       if (list.listed.size() == wanted.count || unseen == no_match) return std::move(list.listed);
       const std::size_t growth =
           std::clamp<std::size_t>(2 * wanted.count / (list.listed.size() + 1), 4, 32);
-      // Either way the next hits do not start with these.
-      const bool masks = found.depth > deep + 4 * first_depth() && mask_by_predicate(scope);
-      if (masks || found.approximate) list = {HitQueue(wanted.from_each)};
-      found = search_exactly(scope, query, growth * found.depth);
+      if (found.depth > deep + 4 * first_depth() && &scope == &scope_) mask_by_predicate();
+      Found deeper = search_exactly(scope, query, growth * found.depth);
+      // They may not start with the same hits, after an approximate search or a new mask.
+      if (std::ranges::mismatch(found.hits, deeper.hits).in1 != found.hits.end())
+        list = {HitQueue(wanted.from_each)};
+      found = std::move(deeper);
     }
   }
 
@@ -215,17 +217,16 @@ class Selection {
     if (blocked_ && (blocked_->blocks(comment.text) || blocked_->blocks(comment.links)))
       return false;
     if (!list.repeats.is_first(comment.text)) return false;
-    if (!options_.keep_near_copies && !list.near_copies.is_first(candidate.terms)) return false;
+    if (!options_.keep_near_copies && !list.near_copies.is_first(candidate.terms, comment.text))
+      return false;
     list.listed.push_back(std::move(candidate));
     return true;
   }
 
   /// A predicate that few comments pass is asked once about them all, for this and later articles.
-  bool mask_by_predicate(SearchScope& scope) {
+  void mask_by_predicate() {
     const auto& predicate = options_.filter.predicate;
-    if (!predicate || &scope != &scope_ || std::exchange(predicate_masked_, true)) return false;
-    index_.narrow(scope, predicate);
-    return true;
+    if (predicate && !std::exchange(predicate_masked_, true)) index_.narrow(scope_, predicate);
   }
 
   /// Appends the list's first comments, or a varied choice of them.

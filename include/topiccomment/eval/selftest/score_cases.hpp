@@ -66,7 +66,7 @@ inline void sample_threads(const ScoreCase& test, Random random, EncodedRows& ro
   for (std::size_t t = 1; t < threads.size(); ++t) {
     threads[t].key = t;
     if (t % 16 == 0) continue;
-    threads[t].version = 1;
+    threads[t].version = 1 + random.at(t).below(1U << 30);
     threads[t].source_terms =
         std::make_shared<const TermVector>(sample_terms(random.at(t).at(7), 40, test.coarse));
   }

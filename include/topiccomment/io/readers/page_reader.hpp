@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "topiccomment/io/readers/front_matter.hpp"
+#include "topiccomment/io/readers/source.hpp"
 #include "topiccomment/text/markup/markdown.hpp"
 
 namespace topiccomment::detail {

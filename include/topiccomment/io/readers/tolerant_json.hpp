@@ -10,6 +10,7 @@
 
 #include "topiccomment/io/readers/line_reader.hpp"
 #include "topiccomment/io/readers/number_list.hpp"
+#include "topiccomment/storage/json.hpp"
 
 namespace topiccomment::detail {
 

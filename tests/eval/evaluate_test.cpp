@@ -51,7 +51,8 @@ TEST_CASE_METHOD(Study, "pool figures are those of the index's own suggestions",
   for (const tc::EvaluationRow& row : std::span(rows).subspan(1)) {
     double gain = 0;
     for (const tc::Article& article : unseen.articles) {
-      const auto hits = commenter.suggest(article, {.count = 10, .scorer = row.scorer}).hits;
+      const tc::SuggestOptions options{.count = 10, .scorer = row.scorer, .keep_near_copies = true};
+      const auto hits = commenter.suggest(article, options).hits;
       for (std::size_t i = 0; i < hits.size(); ++i)
         gain += hits[i].tags.at(0) == article.id ? discounted_gain(i + 1) : 0;
     }

@@ -49,6 +49,7 @@ concept CommentWriter = requires(W writer) {
   writer.add(tc::Comment{});
   writer.add_article(tc::Article{});
   writer.remove("");
+  writer.withdraw_article("");
   { writer.finish(tc::ReplaceOptions{}) } -> std::same_as<tc::IndexSummary>;
 };
 
@@ -88,6 +89,10 @@ tc::IndexSummary write_records(Writer writer, tc::VectorCheck vectors,
   call.reading.name_article = [](const tc::Article& article) { return tc::checksum_id(article); };
   call.reading.on_withheld = [&](const tc::Comment& comment) {
     writer.remove(comment.id.empty() ? tc::checksum_id(comment) : comment.id);
+    withdraws = adds;
+  };
+  call.reading.on_withheld_article = [&](const std::string& id) {
+    writer.withdraw_article(id);
     withdraws = adds;
   };
   const InputCounts input = read_share(call, terminal, "indexing", take, repeated.first_pass());

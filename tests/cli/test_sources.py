@@ -65,6 +65,14 @@ class Site(ProgramTest):
         self.assertEqual(self.ids("--source-weight", 0), ["dog0", "loaf0"])
         self.fails(2, "weight", "comment", "model", "index", "--source-weight", -1)
 
+    def test_an_article_that_is_no_longer_shown_leaves_the_index(self):
+        for change in ({"status": "private"}, {"body": "[deleted]"}):
+            self.index(on(LOAF, "My oven is too cold for that."))
+            self.succeeds("add", "model", "index", stdin=lines({**LOAF, **change}))
+            self.assertNotIn(LOAF["body"].encode(), stored_bytes())
+            (hit,) = self.hits()
+            self.assertEqual("article_title" in hit, "body" in change)
+
     def test_articles_and_comments_may_come_in_any_order_and_call(self):
         nested = on(LOAF, "My oven is too cold for that."), on(DOG, "Mine steals bread.")
         self.index(*nested)

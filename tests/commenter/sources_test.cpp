@@ -229,6 +229,29 @@ TEST_CASE_METHOD(Blog,
   CHECK(hit.article_title.empty());
 }
 
+TEST_CASE_METHOD(Blog,
+                 "an article that is withdrawn or proves ambiguous leaves no trace in the scores",
+                 "[sources]") {
+  tc::IndexWriter writer(model, index);
+  for (const tc::Article& article : site.articles) writer.add_article(article);
+  for (const tc::Comment& comment : site.comments) writer.add(comment);
+  for (std::size_t blank = 0; blank < 2048; ++blank) writer.add({"blank " + std::to_string(blank)});
+  writer.add_article({"", "another text", "0"});
+  writer.withdraw_article("6");
+  writer.finish();
+  tc::IndexWriter later(model, index, tc::IndexMode::add);
+  later.withdraw_article("12");
+  later.withdraw_article("18");
+  later.add_article({site.articles[18].title, "", "18"});
+  later.finish();
+  for (const std::size_t a : {0U, 6U, 12U, 18U})
+    CHECK_FALSE(is_on_disk(index, site.articles[a].body));
+  site.articles[18].body = site.articles[18].url = "";
+  std::erase_if(site.articles,
+                [](const tc::Article& a) { return a.id == "0" || a.id == "6" || a.id == "12"; });
+  CHECK(answers(tc::Commenter::open(tuned_model(), index)) == answers(whole()));
+}
+
 TEST_CASE_METHOD(Blog, "removing an article or an author erases what is theirs", "[sources]") {
   whole().save(index);
   const tc::RemovalSummary summary =
@@ -271,6 +294,11 @@ TEST_CASE_METHOD(Blog, "an article on a subject that the index lacks is weak", "
   CHECK(weak_share(commenter, 'a', 1) == weak_share(commenter, 'a', 30));
   commenter.remove_all({.articles = {"0", "6", "12", "18", "24"}});
   CHECK(weak_share(commenter, 'a', 1) > 0.95);
+
+  const std::vector<tc::Article> novel{{"", rare_words("z", 20), "new"}};
+  commenter.add(novel,
+                std::vector<tc::Comment>{{"on new", "z1 " + rare_words("w", 9), false, "new"}});
+  CHECK_FALSE(commenter.suggest(novel[0]).weak);
 
   const tc::Commenter bare(tuned_model(), site.comments);
   CHECK(bare.suggest({"a1", rare_words("x", 40)}).weak);

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -68,7 +69,7 @@ class CoverageCheck {
         result.weak = is_low_by_sources(model, index, *next++);
       } else if (scorer == Scorer::hybrid) {
         result.weak = is_low_by_comments(
-            model, index, coverage(model, answers[a].likeness, queries[a].terms, false));
+            model, index, coverage(model, answers[a].likenesses, queries[a].terms, false));
       } else {
         result.weak = result.hits.empty();
       }
@@ -91,9 +92,14 @@ class CoverageCheck {
 
   /// One of the site's own articles has been counted among the users of its words.
   template <FloatDevice D>
-  static float coverage(const ModelParts<D>& model, float likeness, const TermVector& gist,
-                        bool is_own) {
-    return likeness * std::sqrt(model.lexicon.familiar_share(gist, is_own ? 3 : 2));
+  static float coverage(const ModelParts<D>& model, std::span<const float> likenesses,
+                        const TermVector& gist, bool is_own) {
+    constexpr float same_subject = 0.5F;  // so close a match needs no others, nor familiar words
+    if (std::ranges::any_of(likenesses, [](float likeness) { return likeness >= same_subject; }))
+      return 1;
+    const float mean =
+        std::accumulate(likenesses.begin(), likenesses.end(), 0.0F) / telling_matches;
+    return mean * std::sqrt(model.lexicon.familiar_share(gist, is_own ? 3 : 2));
   }
 
   /// `own` is empty, or has the threads of the site's own articles, which may not match themselves.
@@ -106,10 +112,10 @@ class CoverageCheck {
     for (std::vector<SourceMatch>& matches : index.likest_sources(gists, telling_matches + 1)) {
       const std::size_t g = coverages.size();
       if (!own.empty()) std::erase_if(matches, [&](SourceMatch m) { return m.thread == own[g]; });
-      float likeness = 0;
+      std::vector<float> likenesses;
       for (std::size_t i = 0; i < std::min(matches.size(), telling_matches); ++i)
-        likeness += matches[i].likeness / telling_matches;
-      coverages.push_back(coverage(model, likeness, gists[g], !own.empty()));
+        likenesses.push_back(matches[i].likeness);
+      coverages.push_back(coverage(model, likenesses, gists[g], !own.empty()));
     }
     return coverages;
   }
@@ -143,7 +149,7 @@ class CoverageCheck {
       for (const Answer& answer :
            Selection(model, index, options).run(std::vector<Article>(count), queries))
         coverages.push_back(
-            coverage(model, answer.likeness, queries[coverages.size()].terms, true));
+            coverage(model, answer.likenesses, queries[coverages.size()].terms, true));
       return coverages;
     });
   }

@@ -57,6 +57,12 @@ class IndexWriter {
     builder_.withdraw(std::move(id));
   }
 
+  /// The same for an article, whose comments stay with no source.
+  void withdraw_article(const std::string& id) {
+    require_open();
+    builder_.withdraw_article(id);
+  }
+
   /// Throws FileError, and InputError if `options` do not let a new index replace the older one.
   /// They mean nothing to a writer that adds.
   IndexSummary finish(const ReplaceOptions& options = {}) {

@@ -83,6 +83,13 @@ class SegmentBuilder {
   void withdraw(std::string id) { withdrawn_.insert(std::move(id)); }
   const std::unordered_set<std::string>& withdrawn() const { return withdrawn_; }
 
+  /// The same for an article. Its comments stay, with no source.
+  void withdraw_article(const std::string& id) {
+    sources_.forget(id);
+    article_ids_.insert(id);
+    articles_.withdraw(id);
+  }
+
   void reserve(std::size_t comments) {
     open_ids_.reserve(std::min(comments, segment_bytes_ / 512));
   }
@@ -121,13 +128,15 @@ class SegmentBuilder {
     built_.erase_removed(store_);
     IndexContents contents{{}, std::move(all), vector_length_};
     // A segment is made again if an article came after its comments. That keeps their order.
-    const Versions versions = versions_in(contents.articles);
+    const IndexContents known{
+        {}, articles_.applied_to(articles_.older(), contents.articles), vector_length_};
+    const Versions versions = versions_in(known.articles);
     for (IndexPart& part : std::exchange(built_, {}).parts) {
       if (stale_rows(part, versions).empty()) {
         contents.parts.push_back(std::move(part));
         continue;
       }
-      SegmentBuilder again(model_, store_, contents);
+      SegmentBuilder again(model_, store_, known);
       part.for_each_comment(
           [&](std::size_t, Comment comment) { again.add_stored(std::move(comment)); });
       std::ranges::move(again.take_segments().parts, std::back_inserter(contents.parts));
@@ -139,9 +148,9 @@ class SegmentBuilder {
   /// comments that replaced. The comments of an article that is new or changed are encoded again.
   void join_to(IndexContents& index, IndexContents added, const FileStore& store) {
     index.agree_on_vector_length(added.vector_length);
-    index.articles.append(std::move(added.articles));
+    index.articles = articles_.applied_to(index.articles, std::move(added.articles));
     summary_.replaced = index.append({std::move(added.parts)});
-    const Versions versions = versions_in(index.articles, true);
+    const Versions versions = versions_in(index.articles);
     SegmentBuilder again(model_, store, index);
     for (const IndexPart& part : index.parts) {
       for (const std::size_t row : stale_rows(part, versions))
@@ -162,13 +171,12 @@ class SegmentBuilder {
  private:
   static constexpr std::size_t chunk = 2048;
 
-  /// Of the articles that this builder has met, or been told of by a comment. If `articles` are all
-  /// that there are, the others have the version 0.
-  Versions versions_in(const StoredArticles& articles, bool are_all = false) const {
+  /// Of each article that this builder has met, or been told of by a comment.
+  Versions versions_in(const StoredArticles& articles) const {
     Versions versions;
     for (const std::string& id : article_ids_) {
       const std::optional<Article> article = articles.article(id);
-      if (article || are_all) versions[thread_key(id)] = article ? article_version(*article) : 0;
+      versions[thread_key(id)] = article ? article_version(*article) : 0;
     }
     for (const IndexPart& part : articles.parts) part.comments.release_pages();
     return versions;

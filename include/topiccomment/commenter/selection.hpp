@@ -54,8 +54,8 @@ inline constexpr std::size_t telling_matches = 4;
 /// One article's suggestions, and what they tell of whether any fits.
 struct Answer {
   Suggestions suggestions;
-  bool from_source = false;  ///< Whether the best comment's source is known.
-  float likeness = 0;  ///< The mean product of the first few comments' terms with the query's.
+  bool from_source = false;         ///< Whether the best comment's source is known.
+  std::vector<float> likenesses{};  ///< The first few comments' terms times the query's.
 };
 
 /// One call's choice of suggestions. All that it is given must outlive it.
@@ -140,7 +140,7 @@ class Selection {
     std::vector<Listed> listed = shortlist(scope_, article, query, wanted(), std::move(found));
     result.from_source = !listed.empty() && listed.front().has_source;
     for (std::size_t i = 0; i < std::min(listed.size(), telling_matches); ++i)
-      result.likeness += term_dot(query.terms, listed[i].terms) / telling_matches;
+      result.likenesses.push_back(term_dot(query.terms, listed[i].terms));
     std::vector<Suggestion>& hits = result.suggestions.hits;
     if (options_.by_article) {
       for (std::size_t i = 0; i < std::min(listed.size(), *options_.by_article); ++i)

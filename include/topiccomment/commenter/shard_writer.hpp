@@ -67,6 +67,12 @@ class ShardWriter {
     builder_.withdraw(std::move(id));
   }
 
+  /// The same for an article.
+  void withdraw_article(const std::string& id) {
+    require_open();
+    builder_.withdraw_article(id);
+  }
+
   /// Returns the whole team's summary. Throws as IndexWriter::finish does with rank 0's `options`,
   /// and InputError for an id that two ranks were given.
   IndexSummary finish(const ReplaceOptions& options = {}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -31,16 +32,23 @@ class NewArticles {
     if (given) {
       fill_in(article, *given);
       if (article == *given) return;
-    } else if (const auto older =
-                   article.body.empty() ? older_.article(article.id) : std::nullopt) {
+    } else if (const auto older = article.body.empty() ? find_older(article.id) : std::nullopt) {
       fill_in(article, *older);
     }
     if (!article.title.empty() || !article.body.empty()) hold(std::move(article));
   }
 
+  /// Takes back the article with this id, new or older, unless it is added after this.
+  void withdraw(const std::string& id) {
+    if (places_.contains(id)) flush();
+    stored_.remove(std::array{id});
+    ambiguous_.erase(id);
+    withdrawn_.insert(id);
+  }
+
   std::optional<Article> find(const std::string& id) const {
     std::optional<Article> given = ambiguous_.contains(id) ? std::nullopt : find_new(id);
-    return given ? std::move(given) : older_.article(id);
+    return given ? std::move(given) : find_older(id);
   }
 
   /// Those that were added, all stored.
@@ -51,6 +59,14 @@ class NewArticles {
     return stored_;
   }
 
+  /// What an index's articles become with this change, whose stored articles are `added`.
+  StoredArticles applied_to(StoredArticles articles, StoredArticles added) const {
+    articles.remove(withdrawn_);
+    articles.append(std::move(added));
+    return articles;
+  }
+
+  const StoredArticles& older() const { return older_; }
   std::size_t ambiguous() const { return ambiguous_.size(); }
 
  private:
@@ -70,6 +86,10 @@ class NewArticles {
   std::optional<Article> find_new(const std::string& id) const {
     const auto place = places_.find(id);
     return place != places_.end() ? pending_[place->second] : stored_.article(id);
+  }
+
+  std::optional<Article> find_older(const std::string& id) const {
+    return withdrawn_.contains(id) ? std::nullopt : older_.article(id);
   }
 
   void hold(Article article) {
@@ -93,6 +113,7 @@ class NewArticles {
   std::unordered_map<std::string, std::size_t> places_;  ///< In `pending_`.
   std::size_t bytes_ = 0;
   std::unordered_set<std::string> ambiguous_;
+  std::unordered_set<std::string> withdrawn_;
 };
 
 }  // namespace topiccomment::detail

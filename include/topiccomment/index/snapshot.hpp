@@ -40,8 +40,9 @@ struct SourceMatch {
 inline void keep_likest(std::vector<SourceMatch>& matches, std::size_t count) {
   std::ranges::sort(matches, std::greater{},
                     [](SourceMatch m) { return std::pair(m.likeness, m.thread); });
-  const auto repeats = std::ranges::unique(matches, {}, &SourceMatch::thread);
-  matches.resize(std::min(count, matches.size() - repeats.size()));
+  const auto same = [](SourceMatch a, SourceMatch b) { return a.thread == b.thread; };
+  matches.erase(std::unique(matches.begin(), matches.end(), same), matches.end());
+  matches.resize(std::min(count, matches.size()));
 }
 
 /// An index at one moment, searched as one pool whose rows are numbered in the order of insertion.

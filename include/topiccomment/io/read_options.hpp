@@ -49,6 +49,8 @@ struct ReadOptions {
   /// Told of each comment that is skipped as spam, unapproved or deleted, with enough of it to find
   /// it in an index: its id, or else what `checksum_id` reads.
   std::function<void(const Comment&)> on_withheld{};
+  /// The same for the id of an article, and of one whose body is now a notice of its deletion.
+  std::function<void(const std::string& id)> on_withheld_article{};
   /// Called before the reader may wait for more input, so that a server can answer what it has.
   std::function<void()> on_wait{};
   std::function<void(std::size_t bytes)> on_read{};

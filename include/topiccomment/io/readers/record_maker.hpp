@@ -80,6 +80,7 @@ class RecordMaker {
     comments_.add_list(nested, article.id);
     if (!reason.empty()) {
       input_.warn(reason);
+      input_.withhold_article(article.id);
       return comments_.withhold_all(reason);
     }
     record_.article = std::move(article);
@@ -92,7 +93,10 @@ class RecordMaker {
     article.title = text().plain_title(fields.text("title"));
     article.body = text().plain(fields.text("body"));
     if (article.body.empty()) article.body = text().plain(fields.text("text"));
-    if (!raw_.verbatim && is_deletion_notice(article.body)) article.body.clear();
+    if (!raw_.verbatim && is_deletion_notice(article.body)) {
+      article.body.clear();
+      input_.withhold_article(article.id);
+    }
     if (article.body.empty()) warn_of_unread_body(raw_, article.title, input_);
     article.url = read_url(fields, raw_.verbatim);
     article.linked = fields.ids("linked");

@@ -74,6 +74,10 @@ struct Input {
     if (state.options.on_withheld) state.options.on_withheld(comment);
   }
 
+  void withhold_article(const std::string& id) const {
+    if (!id.empty() && state.options.on_withheld_article) state.options.on_withheld_article(id);
+  }
+
   LineReader& lines;
   ReadState& state;
 };

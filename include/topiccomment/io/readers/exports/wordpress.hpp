@@ -141,6 +141,7 @@ class WordPressExport : public XmlExport {
     if (shown) public_posts_.emplace(trimmed(post_.id));
     if (!shown) {
       if (post_.is_writing() && !post_.given) input().warn(skipped_unapproved);
+      input().withhold_article(std::string(trimmed(post_.id)));
       for (const Json& comment : comments)
         input().withhold(skipped_unapproved, {.id = comment["id"]});
     } else if (!comments.empty() || (post_.is_writing() && !post_.given)) {

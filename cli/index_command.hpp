@@ -70,6 +70,11 @@ tc::IndexSummary write_records(Writer writer, tc::VectorCheck vectors,
     EveryStep steps;
     steps.attempt([&] {
       if (!record.article) return;
+      require<tc::InputError>(
+          !adds || !record.names_another, "'", record.id,
+          R"(' has a "title" or "body", and so would replace the article with that id, but its "article_id" names another; )",
+          "for a comment pass --field title= or --field text=body, and for an article --field "
+          "article_id=");
       if (on_ranks) vectors.require_fits(*record.article);
       if (is_stored) writer.add_article(std::move(*record.article));
     });
@@ -129,13 +134,15 @@ void index(const D& device, const Arguments& arguments, Terminal& terminal) {
                            and_articles(summary.articles)));
   if (summary.ambiguous_articles > 0) {
     terminal.warning(join(summary.ambiguous_articles,
-                          " article ids come with two different texts; neither is kept, so their "
-                          "comments have no source"));
+                          " article ids come with two different texts; neither is stored"));
   }
   if (summary.removed > 0)
     terminal.warning(
         join("removed ", summary.removed, " comments that the input marks as not shown"));
-  if (summary.comments + summary.articles + summary.removed == 0)
+  if (summary.withdrawn_articles > 0)
+    terminal.warning(join("removed ", summary.withdrawn_articles,
+                          " articles that the input marks as not shown"));
+  if (summary.comments + summary.articles + summary.removed + summary.withdrawn_articles == 0)
     terminal.warning("the input is empty");
   if (summary.repeats > 0) {
     terminal.note(join(summary.repeats, " more have no id and are copies of those"));

@@ -66,12 +66,21 @@ class Site(ProgramTest):
         self.fails(2, "weight", "comment", "model", "index", "--source-weight", -1)
 
     def test_an_article_that_is_no_longer_shown_leaves_the_index(self):
-        for change in ({"status": "private"}, {"body": "[deleted]"}):
+        for change in ({"status": "private"}, {"draft": True}, {"body": "[deleted]"}):
             self.index(on(LOAF, "My oven is too cold for that."))
             self.succeeds("add", "model", "index", stdin=lines({**LOAF, **change}))
             self.assertNotIn(LOAF["body"].encode(), stored_bytes())
             (hit,) = self.hits()
             self.assertEqual("article_title" in hit, "body" in change)
+
+    def test_a_comment_that_is_read_as_an_article_takes_no_articles_place(self):
+        self.index(on(LOAF, "My oven is too cold for that."))
+        misread = {"id": LOAF["id"], "body": "Buy pills.", "article_id": "dog"}
+        self.fails(
+            1, "--field title=", "add", "model", "index", stdin=lines({**misread, "title": "Re"})
+        )
+        run("add", "model", "index", stdin=lines({**misread, "status": "spam"}))
+        self.assertIn(LOAF["body"].encode(), stored_bytes())
 
     def test_articles_and_comments_may_come_in_any_order_and_call(self):
         nested = on(LOAF, "My oven is too cold for that."), on(DOG, "Mine steals bread.")

@@ -219,6 +219,14 @@ TEST_CASE_METHOD(Blog,
   commenter.add(titles, {});
   CHECK(answers(commenter) == expected);
 
+  const tc::Article edited{full[3].title, "f1 edited", "3"};
+  CHECK(commenter.add(std::vector{titles[3], edited, titles[3]}, {}).ambiguous_articles == 0);
+  CHECK_FAILS(tc::InputError, "'3' has no title",
+              commenter.add(std::vector<tc::Article>{{"", "a comment", "3"}}, {}));
+  commenter.save(index);
+  CHECK(is_on_disk(index, edited.body));
+  CHECK_FALSE(is_on_disk(index, full[3].body));
+
   const std::vector<tc::Article> twins{{"One", "a1", "twin"}, {"Another", "b1", "twin"}};
   const tc::IndexSummary summary =
       commenter.add(twins, std::vector<tc::Comment>{{"t", "x0 x1", false, "twin"}});
@@ -274,6 +282,16 @@ TEST_CASE_METHOD(Blog, "removing an article or an author erases what is theirs",
   CHECK(answers(tc::Commenter::open(tuned_model(), index)) == answers(whole()));
 }
 
+TEST_CASE_METHOD(Blog, "a prompt goes with its last response", "[sources]") {
+  const std::string id = tc::prompt_id("a1 secret");
+  site = {{{"", "a1 secret", id}}, {{"1", "a2", false, id}, {"2", "a3", false, id}}};
+  whole().save(index);
+  CHECK(tc::remove_from_index(index, {.ids = {"1"}}).articles == 0);
+  CHECK(is_on_disk(index, "secret"));
+  CHECK(tc::remove_from_index(index, {.ids = {"2"}}).articles == 1);
+  CHECK_FALSE(is_on_disk(index, "secret"));
+}
+
 TEST_CASE_METHOD(Blog, "an article on a subject that the index lacks is weak", "[sources]") {
   std::erase_if(site.comments, [](const tc::Comment& c) {
     return Planted::letter(std::stoul(c.article_id)) == 'f';
@@ -299,6 +317,7 @@ TEST_CASE_METHOD(Blog, "an article on a subject that the index lacks is weak", "
   commenter.add(novel,
                 std::vector<tc::Comment>{{"on new", "z1 " + rare_words("w", 9), false, "new"}});
   CHECK_FALSE(commenter.suggest(novel[0]).weak);
+  CHECK(commenter.suggest(novel[0], {.filter = {.exclude_own = true}}).weak);
 
   const tc::Commenter bare(tuned_model(), site.comments);
   CHECK(bare.suggest({"a1", rare_words("x", 40)}).weak);

@@ -11,12 +11,12 @@ namespace {
 using CpuSnapshot = Snapshot<tc::Cpu<float>>;
 
 /// Odd rows have a tag.
-IndexPart part_of(const EncodedRows& encoded) {
+IndexPart part_of(const EncodedRows& encoded, const std::vector<std::string>& texts = {}) {
   SegmentRows rows(keep_in_memory);
   rows.scored.add(encoded);
   for (std::size_t r = 0; r < encoded.size(); ++r) {
     rows.add({.id = std::to_string(r),
-              .text = std::to_string(r),
+              .text = texts.empty() ? std::to_string(r) : texts[r],
               .tags = std::vector<std::string>(r % 2, "odd")});
   }
   ThreadPool caller(1);
@@ -87,20 +87,20 @@ TEST_CASE("a mask is made once, and again only for a segment whose removals chan
   CHECK(allowed_by(first.scope(odd)[1]) == std::vector<std::size_t>{3, 5});
 }
 
-TEST_CASE("of rows with one thread, the same terms and one score, the first that passes stays",
+TEST_CASE("of rows with one thread, the same letters and one score, the first that passes stays",
           "[index]") {
   EncodedRows rows{std::vector<TermVector>(7, {{1, 1}}), tc::Matrix<float>(7, 0)};
   rows.terms[6] = {{2, 1}};
   rows.threads = {{1}, {1}, {1}, {1}, {2}, {2}, {1}};
-  IndexPart part = part_of(rows);
+  IndexPart part = part_of(rows, {"a b", "A  b!", "ab", "b a", "a b", "a b", "a b"});
   const auto distinct = [&](std::vector<std::size_t> removed, std::vector<std::string> tags) {
     part.removed = std::move(removed);
     const CpuSnapshot snapshot(tc::Cpu<float>(), IndexContents{{{part}}});
     return allowed_by(snapshot.scope({.tags = std::move(tags), .distinct = true})[0]);
   };
-  CHECK(distinct({}, {}) == std::vector<std::size_t>{0, 4, 6});
-  CHECK(distinct({0, 1}, {}) == std::vector<std::size_t>{2, 4, 6});
-  CHECK(distinct({}, {"odd"}) == std::vector<std::size_t>{1, 5});
+  CHECK(distinct({}, {}) == std::vector<std::size_t>{0, 3, 4, 6});
+  CHECK(distinct({0, 1}, {}) == std::vector<std::size_t>{2, 3, 4, 6});
+  CHECK(distinct({}, {"odd"}) == std::vector<std::size_t>{1, 3, 5});
 }
 
 TEST_CASE("arrays of the score that would be read out of bounds are noticed", "[index]") {

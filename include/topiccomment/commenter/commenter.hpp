@@ -199,12 +199,12 @@ std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article
   const auto snapshot = index_->now();
   const detail::Calibration calibration = calibrations_->find(parts, *snapshot, scorer, options);
   coverage_->expire(snapshot->changes(), snapshot->contents().size() / 100);
-  auto results = detail::suggest_each(model_, *snapshot, *coverage_, articles, options,
-                                      calibration.effort, [&](std::span<const Article> some) {
-                                        return detail::encode_articles(
-                                            parts, some, scorer,
-                                            {options.source_weight, options.vector_weight});
-                                      });
+  auto results = detail::suggest_each(
+      model_, *snapshot, *coverage_, articles, options, calibration.effort,
+      [&](std::span<const Article> some) {
+        return detail::encode_articles(parts, some, scorer,
+                                       detail::query_weights(options, snapshot->vector_length()));
+      });
   for (Suggestions& result : results) result.recall = calibration.measured;
   return results;
 }

@@ -52,26 +52,31 @@ class CoverageCheck {
  public:
   /// Sets each answer's `weak`.
   template <FloatDevice D, Searchable I>
-  void judge(const ModelParts<D>& model, I& index, Scorer scorer, std::span<const Article> articles,
-             std::span<const Query> queries, std::span<Answer> answers) {
+  void judge(const ModelParts<D>& model, I& index, Scorer scorer, bool exclude_own,
+             std::span<const Article> articles, std::span<const Query> queries,
+             std::span<Answer> answers) {
+    const bool is_hybrid = scorer == Scorer::hybrid;
     std::vector<TermVector> gists;
+    std::vector<std::uint64_t> excluded;
     for (std::size_t a = 0; a < answers.size(); ++a) {
-      if (!answers[a].from_source) continue;
-      gists.push_back(scorer == Scorer::hybrid ? queries[a].terms : gist_of(model, articles[a]));
+      if (!answers[a].sources_tell) continue;
+      gists.push_back(is_hybrid ? queries[a].terms : gist_of(model, articles[a]));
+      excluded.push_back(exclude_own ? thread_key(articles[a].id) : no_thread);
     }
-    const std::vector<float> by_sources = source_coverage(model, index, gists, {});
+    const std::vector<float> by_sources = source_coverage(model, index, gists, excluded, false);
 
     const std::lock_guard lock(mutex_);
     auto next = by_sources.begin();
     for (std::size_t a = 0; a < answers.size(); ++a) {
-      Suggestions& result = answers[a].suggestions;
-      if (answers[a].from_source) {
-        result.weak = is_low_by_sources(model, index, *next++);
-      } else if (scorer == Scorer::hybrid) {
-        result.weak = is_low_by_comments(
-            model, index, coverage(model, answers[a].likenesses, queries[a].terms, false));
+      Answer& answer = answers[a];
+      const float by_comments = is_hybrid && !answer.from_source
+                                    ? coverage(model, answer.likenesses, queries[a].terms, false)
+                                    : 0;
+      if (answer.sources_tell) {
+        answer.suggestions.weak = is_low_by_sources(model, index, std::max(*next++, by_comments));
       } else {
-        result.weak = result.hits.empty();
+        answer.suggestions.weak = is_hybrid ? is_low_by_comments(model, index, by_comments)
+                                            : answer.suggestions.hits.empty();
       }
     }
   }
@@ -102,20 +107,20 @@ class CoverageCheck {
     return mean * std::sqrt(model.lexicon.familiar_share(gist, is_own ? 3 : 2));
   }
 
-  /// `own` is empty, or has the threads of the site's own articles, which may not match themselves.
+  /// `excluded` has a thread for each that may not match it.
   template <FloatDevice D, Searchable I>
   static std::vector<float> source_coverage(const ModelParts<D>& model, I& index,
                                             std::span<const TermVector> gists,
-                                            std::span<const std::uint64_t> own) {
+                                            std::span<const std::uint64_t> excluded, bool are_own) {
     std::vector<float> coverages;
     if (gists.empty()) return coverages;
     for (std::vector<SourceMatch>& matches : index.likest_sources(gists, telling_matches + 1)) {
       const std::size_t g = coverages.size();
-      if (!own.empty()) std::erase_if(matches, [&](SourceMatch m) { return m.thread == own[g]; });
+      std::erase_if(matches, [&](SourceMatch m) { return m.thread == excluded[g]; });
       std::vector<float> likenesses;
       for (std::size_t i = 0; i < std::min(matches.size(), telling_matches); ++i)
         likenesses.push_back(matches[i].likeness);
-      coverages.push_back(coverage(model, likenesses, gists[g], !own.empty()));
+      coverages.push_back(coverage(model, likenesses, gists[g], are_own));
     }
     return coverages;
   }
@@ -132,7 +137,7 @@ class CoverageCheck {
         gists[i] = gist_of(model, article);
         threads[i] = thread_key(article.id);
       }
-      return source_coverage(model, index, gists, threads);
+      return source_coverage(model, index, gists, threads, true);
     });
   }
 

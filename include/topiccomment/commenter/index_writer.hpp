@@ -45,7 +45,8 @@ class IndexWriter {
 
   /// Keeps an article, as the source of the comments whose article_id is its id, whether they come
   /// before or after it. It replaces one of the older index that has its id. One with no id or no
-  /// text is passed over. Throws InputError for a bad vector or over 64 MiB of text, and FileError.
+  /// text is passed over. Throws InputError for a bad vector, over 64 MiB of text, or no title
+  /// where the older one has one, and FileError.
   void add_article(Article article) {
     require_open();
     builder_.add_article(std::move(article));

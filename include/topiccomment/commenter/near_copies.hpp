@@ -4,18 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <sstream>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "topiccomment/core/score/query.hpp"
-#include "topiccomment/text/ascii.hpp"
+#include "topiccomment/text/repeats.hpp"
 
 namespace topiccomment::detail {
 
-/// Notices comments that have the very terms of an earlier one, or share with it three quarters of
-/// their terms and half of their wording. Terms alone would confuse comments on a narrow subject.
+/// Notices comments that share with an earlier one three quarters of their terms and half of their
+/// wording. Terms alone would confuse comments on a narrow subject, or on two sides of a question.
 ///
 /// Two such comments have a term in common among the first quarter of each, by key (the prefix
 /// filter of Chaudhuri et al., 2006). So only those terms are looked up.
@@ -51,8 +52,22 @@ class NearCopies {
   };
 
   static bool are_near(const Seen& a, const Seen& b) {
-    return a.keys == b.keys || (share_quarters(3, a.keys, b.keys) &&
-                                share_quarters(2, shingles(a.text), shingles(b.text)));
+    if (!share_quarters(3, a.keys, b.keys)) return false;
+    const std::string one = letters_of(a.text);
+    const std::string other = letters_of(b.text);
+    return one == other || (negations(a.text) == negations(b.text) &&
+                            share_quarters(2, shingles(one), shingles(other)));
+  }
+
+  /// They are stop words, and a few letters, yet they turn a comment round.
+  static std::size_t negations(const std::string& text) {
+    std::size_t count = 0;
+    std::istringstream words(ascii_lower(text));
+    for (std::string word; words >> word;) {
+      count += word.find("n't") != std::string::npos || word.find("n’t") != std::string::npos ||
+               ascii::is_one_of(letters_of(word), {"no", "not", "never", "cannot"});
+    }
+    return count;
   }
 
   static bool share_quarters(std::size_t quarters, const Set& a, const Set& b) {
@@ -67,15 +82,12 @@ class NearCopies {
     return true;
   }
 
-  /// Every run of five bytes, which needs no knowledge of the language. Spaces and signs are left
-  /// out.
-  static Set shingles(const std::string& text) {
+  /// Every run of five bytes, which needs no knowledge of the language.
+  static Set shingles(const std::string& letters) {
     Set runs;
     std::uint64_t run = 0;
-    for (const char c : text) {
-      const auto byte = static_cast<unsigned char>(ascii::lower(c));
-      if (ascii::is_ascii(c) && !ascii::is_alphanumeric(c)) continue;
-      run = (run << 8 | byte) & 0xff'ffff'ffff;
+    for (const char c : letters) {
+      run = (run << 8 | static_cast<unsigned char>(c)) & 0xff'ffff'ffff;
       runs.push_back(run);
     }
     make_set(runs);

@@ -26,8 +26,8 @@ IndexSummary reindex(const Model<D>& model, const std::filesystem::path& index,
   const std::size_t total = older.size();
   folder.model = detail::fingerprint(model);
   folder.contents.articles = older.articles;
-  folder.contents.vector_length = model.parts().vector_length();
-  folder.contents.agree_on_vector_length(older.vector_length);
+  folder.contents.vector_length = older.vector_length;
+  if (older.vector_length > 0) older.agree_on_vector_length(model.parts().vector_length());
 
   detail::SegmentBuilder<D> builder(model, folder.store(), folder.contents);
   std::size_t done = 0;

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "topiccomment/commenter/comment_rules.hpp"
 #include "topiccomment/index/index_contents.hpp"
 #include "topiccomment/text/thread_key.hpp"
 
@@ -68,6 +70,25 @@ inline NameSet find_by_author(const PartList& comments, const std::vector<std::s
   return found;
 }
 
+/// The sources of these comments whose ids we made up, as for a conversation's prompts.
+inline std::vector<std::string> unnamed_sources(const IndexContents& contents,
+                                                const std::vector<std::string>& ids) {
+  NameSet sources;
+  for (const std::string& id : ids) {
+    const auto place = contents.articles.parts.empty() ? std::nullopt : contents.find(id);
+    if (!place) continue;
+    const auto [columns, row] = contents.parts[place->part].comments.place(place->row);
+    sources.emplace(columns.article_id(row));
+  }
+  std::vector<std::string> unnamed;
+  for (const std::string& id : sources) {
+    const std::optional<Article> article = contents.articles.article(id);
+    if (article && (id == prompt_id(article->body) || id == checksum_id(*article)))
+      unnamed.push_back(id);
+  }
+  return unnamed;
+}
+
 /// Throws FileError.
 inline RemovalSummary remove_from(IndexContents& contents, const Removal& removal) {
   std::vector<std::string> ids = removal.ids;
@@ -89,8 +110,12 @@ inline RemovalSummary remove_from(IndexContents& contents, const Removal& remova
                 return articles.contains(id) || contents.articles.find(id);
               }),
       missing(removal.authors, [&](const std::string& name) { return authors.contains(name); })};
+  std::vector<std::string> unnamed = unnamed_sources(contents, ids);
   summary.comments = contents.remove(ids);
-  summary.articles = contents.articles.remove(removal.articles);
+  // Nobody knows their ids to remove them by, so they go with their last comments.
+  const NameSet still_answered = find_by_article(contents, unnamed, ids);
+  std::erase_if(unnamed, [&](const std::string& id) { return still_answered.contains(id); });
+  summary.articles = contents.articles.remove(removal.articles) + contents.articles.remove(unnamed);
   return summary;
 }
 

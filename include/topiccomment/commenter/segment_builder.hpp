@@ -27,6 +27,8 @@ struct IndexSummary {
   std::size_t articles = 0;  ///< How many were stored.
   /// How many article ids came with two different texts, of which neither was stored.
   std::size_t ambiguous_articles = 0;
+  std::size_t withdrawn_articles =
+      0;  ///< From the older index, by `IndexWriter::withdraw_article`.
 };
 
 /// Whether comments make a new index or join one.
@@ -46,7 +48,7 @@ class SegmentBuilder {
         store_(std::move(store)),
         segment_bytes_(segment_bytes),
         articles_(store_, older.articles),
-        vector_length_(std::max(older.vector_length, model.parts().vector_length())) {}
+        vector_length_(older.vector_length) {}
 
   /// Throws InputError, and can then go on with the next comment.
   void add(Comment comment) {
@@ -55,7 +57,7 @@ class SegmentBuilder {
       comment.numeric_id = false;
     }
     require_storable(comment);
-    require_vector(comment, vector_length_);  // before its id is taken
+    take_vector_length(comment);  // before its id is taken
     if (!withdrawn_.empty()) withdrawn_.erase(comment.id);
     if (built_.find(comment.id) || !open_ids_.insert(comment.id).second) {
       require_new_id(is_named_by_text(comment), comment);
@@ -69,9 +71,8 @@ class SegmentBuilder {
   void add_article(Article article) {
     require<InputError>(article.title.size() + article.body.size() < Tokenizer::max_bytes,
                         "article '", article.id, "' is over the limit of 64 MiB");
-    require<InputError>(article.title.find('\0') == std::string::npos, "the title of article '",
-                        article.id, "' holds a zero byte");
-    vector_length_ = require_vector(article, vector_length_);
+    std::ranges::replace(article.title, '\0', ' ');  // a file ends the title with one
+    take_vector_length(article);
     if (article.id.empty()) return;
     article.linked.clear();
     sources_.forget(article.id);
@@ -96,7 +97,7 @@ class SegmentBuilder {
 
   /// For a comment from an index, which needs only its vector checked.
   void add_stored(Comment comment) {
-    vector_length_ = require_vector(comment, vector_length_);
+    take_vector_length(comment);
     ++summary_.comments;
     bytes_ +=
         64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
@@ -148,6 +149,7 @@ class SegmentBuilder {
   /// comments that replaced. The comments of an article that is new or changed are encoded again.
   void join_to(IndexContents& index, IndexContents added, const FileStore& store) {
     index.agree_on_vector_length(added.vector_length);
+    summary_.withdrawn_articles = articles_.withdrawn_from(index.articles);
     index.articles = articles_.applied_to(index.articles, std::move(added.articles));
     summary_.replaced = index.append({std::move(added.parts)});
     const Versions versions = versions_in(index.articles);
@@ -170,6 +172,13 @@ class SegmentBuilder {
 
  private:
   static constexpr std::size_t chunk = 2048;
+
+  template <ArticleOrComment Record>
+  void take_vector_length(const Record& record) {
+    if (record.vector.empty()) return;
+    vector_length_ =
+        require_vector(record, std::max(vector_length_, model_.parts().vector_length()));
+  }
 
   /// Of each article that this builder has met, or been told of by a comment.
   Versions versions_in(const StoredArticles& articles) const {

@@ -54,7 +54,8 @@ inline constexpr std::size_t telling_matches = 4;
 /// One article's suggestions, and what they tell of whether any fits.
 struct Answer {
   Suggestions suggestions;
-  bool from_source = false;         ///< Whether the best comment's source is known.
+  bool from_source = false;   ///< Whether the best comment's source is known.
+  bool sources_tell = false;  ///< Whether the index's sources show what it holds for this article.
   std::vector<float> likenesses{};  ///< The first few comments' terms times the query's.
 };
 
@@ -69,7 +70,7 @@ class Selection {
         options_(options),
         effort_(effort),
         scope_(index.scope(row_filter(options))),
-        has_threads_(index.has_threads(scope_)) {
+        rows_(index.count_rows(scope_)) {
     if (options.diversity > 0)
       comments_.count += std::clamp<std::size_t>(4 * options.count, 40, 400);
     comments_.count = std::max(comments_.count, telling_matches);
@@ -128,7 +129,9 @@ class Selection {
   /// lift whole threads, so many more of those come first.
   std::size_t first_depth() const {
     const std::size_t count = wanted().count;
-    const std::size_t for_each = !has_threads_ ? 0 : index_.articles().parts.empty() ? 3 : 12;
+    const std::size_t for_each = rows_.beside_threads == 0         ? 0
+                                 : index_.articles().parts.empty() ? 3
+                                                                   : 12;
     return count + count / 4 + 2 + for_each * std::min<std::size_t>(count, 200);
   }
 
@@ -139,6 +142,7 @@ class Selection {
     Answer result{{.no_known_words = found.hits.empty() && !has_known_words(model_, query)}};
     std::vector<Listed> listed = shortlist(scope_, article, query, wanted(), std::move(found));
     result.from_source = !listed.empty() && listed.front().has_source;
+    result.sources_tell = result.from_source || 3 * rows_.sourced > rows_.all;
     for (std::size_t i = 0; i < std::min(listed.size(), telling_matches); ++i)
       result.likenesses.push_back(term_dot(query.terms, listed[i].terms));
     std::vector<Suggestion>& hits = result.suggestions.hits;
@@ -198,8 +202,9 @@ class Selection {
                 const Found& found) {
     const Filter& filter = options_.filter;
     const auto fresh = std::span(found.hits).subspan(list.pushed);
-    const std::vector<std::uint64_t> threads =
-        has_threads_ ? index_.threads(scope, fresh) : std::vector(fresh.size(), no_thread);
+    const std::vector<std::uint64_t> threads = rows_.beside_threads > 0
+                                                   ? index_.threads(scope, fresh)
+                                                   : std::vector(fresh.size(), no_thread);
     const std::uint64_t own = filter.exclude_own ? thread_key(article.id) : no_thread;
     for (std::size_t i = 0; i < fresh.size(); ++i, ++list.pushed) {
       if (fresh[i].score < filter.min_score.value_or(no_match)) return no_match;
@@ -260,7 +265,7 @@ class Selection {
   float effort_;
   Wanted comments_{options_.count, options_.max_per_article};
   SearchScope scope_;
-  bool has_threads_;
+  RowCounts rows_;
   bool predicate_masked_ = false;
   std::optional<BlockList> blocked_;
 };

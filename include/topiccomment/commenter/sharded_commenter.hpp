@@ -46,10 +46,11 @@ class ShardedCommenter {
     const detail::Snapshot<D>& mine = share_.now();
     detail::TeamSnapshot<D> snapshot(team_, mine);
     coverage_->expire(mine.generation(), 0);  // all ranks must measure anew at once
-    auto results = detail::suggest_each(model_, snapshot, *coverage_, articles, options, 1,
-                                        [&](std::span<const Article> some) {
-                                          return encode(some, scorer, options, articles.size());
-                                        });
+    auto results = detail::suggest_each(
+        model_, snapshot, *coverage_, articles, options, 1, [&](std::span<const Article> some) {
+          return encode(some, scorer, detail::query_weights(options, mine.vector_length()),
+                        articles.size());
+        });
     for (std::size_t a = 0; options.recall < 1 && a < results.size(); ++a)
       results[a].recall.why_exact = "only a search in one process is approximate";
     return results;
@@ -70,14 +71,13 @@ class ShardedCommenter {
  private:
   /// Each rank encodes some. That divides the work, and unlike processors still score one query.
   std::vector<detail::Query> encode(std::span<const Article> articles, Scorer scorer,
-                                    const SuggestOptions& options, std::size_t in_all) const {
+                                    detail::QueryWeights weights, std::size_t in_all) const {
     const detail::Share mine = detail::even_share(team_, articles.size());
     const auto messages = detail::gather_results(team_, [&](detail::MessageWriter& message) {
       message.value(in_all);
       if (mine.count == 0) return;
-      for (const auto& query :
-           detail::encode_articles(model_.parts(), articles.subspan(mine.first, mine.count), scorer,
-                                   {options.source_weight, options.vector_weight})) {
+      for (const auto& query : detail::encode_articles(
+               model_.parts(), articles.subspan(mine.first, mine.count), scorer, weights)) {
         message.values<detail::WeightedTerm>(query.terms);
         message.values<float>(query.dense);
         message.text(query.bias);

@@ -25,7 +25,8 @@ std::vector<Suggestions> suggest_each(const Model<D>& model, I& index, CoverageC
     const auto some = articles.first(std::min(selection.batch_size(), articles.size()));
     const std::vector<Query> queries = encode(some);
     std::vector<Answer> answers = selection.run(some, queries);
-    coverage.judge(model.parts(), index, model.choose(options.scorer), some, queries, answers);
+    coverage.judge(model.parts(), index, model.choose(options.scorer), options.filter.exclude_own,
+                   some, queries, answers);
     for (Answer& answer : answers) results.push_back(std::move(answer.suggestions));
     articles = articles.subspan(some.size());
   } while (!articles.empty());

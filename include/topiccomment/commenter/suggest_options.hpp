@@ -59,6 +59,15 @@ struct SuggestOptions {
   float vector_weight = detail::QueryWeights{}.vector;
 };
 
+namespace detail {
+
+/// `vector_length` is the index's. If it has no vectors, a query's changes nothing.
+inline QueryWeights query_weights(const SuggestOptions& options, std::size_t vector_length) {
+  return {options.source_weight, vector_length > 0 ? options.vector_weight : 0};
+}
+
+}  // namespace detail
+
 /// Throws the ArgumentError that a call with these options would.
 inline void check(const SuggestOptions& options) {
   const Filter& filter = options.filter;

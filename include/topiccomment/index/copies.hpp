@@ -1,29 +1,32 @@
 #pragma once
 
-// Rows that have the thread, the terms and the score of an earlier one. They are found when a
-// segment is written, so that a search can hide them without reading any.
+// Rows that have the thread, the letters and the score of an earlier one. They are found when a
+// segment is written, so that a search can hide them without reading any text.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <span>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "topiccomment/core/score/search.hpp"
-#include "topiccomment/storage/checksum.hpp"
+#include "topiccomment/index/stored_comments.hpp"
+#include "topiccomment/text/repeats.hpp"
 
 namespace topiccomment::detail {
 
 /// For each row, the first of its copies, which may be itself. `stored` must have screens: only
-/// rows of one family are compared.
-inline std::vector<std::uint32_t> find_first_copies(const ScoredRows& stored) {
+/// rows of one family are compared, so few texts are read. Throws FileError.
+inline std::vector<std::uint32_t> find_first_copies(const StoredComments& comments,
+                                                    const ScoredRows& stored) {
   const RowsView& rows = stored.rows;
-  std::map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> firsts;
+  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t>, std::uint32_t> firsts;
   const auto first_like = [&](std::uint32_t row) {
     const std::span terms(rows.terms.row(rows.starts[row]), rows.terms.row(rows.starts[row + 1]));
-    const std::pair key(stored.screens.families[row], checksum(std::as_bytes(terms)));
+    const std::tuple key(stored.screens.families[row], checksum(std::as_bytes(terms)),
+                         checksum(letters_of(comments.text(row))));
     return terms.empty() ? row : firsts.try_emplace(key, row).first->second;
   };
   std::vector<std::uint32_t> first_copies;
@@ -36,6 +39,7 @@ inline std::vector<std::uint32_t> find_first_copies(const ScoredRows& stored) {
     }
     first_copies.push_back(head < row ? first_like(row) : row);
   }
+  comments.release_pages();
   return first_copies;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <optional>
@@ -22,20 +23,32 @@ class NewArticles {
   /// Exports repeat an article beside each comment, and often only its title. So one that comes
   /// again fills in what is known. An id that comes with two texts names neither, since its
   /// comments could be either's.
+  ///
+  /// Throws InputError for a body with no title in place of an older article that has one. That is
+  /// more likely a comment with the same number.
   void add(Article article) {
     if (article.id.empty() || ambiguous_.contains(article.id)) return;
     const std::optional<Article> given = find_new(article.id);
-    if (given && (differ(given->title, article.title) || differ(given->body, article.body))) {
-      ambiguous_.insert(article.id);
-      return;
-    }
+    const bool has_body = !article.body.empty();
     if (given) {
+      const bool bodies_differ =
+          differ(given->body, article.body) && !with_older_body_.contains(article.id);
+      if (bodies_differ || differ(given->title, article.title)) {
+        ambiguous_.insert(article.id);
+        return;
+      }
       fill_in(article, *given);
-      if (article == *given) return;
-    } else if (const auto older = article.body.empty() ? find_older(article.id) : std::nullopt) {
+    } else if (const auto older =
+                   has_body && !article.title.empty() ? std::nullopt : find_older(article.id)) {
+      require<InputError>(!has_body || older->title.empty(), "article '", article.id,
+                          "' has no title, and would replace one that has; give its title, or "
+                          "remove that one first");
       fill_in(article, *older);
+      with_older_body_.insert(article.id);
     }
-    if (!article.title.empty() || !article.body.empty()) hold(std::move(article));
+    if (has_body) with_older_body_.erase(article.id);
+    if (article != given && !(article.title.empty() && article.body.empty()))
+      hold(std::move(article));
   }
 
   /// Takes back the article with this id, new or older, unless it is added after this.
@@ -67,6 +80,12 @@ class NewArticles {
   }
 
   const StoredArticles& older() const { return older_; }
+  /// How many of `articles` this change takes out, or replaces after a withdrawal.
+  std::size_t withdrawn_from(const StoredArticles& articles) const {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        withdrawn_, [&](const std::string& id) { return articles.find(id).has_value(); }));
+  }
+
   std::size_t ambiguous() const { return ambiguous_.size(); }
 
  private:
@@ -114,6 +133,7 @@ class NewArticles {
   std::size_t bytes_ = 0;
   std::unordered_set<std::string> ambiguous_;
   std::unordered_set<std::string> withdrawn_;
+  std::unordered_set<std::string> with_older_body_;
 };
 
 }  // namespace topiccomment::detail

@@ -25,7 +25,7 @@ struct RowFilter {
   std::vector<std::string> tags{};  ///< A row has at least one, in any case.
   std::optional<Date> since{};
   std::optional<Date> before{};
-  /// Whether to hide a row that has the thread, terms and score of an earlier one that passes.
+  /// Whether to hide a row that has the thread, letters and score of an earlier one that passes.
   bool distinct = false;
 
   bool reads_labels() const { return !tags.empty() || since || before; }
@@ -80,7 +80,7 @@ inline std::shared_ptr<const RowMask> make_mask(const IndexPart& part, const Sco
     first += comments.rows();
   }
   if (filter.distinct && part.segment->is_outdated()) {
-    hide_later_copies(find_first_copies(stored), *mask);
+    hide_later_copies(find_first_copies(part.comments, stored), *mask);
   } else if (filter.distinct) {
     hide_later_copies(part.segment->first_copies(), *mask);
   }

@@ -50,7 +50,7 @@ class SegmentRows {
     TensorWriter writer(segment_format, describe_scores(stored));
     add_scores(writer, stored);
     writer.add("id_table", writer.keep(make_id_table(id_hashes_)));
-    writer.add("first_copies", writer.keep(find_first_copies(stored)));
+    writer.add("first_copies", writer.keep(find_first_copies(comments_, stored)));
     return writer.finish();
   }
 

@@ -30,6 +30,13 @@ struct Candidate {
 /// Each segment's rows with their mask: what a search runs over.
 using SearchScope = std::vector<MaskedRows>;
 
+/// Hidden rows count too.
+struct RowCounts {
+  std::size_t all = 0;
+  std::size_t beside_threads = 0;  ///< In segments where some row has a thread.
+  std::size_t sourced = 0;
+};
+
 /// A source article, with the product of its terms and some others.
 struct SourceMatch {
   std::uint64_t thread;
@@ -91,9 +98,14 @@ class Snapshot {
   const StoredArticles& articles() const { return latest().articles; }
   std::size_t vector_length() const { return contents_.vector_length; }
 
-  bool has_threads(const SearchScope& scope) const {
-    return std::ranges::any_of(
-        scope, [](const MaskedRows& part) { return part.segment->threads.size() > 0; });
+  RowCounts count_rows(const SearchScope& scope) const {
+    RowCounts counts;
+    for (const MaskedRows& part : scope) {
+      counts.all += part.segment->size();
+      counts.beside_threads += part.segment->rows.threads.rows;
+      counts.sourced += part.segment->thread_places.sourced_rows;
+    }
+    return counts;
   }
 
   /// The rows that are not removed and pass `filter`. Throws FileError.

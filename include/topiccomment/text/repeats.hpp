@@ -15,6 +15,13 @@ inline std::uint64_t wording_key(std::string_view text) {
   return term_key(ascii_lower(std::move(wording)));
 }
 
+/// In lower case, and with no ASCII space or sign.
+inline std::string letters_of(std::string_view text) {
+  std::string letters = ascii_lower(std::string(text));
+  std::erase_if(letters, [](char c) { return ascii::is_ascii(c) && !ascii::is_alphanumeric(c); });
+  return letters;
+}
+
 /// Notices documents that have the wording of an earlier one.
 class Repeats {
  public:

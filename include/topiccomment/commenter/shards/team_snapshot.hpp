@@ -91,8 +91,14 @@ class TeamSnapshot {
   const StoredArticles& articles() const { return mine_.articles(); }
   std::size_t vector_length() const { return mine_.vector_length(); }
 
-  bool has_threads(const SearchScope& scope) const {
-    return !all_agree(team_, !mine_.has_threads(scope));
+  RowCounts count_rows(const SearchScope& scope) const {
+    RowCounts total;
+    for (const RowCounts& counts : all_gather_one(team_, mine_.count_rows(scope))) {
+      total.all += counts.all;
+      total.beside_threads += counts.beside_threads;
+      total.sourced += counts.sourced;
+    }
+    return total;
   }
 
   std::vector<std::uint64_t> threads(const SearchScope& scope, std::span<const Hit> hits) const {

@@ -77,6 +77,7 @@ struct ThreadPlaces {
       const std::size_t group = row / group_rows;
       first_rows[thread] = std::min(first_rows[thread], row);
       last_rows[thread] = row;
+      sourced_rows += rows.source_shares[row] != 0;
       if (rows.source_shares[row] == 0) {
         has_unsourced[group] = 1;
       } else if (last_group[thread] != group) {
@@ -95,6 +96,7 @@ struct ThreadPlaces {
   std::vector<std::uint32_t> last_rows;
   std::vector<std::uint8_t> has_unsourced;  ///< For each group of rows.
   std::vector<InGroup> in_groups;           ///< Each group's threads that have a source.
+  std::size_t sourced_rows = 0;
 };
 
 }  // namespace topiccomment::detail

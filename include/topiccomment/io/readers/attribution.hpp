@@ -48,6 +48,7 @@ inline std::string read_url(const Fields& fields, bool verbatim) {
   for (const Json* value : fields.candidates("url")) {
     if (!value->is_string()) continue;
     const std::string_view url = value->get_ref<const std::string&>();
+    if (!verbatim && trimmed(url).starts_with("mailto:")) continue;
     if (!trimmed(url).empty()) return std::string(verbatim ? url : trimmed(url));
   }
   return {};

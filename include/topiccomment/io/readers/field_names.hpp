@@ -104,7 +104,7 @@ class FieldNames {
       std::pair{"url", url_names},
       std::pair{"spam", "isspam"},
       std::pair{"deleted", "isdeleted deletedat removed isremoved dead"},
-      std::pair{"hidden", "ishidden private isprivate pending ispending isminimized"},
+      std::pair{"hidden", "ishidden private isprivate pending ispending isminimized draft isdraft"},
       std::pair{"approved", "isapproved commentapproved ispublic published"},
       std::pair{"status", "state visibility moderationstatus"},
       std::pair{"type", "commenttype"}};

@@ -2,12 +2,11 @@
 
 // How sites say that they do not show a record.
 
-#include <algorithm>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 
 #include "topiccomment/io/readers/field_names.hpp"
+#include "topiccomment/text/ascii.hpp"
 
 namespace topiccomment::detail {
 
@@ -20,9 +19,7 @@ inline constexpr SkipReason skipped_unapproved = "skipped as unapproved or priva
 inline constexpr SkipReason skipped_pingback = "skipped as a pingback or a site's own note";
 inline constexpr SkipReason skipped_textless = "skipped for having no text";
 
-inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
+using ascii::is_one_of;
 
 /// These take a word in lower case.
 inline bool means_yes(std::string_view word) {
@@ -50,10 +47,13 @@ inline SkipReason skip_reason(std::string_view field, std::string_view value) {
   if (is_one_of(word, {"spam", "likelyspam"})) return skipped_spam;
   if (is_one_of(word, {"deleted", "removed", "trash", "trashed", "posttrashed"}))
     return skipped_deleted;
-  const bool waits = is_one_of(
-      word, {"unapproved", "pending", "pendingreview", "hold", "held", "heldforreview", "waiting",
-             "moderation", "awaitingmoderation", "premod", "flagged", "rejected", "declined",
-             "blocked", "hidden", "private", "direct", "draft", "unpublished"});
+  const bool waits = is_one_of(word, {"unapproved",  "pending",    "pendingreview",
+                                      "hold",        "held",       "heldforreview",
+                                      "waiting",     "moderation", "awaitingmoderation",
+                                      "premod",      "flagged",    "rejected",
+                                      "declined",    "blocked",    "hidden",
+                                      "private",     "direct",     "draft",
+                                      "unpublished", "future",     "scheduled"});
   return waits || (field == "approved" && means_no(word)) ? skipped_unapproved : "";
 }
 

@@ -20,6 +20,8 @@ struct Record {
   /// Whether its format says that it is an article, so that having no comments is no sign of a
   /// slip.
   bool surely_article = false;
+  /// Whether it is read as an article, though its article_id names another as a comment's would.
+  bool names_another = false;
 
   /// The record as a query: its article, or else its lone text.
   Article as_article() const {

@@ -73,18 +73,26 @@ class RecordMaker {
     const bool has_comments = has_list && !nested->empty();
 
     Article article = read_article(fields);
+    const bool is_erased = !raw_.verbatim && is_deletion_notice(article.body);
+    if (is_erased) article.body.clear();
+    if (article.body.empty()) warn_of_unread_body(raw_, article.title, input_);
     if (reason.empty()) article.vector = read_article_vector(fields, has_comments);
     const bool has_text = !article.title.empty() || !article.body.empty();
     if (article.id.empty() && has_comments && has_text && options().name_article)
       article.id = options().name_article(article);
     comments_.add_list(nested, article.id);
+    record_.surely_article = raw_.comments_are_apart || raw_.verbatim || has_list;
+    const std::string answered = record_.surely_article ? "" : fields.id("article_id").first;
+    record_.names_another = !answered.empty() && answered != article.id;
+    // Posts and comments often share their numbers, so a doubtful record must not take out a post.
+    const bool is_believed =
+        record_.surely_article || (!article.title.empty() && !record_.names_another);
+    if (is_believed && (is_erased || !reason.empty())) input_.withhold_article(article.id);
     if (!reason.empty()) {
       input_.warn(reason);
-      input_.withhold_article(article.id);
       return comments_.withhold_all(reason);
     }
     record_.article = std::move(article);
-    record_.surely_article = raw_.comments_are_apart || raw_.verbatim || has_list;
   }
 
   Article read_article(const Fields& fields) {
@@ -93,11 +101,6 @@ class RecordMaker {
     article.title = text().plain_title(fields.text("title"));
     article.body = text().plain(fields.text("body"));
     if (article.body.empty()) article.body = text().plain(fields.text("text"));
-    if (!raw_.verbatim && is_deletion_notice(article.body)) {
-      article.body.clear();
-      input_.withhold_article(article.id);
-    }
-    if (article.body.empty()) warn_of_unread_body(raw_, article.title, input_);
     article.url = read_url(fields, raw_.verbatim);
     article.linked = fields.ids("linked");
     return article;

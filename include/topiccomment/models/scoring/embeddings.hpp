@@ -49,4 +49,12 @@ inline void add_embedding(std::span<const float> vector, float weight, float hub
   query.dense.push_back(weight / embedding_scale * hub_penalty);
 }
 
+/// About how many times larger a good hit's own score is with them. The hub penalty takes off much
+/// of what they add.
+template <FloatDevice D>
+float embedding_growth(const ModelParts<D>& model, float weight) {
+  const bool is_penalised = model.vector_length() > 0 && model.mix.hub_penalty > 0;
+  return 1 + weight * (is_penalised ? 2.0F : 4.0F);
+}
+
 }  // namespace topiccomment::detail

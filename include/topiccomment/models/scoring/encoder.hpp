@@ -90,6 +90,7 @@ std::vector<Query> encode_articles(const ModelParts<D>& model, std::span<const A
     queries[q].mix = source_mix(weights.source);
     if (weights.vector == 0 || is_blank(articles[q].vector)) continue;
     if (queries[q].dense.empty()) queries[q].dense.resize(model.topics->settings.topics);
+    queries[q].mix = source_mix(weights.source, embedding_growth(model, weights.vector));
     add_embedding(articles[q].vector, weights.vector, model.mix.hub_penalty, queries[q]);
   }
   return queries;

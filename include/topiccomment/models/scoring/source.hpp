@@ -33,10 +33,12 @@ inline float source_share(const TokenizedText& comment, std::size_t terms) {
 /// A comment gains `weight` times its source's likeness. Among good hits that likeness is a few
 /// times the comment's own score, so this multiple stands in for a source that is not known.
 /// Dividing every score by what that adds leaves such a comment with just its own score.
-inline SourceMix source_mix(float weight) {
+///
+/// Own vectors make a good hit's own score `growth` times as large, and the gain keeps in step.
+inline SourceMix source_mix(float weight, float growth = 1) {
   constexpr float stand_in = 2.5F;
   const float whole = 1 + stand_in * weight;
-  return {1 / whole, weight / whole};
+  return {1 / whole, growth * weight / whole};
 }
 
 }  // namespace topiccomment::detail

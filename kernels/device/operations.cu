@@ -24,6 +24,7 @@
 #include "topiccomment/ops/mutual_angular.hpp"
 #include "topiccomment/ops/sigmoid_loss.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
+#include "topiccomment/ops/sparse_product.hpp"
 #include "topiccomment/ops/tanh.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
 #include "topiccomment/ops/window_max.hpp"
@@ -139,6 +140,7 @@ template void Cuda::for_each_row(Shape, const detail::WindowMaxBackward<float>&)
 template void Cuda::for_each_row(Shape, const detail::ConcatForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::ConcatBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::GatherBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::AddToRows<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::AddColumnSums<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::LstmCellForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::LstmCellBackward<float>&) const;

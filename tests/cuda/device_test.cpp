@@ -6,6 +6,7 @@
 #include "support/test.hpp"
 #include "topiccomment/cuda/cuda.hpp"
 #include "topiccomment/eval/selftest/self_test.hpp"
+#include "topiccomment/models/topic/contrast_objective.hpp"
 
 using namespace tc::detail;
 using tc::ScoreRung;
@@ -176,6 +177,22 @@ TEST_CASE("twenty training steps match the CPU's losses and weights", "[training
     for (const auto kind : {tc::ModelKind::nvtm, tc::ModelKind::prodlda})
       check_passes(check_training(tc::Cuda(), kind));
   });
+}
+
+TEST_CASE("replayed steps with the contrastive term match the CPU's weights", "[training]") {
+  const auto train = []<tc::Device D>(const D& device) {
+    using T = tc::Scalar<D>;
+    const auto corpus = case_bags<T>({50, 41});
+    tc::TopicNetwork<D> network(device, {.words = corpus.cols(), .hidden = 12, .topics = 5}, 3);
+    ContrastObjective objective(tc::TopicObjective<D>(network, corpus, corpus, 16), network,
+                                SpreadRows(corpus), std::vector<T>(corpus.cols(), 1), 5);
+    tc::Trainer(device, objective, {.epochs = 3, .learning_rate = {0.01, 0.001}}).run();
+    std::vector<Numbers> weights;
+    for (const auto& parameter : network.parameters())
+      weights.push_back(numbers(device, parameter->value()));
+    return weights;
+  };
+  check_passes({"contrast", relative_error(train(tc::Cuda()), train(tc::Cpu<double>())), 5e-4});
 }
 
 TEST_CASE("training an LTCM matches the CPU's weights", "[training]") {

@@ -4,6 +4,7 @@
 #include "support/planted.hpp"
 #include "support/test.hpp"
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/eval/coherence.hpp"
 #include "topiccomment/eval/selftest/operation_cases.hpp"
 #include "topiccomment/models/train_model.hpp"
 
@@ -94,6 +95,133 @@ TEST_CASE("varimax undoes a rotation of sparse points", "[training]") {
     CHECK(std::abs(std::ranges::max(found.view().slice(r, 1).elements()) - 1) < 1e-3);
 }
 
+TEST_CASE("whitening evens out the spread of many points, and trusts few less", "[training]") {
+  // The points spread twice as far along (1, 1) as along (1, -1).
+  const auto spread_ratio = [](std::size_t count) {
+    constexpr std::array corners{0.6F, 0.6F, 0.3F, -0.3F, -0.6F, -0.6F, -0.3F, 0.3F};
+    tc::Matrix<float> points(count, 2);
+    for (std::size_t i = 0; i < 2 * count; ++i) points.view()[i] = corners[i % corners.size()];
+    const auto white = rotate(points, cpu::whitening(points.view()));
+    return std::hypot(white(0, 0), white(0, 1)) / std::hypot(white(1, 0), white(1, 1));
+  };
+  CHECK(std::abs(spread_ratio(200'000) - 1) < 0.02);
+  CHECK(std::abs(spread_ratio(4) - 2) < 0.02);
+}
+
+TEST_CASE("a word that topics share gives way to one that sets a topic apart", "[training]") {
+  tc::Matrix<float> scores(3, 3);
+  std::ranges::copy(std::array{10, 8, -4, 10, -2, 6, 4, 2, -4}, scores.view().data);
+  CHECK(best_words(scores)(0, 0) == 0);
+  const auto apart = set_apart(scores);
+  CHECK(numbers(Cpu(), apart.view()) == Numbers{5, 7, -7, 5, -6, 6, -1, -2, -7});
+  CHECK(best_words(apart)(0, 0) == 1);
+}
+
+TEST_CASE("the clearest topics come first, each with its own axis", "[training]") {
+  tc::TrainOptions options = Planted::quick(30);
+  options.model = GENERATE(tc::ModelKind::nvtm, tc::ModelKind::lda);
+  options.topics = 12;  // so that some name no planted topic
+  const Planted corpus(600);
+  const auto model = train_model(Cpu(), {}, corpus.comments(), options);
+
+  std::vector<Words> topics;
+  for (std::size_t t = 0; t < model.topics(); ++t) topics.push_back(model.topic_words(t));
+  std::vector<Words> documents;
+  tc::Tokenizer tokenizer({.kind = tc::TokenizerKind::whitespace});
+  for (const std::string& text : corpus.texts) documents.push_back(tokenizer.words(text));
+  const std::vector<double> clarity = npmi(topics, documents);
+  CHECK(clarity.front() > clarity.back());
+  CHECK(std::ranges::is_sorted(clarity, [](double a, double b) { return !(a <= b + 1e-6); }));
+
+  std::string first_words;
+  for (const std::string& word : topics.front()) first_words += word + ' ';
+  const auto vector = model.embed(Texts{first_words});
+  CHECK(vector(0, 0) == std::ranges::max(vector.view().elements()));
+}
+
+TEST_CASE("the numbers of topics and of epochs follow the corpus", "[training]") {
+  const auto topics = [](std::size_t documents, const tc::TrainOptions& options = {}) {
+    return choose_recipe(options, {documents, 1000}).network.topics;
+  };
+  CHECK(std::vector{topics(20), topics(1000), topics(2500), topics(10'000), topics(1'000'000)} ==
+        std::vector<std::size_t>{4, 20, 40, 80, 100});
+  CHECK(topics(2500, {.topics = 7}) == 7);
+  const auto epochs = [](std::size_t documents) {
+    return choose_recipe({}, {documents, 1000}).trainer.epochs;
+  };
+  CHECK(std::vector{epochs(20), epochs(320), epochs(2500), epochs(128'000), epochs(1'000'000)} ==
+        std::vector<std::size_t>{100, 60, 30, 6, 2});
+}
+
+TEST_CASE("a run of the first release goes on by its own recipe", "[training]") {
+  const Recipe recipe = choose_recipe({.word_rules = tc::WordRules::first}, {10'000, 1000});
+  CHECK(recipe.network.topics == 100);
+  CHECK(recipe.trainer.epochs == 100);
+  CHECK(recipe.representation == tc::Representation::posterior_mean);
+}
+
+TEST_CASE("an excerpt and its rest add up to a document, and long ones are chosen more often",
+          "[training]") {
+  // Document 0 has 20 words, and document 1 has 180 others. Word w occurs 1 + w % 3 times.
+  tc::SparseMatrix<float> log_counts(200);
+  for (const auto& [first, end] : {std::pair{0U, 20U}, {20U, 200U}}) {
+    Bag bag;
+    for (std::uint32_t w = first; w < end; ++w)
+      bag.push_back({w, 1 + std::log(static_cast<float>(1 + w % 3))});
+    log_counts.add_row(bag);
+  }
+  constexpr std::size_t size = 400;
+  constexpr float idf = 2;
+  ExcerptBatch<Cpu> batch(Cpu(), log_counts, std::vector(200, idf), even_share({}, size));
+  batch.load(tc::Random(1));
+
+  const tc::CsrView<float> parts = batch.parts().by_document;
+  const auto counts_of = [&](std::size_t row) {
+    std::vector<long> counts(200);
+    for (std::size_t i = parts.offsets[row]; i < parts.offsets[row + 1]; ++i)
+      counts[parts.indices[i]] = std::lround(std::exp(parts.values[i] / idf - 1));
+    return counts;
+  };
+  std::size_t wrong = 0;
+  long long_ones = 0;
+  long in_their_excerpts = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::vector<long> excerpt = counts_of(i);
+    const std::vector<long> rest = counts_of(size + i);
+    const bool is_long = excerpt[0] + rest[0] == 0;
+    for (std::uint32_t w = 0; w < 200; ++w) {
+      wrong += excerpt[w] + rest[w] != (is_long == (w >= 20) ? 1 + w % 3 : 0);
+      if (is_long) in_their_excerpts += excerpt[w];
+    }
+    long_ones += is_long;
+  }
+  CHECK(wrong == 0);
+  CHECK(std::abs(long_ones - 360) < 20);
+  CHECK(std::abs(in_their_excerpts / long_ones - 40) <= 2);  // a ninth of 360 uses
+}
+
+TEST_CASE("the contrastive term teaches word vectors which words share a document", "[training]") {
+  // Document d has words 8d to 8d + 7, once each, so its two parts never share a word.
+  tc::SparseMatrix<float> corpus(256);
+  for (std::uint32_t d = 0; d < 32; ++d) {
+    Bag bag;
+    for (std::uint32_t i = 0; i < 8; ++i) bag.push_back({8 * d + i, 1});
+    corpus.add_row(bag);
+  }
+  const std::vector<float> idf(corpus.cols(), 1);
+  const auto loss_after = [&](double weight) {
+    tc::TopicNetwork network(Cpu(), {.words = corpus.cols(), .hidden = 8, .topics = 8});
+    ContrastObjective objective(tc::TopicObjective(network, corpus, corpus, 32), network,
+                                SpreadRows(corpus), idf, weight);
+    tc::Trainer(Cpu(), objective, {.epochs = 40, .learning_rate = tc::Ramp::constant(0.01)}).run();
+    ExcerptBatch<Cpu> unseen(Cpu(), corpus, idf, even_share({}, 32));
+    unseen.load(tc::Random(9));
+    tc::Tape tape{Cpu()};
+    return unseen.loss(tape, network.sum_word_vectors(tape, unseen.parts())).value[0];
+  };
+  CHECK(loss_after(50) < 0.5 * loss_after(0));
+}
+
 TEST_CASE("any corpus size trains, and a document encodes alike alone and in a batch",
           "[training]") {
   const Planted corpus(GENERATE(2U, 10U, 65U));
@@ -115,8 +243,8 @@ TEST_CASE("the paper preset is the paper's settings", "[training]") {
                     recipe.trainer.epochs, vocabulary_options(options, 1000).max_terms} ==
         std::vector<std::size_t>{512, 100, 64, 20, 30'000});
   CHECK(Numbers{recipe.trainer.learning_rate.at(0.9), recipe.trainer.kl_weight.at(0),
-                recipe.trainer.kl_weight.at(1), recipe.hub_penalty,
-                recipe.pairs.weight} == Numbers{5e-5, 0, 1, 0, 1});
+                recipe.trainer.kl_weight.at(1), recipe.hub_penalty, recipe.pairs.weight,
+                recipe.contrast_weight} == Numbers{5e-5, 0, 1, 0, 1, 0});
   CHECK(recipe.representation == tc::Representation::hidden);
   CHECK(recipe.inputs == tc::Weighting::counts);
   CHECK_FALSE(recipe.network.word_bias);
@@ -211,4 +339,7 @@ TEST_CASE("a warm training step allocates nothing", "[training]") {
   const std::vector<Pair> pairs{{0, 6}, {1, 7}, {1, 13}};
   check_steps(JointObjective<Cpu>(network, counts, counts, 64, pairs,
                                   {.batch_size = 8, .word_dropout = 0.5F}));
+  if (network.settings().kind == tc::ModelKind::prodlda) return;
+  check_steps(ContrastObjective(tc::TopicObjective(network, counts, counts, 64), network,
+                                SpreadRows(counts), std::vector(counts.cols(), 1.0F), 1));
 }

@@ -45,12 +45,12 @@ class SpreadRows {
     return {&fetched_, fetched_rows_};
   }
 
-  /// The number of entries in every row, rank by rank.
+  /// The number of entries in each row of the whole.
   std::vector<std::uint32_t> row_lengths() const {
     std::vector<std::uint32_t> lengths;
     for (std::size_t r = 0; r < mine_->rows(); ++r)
       lengths.push_back(static_cast<std::uint32_t>(mine_->row(r).size()));
-    return all_gather<std::uint32_t>(spread_.team(), lengths);
+    return spread_.is_local() ? lengths : spread_.all_gather(lengths);
   }
 
   /// For each column, how many rows have an entry in it.

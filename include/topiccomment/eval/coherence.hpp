@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "topiccomment/eval/ngrams.hpp"
+#include "topiccomment/text/npmi.hpp"
 
 namespace topiccomment::detail {
 
@@ -34,34 +35,15 @@ inline Occurrences find_occurrences(std::span<const Words> topics,
   return occurrences;
 }
 
-/// log(p(a, b) / (p(a) p(b))) / -log p(a, b). A pair in no document, or in all of them, says
-/// nothing about its words and scores 0.
-inline double pair_npmi(std::span<const std::size_t> a, std::span<const std::size_t> b,
-                        std::size_t documents) {
-  std::vector<std::size_t> both;
-  std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
-  if (both.empty() || both.size() == documents) return 0;
-  const auto log_p = [documents](std::size_t count) {
-    return std::log(static_cast<double>(count) / static_cast<double>(documents));
-  };
-  return (log_p(a.size()) + log_p(b.size())) / log_p(both.size()) - 1;
-}
-
 /// Each topic's mean NPMI over all pairs of its words, with the document as window. A topic of
 /// fewer than two words scores 0.
 inline std::vector<double> npmi(std::span<const Words> topics, std::span<const Words> documents) {
   const Occurrences occurrences = find_occurrences(topics, documents);
   std::vector<double> scores;
   for (const Words& topic : topics) {
-    double sum = 0;
-    double pairs = 0;
-    for (std::size_t i = 0; i < topic.size(); ++i) {
-      for (std::size_t j = 0; j < i; ++j) {
-        sum += pair_npmi(occurrences.at(topic[i]), occurrences.at(topic[j]), documents.size());
-        ++pairs;
-      }
-    }
-    scores.push_back(pairs == 0 ? 0 : sum / pairs);
+    std::vector<DocumentList> words;
+    for (const std::string& word : topic) words.emplace_back(occurrences.at(word));
+    scores.push_back(mean_npmi(words, documents.size()));
   }
   return scores;
 }

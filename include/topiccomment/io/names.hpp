@@ -80,8 +80,10 @@ inline constexpr Names<TermScheme, 3> scheme_names{
 inline constexpr Names<Weighting, 3> weighting_names{{{"counts", Weighting::counts},
                                                       {"log_counts", Weighting::log_counts},
                                                       {"tf_idf", Weighting::tf_idf}}};
-inline constexpr Names<Representation, 2> representation_names{
-    {{"unit_mean", Representation::posterior_mean}, {"hidden", Representation::hidden}}};
+inline constexpr Names<Representation, 3> representation_names{
+    {{"unit_mean", Representation::posterior_mean},
+     {"hidden", Representation::hidden},
+     {"word_vectors", Representation::word_vectors}}};
 
 }  // namespace detail
 }  // namespace topiccomment

@@ -67,6 +67,9 @@ TopicEncoder<D> read_topics(const D& device, const TensorFile& file, const Json&
                      std::ranges::all_of(space.topic_words.view().elements(),
                                          [&](std::uint32_t id) { return id < words; }),
                  file.source(), "its topics do not fit its network");
+  require_intact(space.representation != Representation::word_vectors || kind == ModelKind::nvtm ||
+                     kind == ModelKind::nvtm_ir,
+                 file.source(), "its kind of model has no word vectors");
 
   TopicEncoder<D> encoder{device, settings, named(weighting_names, description.at("weighting")),
                           read_learner(device, file, settings), std::move(space)};

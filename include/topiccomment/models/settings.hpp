@@ -49,6 +49,9 @@ enum class Representation {
   /// length, so that scores are cosines.
   posterior_mean,
   hidden,  ///< The paper's h as it is: scores are raw dot products.
+  /// For nvtm: the sum of the decoder's vectors of its words. A Model then centres it, whitens it
+  /// and scales it to unit length.
+  word_vectors,
 };
 
 /// How an article and a comment are compared; docs/scoring.md has the formulas.
@@ -68,7 +71,7 @@ struct NetworkSettings {
   double dropout = 0;            ///< On the decoder's input.
   bool word_bias = true;         ///< Whether nvtm's decoder learns a bias, which the paper's lacks.
   EncoderKind encoder = EncoderKind::mlp;
-  bool sampled_softmax = false;  ///< For an nvtm that SampledObjective is to train.
+  bool sampled_softmax = false;  ///< The decoder then learns only from SampledObjective.
 };
 
 namespace detail {

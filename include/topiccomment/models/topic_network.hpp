@@ -43,9 +43,18 @@ class TopicNetwork {
     return posterior_(tape, hidden);
   }
 
-  /// h, or the posterior mean as it is, documents x topics.
+  /// The decoder's word vectors, summed with the weights in `inputs`, documents x topics. Throws
+  /// ArgumentError for prodlda, which has none.
+  Variable<T> sum_word_vectors(Tape<D>& tape, const SparseBatchView<T>& inputs) const {
+    const auto* decoder = std::get_if<SoftmaxDecoder<D>>(&decoder_);
+    detail::require(decoder != nullptr, "prodlda has no word vectors");
+    return decoder->sum_word_vectors(tape, inputs);
+  }
+
+  /// h, the posterior mean or the sum of word vectors, as it is, documents x topics.
   Variable<T> vectors(Tape<D>& tape, const SparseBatchView<T>& inputs,
                       Representation representation) const {
+    if (representation == Representation::word_vectors) return sum_word_vectors(tape, inputs);
     const Variable<T> hidden = encode(tape, inputs);
     return representation == Representation::hidden ? hidden : posterior_.mean(tape, hidden);
   }

@@ -12,6 +12,7 @@
 #include "topiccomment/ops/embedding.hpp"
 #include "topiccomment/ops/gather_rows.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
+#include "topiccomment/ops/sparse_product.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -55,8 +56,7 @@ class SoftmaxDecoder {
 
   /// Minus the log-likelihood of each document's words, documents x 1.
   Variable<T> loss(Tape<D>& tape, Variable<T> theta, const SparseBatchView<T>& words) const {
-    detail::require(!tape.training() || weight_->learning() == Learning::dense,
-                    "this decoder was made for a sampled softmax");
+    require_dense(tape);
     return decoder_loss(tape, theta, weight_->variable(), bias_->variable(), words);
   }
 
@@ -72,12 +72,25 @@ class SoftmaxDecoder {
     Variable<T> bias = corrections;
     if (bias_->learning() == Learning::dense)
       bias = add(tape, bias, gather_rows(tape, transposed(bias_->variable()), sample.words));
-    return detail::decoder_loss_with_drops(tape, theta, embedding(tape, sample.words, *weight_),
-                                           transposed(bias), sample.targets,
+    const Variable<T> weight = weight_->learning() == Learning::row_sparse
+                                   ? embedding(tape, sample.words, *weight_)
+                                   : gather_rows(tape, weight_->variable(), sample.words);
+    return detail::decoder_loss_with_drops(tape, theta, weight, transposed(bias), sample.targets,
                                            corrections.value.data);
   }
 
+  /// X M, documents x topics: M has a vector for each word, and a document sums those of its own.
+  Variable<T> sum_word_vectors(Tape<D>& tape, const SparseBatchView<T>& words) const {
+    require_dense(tape);
+    return sparse_product(tape, words, weight_->variable());
+  }
+
  private:
+  void require_dense(const Tape<D>& tape) const {
+    detail::require(!tape.training() || weight_->learning() == Learning::dense,
+                    "this decoder was made for a sampled softmax");
+  }
+
   Parameter<D>* weight_;
   Parameter<D>* bias_;
 };

@@ -83,9 +83,17 @@ class SparseBatch {
   /// Multiplies each entry by `factor(row of the batch, column)`, and leaves it out if that is 0.
   template <std::invocable<std::size_t, std::uint32_t> Factor>
   void load(std::span<const std::size_t> rows, const Factor& factor) {
+    load_reweighted(rows, [&](std::size_t row, std::uint32_t column, T value) -> T {
+      return factor(row, column) * value;
+    });
+  }
+
+  /// Replaces each entry by `weight(row of the batch, column, value)`, and leaves out a 0.
+  template <std::invocable<std::size_t, std::uint32_t, T> Weight>
+  void load_reweighted(std::span<const std::size_t> rows, const Weight& weight) {
     detail::require(rows.size() == size_, "SparseBatch: ", rows.size(), " rows given, not ", size_);
     const auto fetched = corpus_.fetch(rows);
-    gather(*fetched.matrix, fetched.rows, factor);
+    gather(*fetched.matrix, fetched.rows, weight);
     transpose();
     by_document_.upload(device_);
     by_word_.upload(device_);
@@ -122,9 +130,9 @@ class SparseBatch {
     return std::max<std::size_t>(entries, 1);
   }
 
-  template <std::invocable<std::size_t, std::uint32_t> Factor>
+  template <std::invocable<std::size_t, std::uint32_t, T> Weight>
   void gather(const SparseMatrix<T>& from, std::span<const std::size_t> rows,
-              const Factor& factor) {
+              const Weight& weight) {
     auto& words = by_document_.indices.host;
     words.clear();
     by_document_.values.host.clear();
@@ -133,10 +141,10 @@ class SparseBatch {
       detail::require(row < from.rows() && words.size() + from.row(row).size() <= most_entries_,
                       "SparseBatch: row ", row, " is outside the corpus or repeated");
       for (const auto& entry : from.row(row)) {
-        const T scale = factor(by_document_.offsets.host.size() - 1, entry.column);
-        if (scale == 0) continue;
+        const T value = weight(by_document_.offsets.host.size() - 1, entry.column, entry.value);
+        if (value == 0) continue;
         words.push_back(entry.column);
-        by_document_.values.host.push_back(scale * entry.value);
+        by_document_.values.host.push_back(value);
       }
       by_document_.offsets.host.push_back(static_cast<std::uint32_t>(words.size()));
     }

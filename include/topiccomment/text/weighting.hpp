@@ -14,6 +14,15 @@ enum class Weighting {
   tf_idf,      ///< Log counts x log(1 + documents / documents with the term), at unit length.
 };
 
+namespace detail {
+
+inline float inverse_document_frequency(const Vocabulary& vocabulary, std::size_t term) {
+  return std::log(1 + static_cast<float>(vocabulary.documents()) /
+                          static_cast<float>(vocabulary.terms()[term].documents));
+}
+
+}  // namespace detail
+
 /// Throws ArgumentError if `counts` has other columns than the vocabulary.
 inline SparseMatrix<float> weigh(const SparseMatrix<float>& counts, Weighting weighting,
                                  const Vocabulary& vocabulary) {
@@ -28,9 +37,7 @@ inline SparseMatrix<float> weigh(const SparseMatrix<float>& counts, Weighting we
     if (weighting == Weighting::tf_idf) {
       float squares = 0;
       for (auto& entry : bag) {
-        entry.value *=
-            std::log(1 + static_cast<float>(vocabulary.documents()) /
-                             static_cast<float>(vocabulary.terms()[entry.column].documents));
+        entry.value *= detail::inverse_document_frequency(vocabulary, entry.column);
         squares += entry.value * entry.value;
       }
       for (auto& entry : bag) entry.value /= std::sqrt(squares);

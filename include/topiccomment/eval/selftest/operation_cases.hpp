@@ -29,6 +29,7 @@
 #include "topiccomment/ops/sigmoid_loss.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 #include "topiccomment/ops/sparse_linear.hpp"
+#include "topiccomment/ops/sparse_product.hpp"
 #include "topiccomment/ops/tanh.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
 #include "topiccomment/ops/window_max.hpp"
@@ -37,6 +38,7 @@ namespace topiccomment::detail {
 
 inline constexpr std::array operation_names{"linear",
                                             "sparse_linear",
+                                            "sparse_product",
                                             "batch_norm",
                                             "tanh",
                                             "dropout",
@@ -82,6 +84,11 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
   if (name == "sparse_linear") {
     return [bags = in.bags(bag_shape), &weight = in.parameter(table, Learning::row_sparse)](
                Tape<D>& t) { return sparse_linear(t, bags, weight); };
+  }
+  if (name == "sparse_product") {
+    return [bags = in.bags(bag_shape), weight = in.dense(table)](Tape<D>& t) {
+      return sparse_product(t, bags, weight);
+    };
   }
   if (name == "softmax_loss") {
     return [logits = in.dense(bag_shape, 3), bags = in.bags(bag_shape)](Tape<D>& t) {

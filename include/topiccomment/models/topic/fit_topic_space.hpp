@@ -1,72 +1,20 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
-#include <cstdint>
-#include <limits>
-#include <numeric>
+#include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
-#include "topiccomment/core/top_k.hpp"
 #include "topiccomment/cpu/varimax.hpp"
+#include "topiccomment/cpu/whitening.hpp"
 #include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/models/topic/topic_encoder.hpp"
+#include "topiccomment/models/topic/topic_words.hpp"
+#include "topiccomment/models/train_options.hpp"
 
 namespace topiccomment::detail {
-
-/// topics x words: how each word's weight in a document correlates with each coordinate, up to a
-/// factor. Plain covariance would favour common words, and plain correlation words seen once, so
-/// each word's spread is padded with the average word's.
-inline Matrix<float> word_correlation(const SparseMatrix<float>& documents,
-                                      const Matrix<float>& vectors) {
-  const Matrix<float> means = column_means(vectors);
-  Matrix<float> covariance(vectors.cols(), documents.cols());
-  for (std::size_t topic = 0; topic < vectors.cols(); ++topic) {
-    for (std::size_t d = 0; d < documents.rows(); ++d) {
-      const float excess = vectors(d, topic) - means(0, topic);
-      for (const auto& entry : documents.row(d))
-        covariance(topic, entry.column) += excess * entry.value;
-    }
-  }
-  std::vector<float> squares(documents.cols());
-  for (const auto& entry : documents.entries()) squares[entry.column] += entry.value * entry.value;
-  const float average =
-      std::accumulate(squares.begin(), squares.end(), 0.0F) / static_cast<float>(squares.size());
-  for (std::size_t i = 0; i < covariance.view().size(); ++i)
-    covariance.view()[i] /= std::sqrt(squares[i % squares.size()] + average);
-  return covariance;
-}
-
-/// ProdLDA's batch norm cancels any shift or scale of a word's weights, so only their standard
-/// scores across the topics mean anything.
-inline Matrix<float> standardise_columns(Matrix<float> weights) {
-  const Matrix<float> means = column_means(weights);
-  for (std::size_t w = 0; w < weights.cols(); ++w) {
-    float squares = std::numeric_limits<float>::min();
-    for (std::size_t t = 0; t < weights.rows(); ++t) {
-      weights(t, w) -= means(0, w);
-      squares += weights(t, w) * weights(t, w);
-    }
-    for (std::size_t t = 0; t < weights.rows(); ++t) weights(t, w) /= std::sqrt(squares);
-  }
-  return weights;
-}
-
-/// The columns with the highest scores in each row.
-inline Matrix<std::uint32_t> best_words(const Matrix<float>& scores) {
-  Matrix<std::uint32_t> best(scores.rows(), std::min<std::size_t>(50, scores.cols()));
-  std::vector<Hit> words;
-  for (std::size_t topic = 0; topic < scores.rows(); ++topic) {
-    words.clear();
-    for (std::size_t w = 0; w < scores.cols(); ++w) words.push_back({w, scores(topic, w)});
-    keep_best(words, best.cols());
-    for (std::size_t i = 0; i < best.cols(); ++i)
-      best(topic, i) = static_cast<std::uint32_t>(words[i].row);
-  }
-  return best;
-}
 
 /// topics x words, if the learner's axes are topics already.
 template <FloatDevice D>
@@ -94,20 +42,46 @@ Matrix<float> sample_vectors(const TopicEncoder<D>& encoder, std::span<const Tok
   return vectors;
 }
 
+/// Fits the rotation to raw `vectors`, once the centre is known.
+inline void fit_rotation(ThreadPool& threads, TopicSpace& space, Matrix<float> vectors) {
+  centre_and_normalise(vectors.view(), space.centre);
+  if (space.representation != Representation::word_vectors) {
+    space.rotation = cpu::varimax(threads, vectors.view());
+    return;
+  }
+  // A few broad directions hold much of these vectors' spread, and would drown the subjects.
+  const Matrix<float> whitening = cpu::whitening(vectors.view());
+  Matrix<float> white = rotate(vectors, whitening);
+  scale_to_unit_length(white.view());
+  space.rotation = rotate(whitening, cpu::varimax(threads, white.view()));
+}
+
+/// Makes topic order[i] topic i, which changes no score.
+inline void renumber_topics(TopicSpace& space, std::span<const std::size_t> order) {
+  const TopicSpace old = space;
+  for (std::size_t t = 0; t < order.size(); ++t) {
+    for (std::size_t r = 0; r < order.size(); ++r) space.rotation(r, t) = old.rotation(r, order[t]);
+    std::copy_n(&old.topic_words(order[t], 0), old.topic_words.cols(), &space.topic_words(t, 0));
+  }
+}
+
 /// Fits the centre, the rotation and the topics' words to a sample of the corpus.
 ///
 /// The axes of LDA and ProdLDA are topics already. For the others any rotation of the space
 /// explains the text as well, so we choose the sparsest, and name each axis by the words that vary
-/// with it.
+/// with it. The tuned preset prefers words that set a topic apart, and puts the clearest first.
 template <FloatDevice D>
 void fit_topic_space(TopicEncoder<D>& encoder, const Vocabulary& vocabulary,
-                     const SpreadCorpus& corpus) {
+                     const SpreadCorpus& corpus, Preset preset) {
   const std::size_t topics = encoder.settings.topics;
   ThreadPool& threads = encoder.device.host_threads();
   // A sweep of the rotation costs sample x topics^2.
   const std::size_t most = std::clamp<std::size_t>(200'000'000 / (topics * topics), 2048, 20'000);
   const std::vector<TokenizedText> sample = vocabulary.tokenize(threads, corpus.sample(most));
   Matrix<float> vectors = sample_vectors(encoder, sample, vocabulary);
+  const SparseMatrix<float> bags =
+      weigh(count_words(sample, vocabulary.size()), encoder.weighting, vocabulary);
+  const bool tuned = preset == Preset::tuned;
 
   TopicSpace& space = encoder.space;
   space.centre = column_means(vectors);
@@ -115,13 +89,16 @@ void fit_topic_space(TopicEncoder<D>& encoder, const Vocabulary& vocabulary,
     space.rotation = Matrix<float>(topics, topics);
     for (std::size_t i = 0; i < topics; ++i) space.rotation(i, i) = 1;
     space.topic_words = best_words(*scores);
+    if (encoder.settings.alpha.size() > 1) return;  // each number was given its own prior
   } else {
-    centre_and_normalise(vectors.view(), space.centre);
-    space.rotation = cpu::varimax(threads, vectors.view());
-    const SparseMatrix<float> bags =
-        weigh(count_words(sample, vocabulary.size()), encoder.weighting, vocabulary);
-    space.topic_words = best_words(word_correlation(bags, rotate(vectors, space.rotation)));
+    fit_rotation(threads, space, vectors);
+    // `project` leaves h as it is, but long documents should not name the topics alone.
+    if (space.representation == Representation::hidden)
+      centre_and_normalise(vectors.view(), space.centre);
+    const Matrix<float> correlation = word_correlation(bags, space.project(std::move(vectors)));
+    space.topic_words = best_words(tuned ? set_apart(correlation) : correlation);
   }
+  if (tuned) renumber_topics(space, clearest_first(space.topic_words, bags));
 }
 
 }  // namespace topiccomment::detail

@@ -69,7 +69,7 @@ class PairBatch {
   Variable<T> loss(Tape<D>& tape, Variable<T> vectors) const {
     // Cosines alone are too close together for a softmax to tell apart.
     constexpr double cosine_scale = 14;
-    const bool cosines = options_.representation == Representation::posterior_mean;
+    const bool cosines = options_.representation != Representation::hidden;
     const Variable<T> paired = cosines ? unit_rows(tape, vectors.slice(0, 2 * size())) : vectors;
     const Variable<T> articles = all_gather_rows(tape, paired.slice(0, size()));
     const Variable<T> comments = all_gather_rows(tape, paired.slice(size(), size()));
@@ -173,8 +173,11 @@ class JointObjective {
     };
     const LossTerms<T> topic = network_->losses(
         tape, {unpaired(posterior.mean), unpaired(posterior.log_variance)}, targets_.view());
-    const bool by_mean = batch_.options().representation == Representation::posterior_mean;
-    const Variable<T> matching = batch_.loss(tape, by_mean ? posterior.mean : hidden);
+    const Representation representation = batch_.options().representation;
+    Variable<T> vectors = representation == Representation::hidden ? hidden : posterior.mean;
+    if (representation == Representation::word_vectors)
+      vectors = network_->sum_word_vectors(tape, batch_.inputs());
+    const Variable<T> matching = batch_.loss(tape, vectors);
     return {add_scaled(tape, mean_over_ranks(tape, topic.reconstruction), matching, lambda_),
             mean_over_ranks(tape, topic.kl)};
   }

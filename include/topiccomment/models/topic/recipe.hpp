@@ -3,6 +3,7 @@
 // The presets: from what the user asked for to every setting.
 
 #include <algorithm>
+#include <cmath>
 
 #include "topiccomment/models/topic/pair_objectives.hpp"
 #include "topiccomment/models/train_options.hpp"
@@ -20,7 +21,9 @@ struct Recipe {
   Weighting inputs = Weighting::counts;
   Weighting targets = Weighting::counts;
   Representation representation = Representation::hidden;
-  double hub_penalty = 0;  ///< The topic scorer's.
+  bool sampled_softmax = false;
+  double contrast_weight = 0;  ///< Of the contrastive term, which only word vectors have.
+  double hub_penalty = 0;      ///< The topic scorer's.
   PairOptions pairs{};
 };
 
@@ -56,34 +59,64 @@ inline Recipe tuned_recipe(ModelKind kind) {
   return recipe;
 }
 
+/// Release 0.1.0's checkpoints and models, which its word rules tell, go on as they were trained.
+inline bool is_of_first_release(const TrainOptions& options) {
+  return options.word_rules == WordRules::first;
+}
+
+inline bool uses_word_vectors(const TrainOptions& options) {
+  return options.preset == Preset::tuned && !is_of_first_release(options) &&
+         (options.model == ModelKind::nvtm || options.model == ModelKind::nvtm_ir);
+}
+
 /// The choices that do not depend on the corpus.
 inline Recipe base_recipe(const TrainOptions& options) {
   Recipe recipe = options.preset == Preset::paper ? paper_recipe() : tuned_recipe(options.model);
   recipe.network.kind = options.model;
-  recipe.network.sampled_softmax = options.sampled_softmax;
+  recipe.sampled_softmax = options.sampled_softmax;
+  // The contrastive term reaches words outside the sample, so it needs a whole gradient.
+  recipe.network.sampled_softmax = options.sampled_softmax && !uses_word_vectors(options);
   recipe.network.encoder = options.encoder.value_or(EncoderKind::mlp);
   if (options.model == ModelKind::lda) {
     recipe.network.alpha = {0.1};
     recipe.inputs = Weighting::counts;
     recipe.representation = Representation::posterior_mean;
   }
+  if (uses_word_vectors(options)) {
+    recipe.representation = Representation::word_vectors;
+    recipe.contrast_weight = 50;
+    recipe.pairs.weight = 100;
+  }
   return recipe;
+}
+
+/// A topic needs some 50 documents, and a growing site returns to its subjects more often than it
+/// finds new ones. Topics beyond its subjects would name nothing.
+inline std::size_t usual_topics(const TrainOptions& options, std::size_t documents) {
+  std::size_t topics = documents / 50;
+  if (!is_of_first_release(options))
+    topics = std::min(topics, static_cast<std::size_t>(0.8 * std::sqrt(documents)));
+  return std::clamp<std::size_t>(topics, 4, 100);
 }
 
 /// About the same number of steps on any corpus, unless that would be very many passes or few.
 inline void scale_to_corpus(Recipe& recipe, const TrainOptions& options, std::size_t documents,
                             std::size_t examples) {
-  std::size_t steps = 4000;
+  std::size_t steps = uses_word_vectors(options) ? 3000 : 4000;
   if (options.model == ModelKind::ir) steps = options.encoder == EncoderKind::cnn ? 900 : 2000;
   recipe.batch_size = std::clamp<std::size_t>(examples / 32, 64, 256);
   if (options.model == ModelKind::lda) {
     steps = 300;
     recipe.batch_size *= 8;
   }
-  recipe.network.topics = std::clamp<std::size_t>(documents / 50, 4, 100);
+  recipe.network.topics = usual_topics(options, documents);
   const std::size_t steps_an_epoch =
       ceil_div(examples, options.batch_size.value_or(recipe.batch_size));
-  recipe.trainer.epochs = std::clamp<std::size_t>(ceil_div(steps, steps_an_epoch), 2, 100);
+  std::size_t most_epochs = 100;
+  // After some 30 passes, and 300 steps, word vectors only learn the documents by heart.
+  if (uses_word_vectors(options))
+    most_epochs = std::clamp<std::size_t>(ceil_div(300, steps_an_epoch), 30, 100);
+  recipe.trainer.epochs = std::clamp<std::size_t>(ceil_div(steps, steps_an_epoch), 2, most_epochs);
 }
 
 inline Recipe choose_recipe(const TrainOptions& options, Shape corpus, std::size_t pairs = 0) {

@@ -13,13 +13,14 @@ namespace topiccomment::detail {
 /// TopicObjective with a sampled softmax: only the words of the batch compete. Each stands for the
 /// absent words like it, so its logit is raised by -log of its chance to be in a batch: the log-Q
 /// correction (Bengio and Senécal, 2008). A document's own words are sure to be there, and for it
-/// are not raised. A step costs nothing for the rest of the vocabulary.
+/// are not raised. If the network's settings have `sampled_softmax`, a step costs nothing for the
+/// rest of the vocabulary.
 template <Device D>
 class SampledObjective {
  public:
   using T = Scalar<D>;
 
-  /// The network's settings must have `sampled_softmax`. It and both corpora must outlive this.
+  /// The network and both corpora must outlive this.
   SampledObjective(TopicNetwork<D>& network, const SpreadRows<T>& inputs,
                    const SpreadRows<T>& targets, std::size_t batch_size)
       : network_(&network),

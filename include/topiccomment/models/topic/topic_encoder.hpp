@@ -85,9 +85,9 @@ struct TopicEncoder {
 
   /// No row of `embed` is longer.
   float longest_vector() const {
-    return space.representation == Representation::posterior_mean
-               ? 1
-               : std::sqrt(static_cast<float>(settings.topics));
+    return space.representation == Representation::hidden
+               ? std::sqrt(static_cast<float>(settings.topics))
+               : 1;
   }
 
   /// A network's parameters, or null for LDA.

@@ -14,15 +14,22 @@
 
 namespace topiccomment::detail {
 
-/// Subtracts `centre` from each row and scales it to unit length.
-inline void centre_and_normalise(MatrixView<float> vectors, const Matrix<float>& centre) {
+/// A row of zeros stays zeros.
+inline void scale_to_unit_length(MatrixView<float> vectors) {
   for (std::size_t r = 0; r < vectors.rows; ++r) {
     float* row = vectors.row(r);
-    for (std::size_t c = 0; c < vectors.cols; ++c) row[c] -= centre(0, c);
     const float length = std::sqrt(exact_dot(row, row, vectors.cols));
     if (length == 0) continue;
     for (std::size_t c = 0; c < vectors.cols; ++c) row[c] /= length;
   }
+}
+
+/// Subtracts `centre` from each row and scales it to unit length.
+inline void centre_and_normalise(MatrixView<float> vectors, const Matrix<float>& centre) {
+  for (std::size_t r = 0; r < vectors.rows; ++r) {
+    for (std::size_t c = 0; c < vectors.cols; ++c) vectors(r, c) -= centre(0, c);
+  }
+  scale_to_unit_length(vectors);
 }
 
 inline Matrix<float> rotate(const Matrix<float>& vectors, const Matrix<float>& rotation) {
@@ -37,13 +44,17 @@ inline Matrix<float> rotate(const Matrix<float>& vectors, const Matrix<float>& r
 /// What is fitted after the network, to turn its raw vectors into readable, comparable ones.
 struct TopicSpace {
   Representation representation = Representation::posterior_mean;
-  Matrix<float> centre{};    ///< 1 x topics
-  Matrix<float> rotation{};  ///< topics x topics; it changes no score, and makes the axes topics.
+  Matrix<float> centre{};  ///< 1 x topics
+  /// topics x topics; it makes the axes topics. It changes no score, except that it also whitens
+  /// sums of word vectors.
+  Matrix<float> rotation{};
   Matrix<std::uint32_t> topic_words{};  ///< Term ids for each topic, best first.
 
   Matrix<float> project(Matrix<float> raw) const {
-    if (representation == Representation::posterior_mean) centre_and_normalise(raw.view(), centre);
-    return rotate(raw, rotation);
+    if (representation != Representation::hidden) centre_and_normalise(raw.view(), centre);
+    Matrix<float> vectors = rotate(raw, rotation);
+    if (representation == Representation::word_vectors) scale_to_unit_length(vectors.view());
+    return vectors;
   }
 };
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "topiccomment/models/topic/contrast_objective.hpp"
 #include "topiccomment/models/topic/fit_topic_space.hpp"
 #include "topiccomment/models/topic/pair_objectives.hpp"
 #include "topiccomment/models/topic/recipe.hpp"
@@ -19,6 +20,7 @@ struct TopicCorpus {
   SparseMatrix<float> inputs;  ///< This rank's rows, like the next.
   SparseMatrix<float> targets;
   std::vector<Pair> pairs;
+  std::vector<float> idf;  ///< Of each word.
 };
 
 template <FloatDevice D>
@@ -41,8 +43,10 @@ TopicCorpus read_topic_corpus(const D& device, const Vocabulary& vocabulary,
         targets.add_rows(weigh(count_words(part, vocabulary.size()), recipe.targets, vocabulary));
       });
   usable = documents.spread().all_gather(usable);
-  TopicCorpus corpus{documents.only(usable), std::move(inputs), std::move(targets),
-                     kept_pairs(pairs, usable)};
+  TopicCorpus corpus{
+      documents.only(usable), std::move(inputs), std::move(targets), kept_pairs(pairs, usable), {}};
+  for (std::size_t word = 0; word < vocabulary.size(); ++word)
+    corpus.idf.push_back(inverse_document_frequency(vocabulary, word));
 
   const std::size_t kept = corpus.documents.size();
   require<InputError>(kept >= 2 && vocabulary.size() >= 2,
@@ -100,12 +104,18 @@ Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recip
   } else {
     auto& network = std::get<TopicNetwork<D>>(learner);
     network.start_from_frequencies(frequencies);
+    const auto train_network = [&](auto objective) {
+      if (recipe.representation != Representation::word_vectors) return train(objective);
+      train(ContrastObjective(std::move(objective), network, targets, corpus.idf,
+                              recipe.contrast_weight));
+    };
     if (settings.kind == ModelKind::nvtm_ir) {
-      train(JointObjective<D>(network, inputs, targets, recipe.batch_size, corpus.pairs, pairing));
-    } else if (settings.sampled_softmax) {
-      train(SampledObjective(network, inputs, targets, recipe.batch_size));
+      train_network(
+          JointObjective<D>(network, inputs, targets, recipe.batch_size, corpus.pairs, pairing));
+    } else if (recipe.sampled_softmax) {
+      train_network(SampledObjective(network, inputs, targets, recipe.batch_size));
     } else {
-      train(TopicObjective(network, inputs, targets, recipe.batch_size));
+      train_network(TopicObjective(network, inputs, targets, recipe.batch_size));
     }
   }
   return learner;
@@ -138,7 +148,7 @@ TopicEncoder<D> train_topics(const D& device, const Vocabulary& vocabulary,
                           recipe.inputs,
                           train_learner(device, corpus, recipe, callbacks),
                           {.representation = recipe.representation}};
-  fit_topic_space(encoder, vocabulary, corpus.documents);
+  fit_topic_space(encoder, vocabulary, corpus.documents, options.preset);
   warn_of_repeated_topics(encoder.space.topic_words, vocabulary.size(), callbacks);
   return encoder;
 }
@@ -152,8 +162,10 @@ TopicEncoder<D> train_topics_further(const TopicEncoder<D>& start, const Vocabul
       read_topic_corpus(start.device, vocabulary, documents, pairs, options, callbacks);
   Recipe recipe =
       choose_recipe(options, {corpus.documents.size(), vocabulary.size()}, corpus.pairs.size());
+  const bool lazy_decoder = recipe.network.sampled_softmax;
   recipe.network = start.settings;
-  recipe.network.sampled_softmax = options.sampled_softmax;
+  recipe.network.sampled_softmax = lazy_decoder;
+  recipe.representation = recipe.pairs.representation = start.space.representation;
   soften_schedule(options, recipe.trainer);
   TopicEncoder<D> encoder{start.device, start.settings, start.weighting,
                           train_learner(start.device, corpus, recipe, callbacks, &start),

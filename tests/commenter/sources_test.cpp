@@ -66,14 +66,14 @@ TEST_CASE_METHOD(Blog, "a comment gains its source's likeness, whatever else is 
   REQUIRE(own != 0);
   CHECK(score_of(commenter, query, "bare") == own);
   CHECK(score_of(commenter, query, "near", 0) == own);
-  CHECK(std::abs(score_of(commenter, query, "far") - own / 6) < 1e-6);
+  CHECK(std::abs(score_of(commenter, query, "far") - own / 5) < 1e-6);
 
   const auto& parts = model.parts();
   const auto texts = parts.tokenize(tc::detail::passages_of(std::array{query, site.articles[0]}));
   const float likeness =
       term_dot(parts.lexicon.article_gist(texts[0]), parts.lexicon.source(texts[1]));
   const float near = score_of(commenter, query, "near");
-  CHECK(std::abs(near - (own + 2 * 0.8F * likeness) / 6) < 2e-3);
+  CHECK(std::abs(near - (own + 2 * 0.8F * likeness) / 5) < 2e-3);
 
   const tc::Corpus more = Planted::paired(20, 3);
   commenter.add(more.articles, more.comments);

@@ -66,6 +66,21 @@ TEST_CASE("comments and queries with and without vectors mix", "[vectors]") {
   CHECK(std::abs(after.hits[0].score - before.hits[0].score) < 1e-4);
 }
 
+TEST_CASE("a source's gain keeps in step with what own vectors add", "[vectors]") {
+  const std::vector<tc::Article> source{{"", rare_words("x", 9), "post"}};
+  std::vector<tc::Comment> pool{{"1", "x1 " + rare_words("w", 8), false, "post"}};
+  const auto gain = [&](const tc::Article& query) {
+    const tc::Commenter commenter(tuned_model(articles_with_vectors()), source, pool);
+    return commenter.suggest(query).hits.at(0).score -
+           commenter.suggest(query, {.source_weight = 0}).hits.at(0).score / 5;
+  };
+  const tc::Article query{.body = source[0].body, .vector = {0, 1, 0}};
+  const float with_none_indexed = gain(query);
+  pool[0].vector = {0, 1, 1};
+  CHECK(std::abs(gain({.body = query.body}) / with_none_indexed - 1) < 1e-3);
+  CHECK(std::abs(gain(query) / with_none_indexed - 2) < 1e-3);
+}
+
 TEST_CASE("a vector of the wrong length or with a NaN is refused by id", "[vectors]") {
   const Scratch scratch;
   tc::Commenter(tuned_model(), std::vector{embedded("first", {1, 2})}).save(scratch / "index");

@@ -54,7 +54,7 @@ inline void add_embedding(std::span<const float> vector, float weight, float hub
 template <FloatDevice D>
 float embedding_growth(const ModelParts<D>& model, float weight) {
   const bool is_penalised = model.vector_length() > 0 && model.mix.hub_penalty > 0;
-  return 1 + weight * (is_penalised ? 2.0F : 4.0F);
+  return 1 + weight * (is_penalised ? 2.5F : 9.0F);
 }
 
 }  // namespace topiccomment::detail

@@ -36,7 +36,7 @@ inline float source_share(const TokenizedText& comment, std::size_t terms) {
 ///
 /// Own vectors make a good hit's own score `growth` times as large, and the gain keeps in step.
 inline SourceMix source_mix(float weight, float growth = 1) {
-  constexpr float stand_in = 2.5F;
+  constexpr float stand_in = 2;
   const float whole = 1 + stand_in * weight;
   return {1 / whole, growth * weight / whole};
 }

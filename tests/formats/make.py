@@ -60,7 +60,16 @@ def make(program):
         {"id": i, "text": f"a{i} b{i % 3}", "article_id": "p", "tags": ["x"], "date": "2024-03-25"}
         for i in range(7)
     ]
-    run("index", "nvtm", "-o", "index", stdin="\n".join(map(json.dumps, comments)))
+    comments[1] |= {
+        "author": "reader",
+        "url": "https://example.org/1",
+        "likes": 2,
+        "vector": [1, 2],
+    }
+    records = [{"id": "p", "title": "a1 b2", "url": "https://example.org/p"}, *comments]
+    run(
+        "index", "nvtm", "-o", "index", "--keep", "likes", stdin="\n".join(map(json.dumps, records))
+    )
     run("remove", "index", "3")
     Path("answers.json").write_text(json.dumps(answers(program)) + "\n")
 

@@ -44,9 +44,7 @@ TEST_CASE("planted topics are recovered by both forms, and with a sampled softma
     for (const std::string& word : model.topic_words(topic, 10)) letters.insert(word[0]);
     if (letters.size() == 1) recovered.insert(*letters.begin());
   }
-  // Six centred clusters span five dimensions, so nvtm may hold one as the low end of every axis.
-  // The search below shows that it still tells all six apart.
-  CHECK(recovered.size() >= Planted::topics - (options.model == tc::ModelKind::nvtm ? 1 : 0));
+  CHECK(recovered.size() == Planted::topics);
 
   const auto unseen = model.embed(Planted(60, 2).views());
   const auto nearest = tc::VectorIndex(Cpu(), unseen.view()).search(unseen.view(), {.k = 5});
@@ -93,6 +91,19 @@ TEST_CASE("varimax undoes a rotation of sparse points", "[training]") {
   const auto found = rotate(points, cpu::varimax(threads, points.view()));
   for (std::size_t r = 0; r < 5; ++r)
     CHECK(std::abs(std::ranges::max(found.view().slice(r, 1).elements()) - 1) < 1e-3);
+}
+
+TEST_CASE("the skew rotation gives an axis to each of two nearly opposite clusters", "[training]") {
+  // Varimax would put them at the two ends of one axis.
+  tc::Matrix<float> points(2, 2);
+  points(0, 0) = 1;
+  points(1, 0) = -0.8F;
+  points(1, 1) = 0.6F;
+  ThreadPool threads(1);
+  const auto found = rotate(points, cpu::skew_rotation(threads, points.view()));
+  const std::size_t first = found(0, 0) > found(0, 1) ? 0 : 1;
+  CHECK(found(0, first) > 0.8);
+  CHECK(found(1, 1 - first) > 0.8);
 }
 
 TEST_CASE("whitening evens out the spread of many points, and trusts few less", "[training]") {

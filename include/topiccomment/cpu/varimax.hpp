@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <vector>
 
@@ -40,9 +41,12 @@ inline void rotate_axes(MatrixView<float> axes, std::size_t first, std::size_t s
   }
 }
 
-/// The rotation R (dimensions x dimensions) that makes points . R as sparse as it can. Each new
-/// axis points toward the long tail of its coordinates, and the longest tails come first.
-inline Matrix<float> varimax(ThreadPool& threads, MatrixView<const float> points) {
+/// A rotation R (dimensions x dimensions) of the points, made by rotating each pair of axes by
+/// `best_angle` until none moves. Each new axis points toward the long tail of its coordinates, and
+/// the longest tails come first.
+template <std::invocable<const float*, const float*, std::size_t> BestAngle>
+Matrix<float> rotate_by_pairs(ThreadPool& threads, MatrixView<const float> points,
+                              const BestAngle& best_angle) {
   constexpr std::size_t most_sweeps = 30;
   constexpr float settled_angle = 1e-3F;
   const std::size_t size = points.cols;
@@ -63,7 +67,7 @@ inline Matrix<float> varimax(ThreadPool& threads, MatrixView<const float> points
         for (std::size_t i = tile.begin; i < tile.end; ++i) {
           const std::size_t j = (sum + size - i) % size;
           if (i >= j) continue;
-          const float angle = varimax_angle(&axes(i, 0), &axes(j, 0), points.rows);
+          const float angle = best_angle(&axes(i, 0), &axes(j, 0), points.rows);
           rotate_axes(axes.view(), i, j, angle);
           widest[i] = std::max(widest[i], std::abs(angle));
         }
@@ -83,6 +87,11 @@ inline Matrix<float> varimax(ThreadPool& threads, MatrixView<const float> points
     for (std::size_t r = 0; r < size; ++r) rotation(r, i) = sign * axis[points.rows + r];
   }
   return rotation;
+}
+
+/// The rotation R that makes points . R as sparse as it can.
+inline Matrix<float> varimax(ThreadPool& threads, MatrixView<const float> points) {
+  return rotate_by_pairs(threads, points, varimax_angle);
 }
 
 }  // namespace topiccomment::detail::cpu

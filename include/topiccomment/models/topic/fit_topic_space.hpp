@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "topiccomment/cpu/skew_rotation.hpp"
 #include "topiccomment/cpu/varimax.hpp"
 #include "topiccomment/cpu/whitening.hpp"
 #include "topiccomment/distributed/spread_corpus.hpp"
@@ -53,7 +54,7 @@ inline void fit_rotation(ThreadPool& threads, TopicSpace& space, Matrix<float> v
   const Matrix<float> whitening = cpu::whitening(vectors.view());
   Matrix<float> white = rotate(vectors, whitening);
   scale_to_unit_length(white.view());
-  space.rotation = rotate(whitening, cpu::varimax(threads, white.view()));
+  space.rotation = rotate(whitening, cpu::skew_rotation(threads, white.view()));
 }
 
 /// Makes topic order[i] topic i, which changes no score.

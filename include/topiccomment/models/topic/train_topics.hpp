@@ -162,9 +162,9 @@ TopicEncoder<D> train_topics_further(const TopicEncoder<D>& start, const Vocabul
       read_topic_corpus(start.device, vocabulary, documents, pairs, options, callbacks);
   Recipe recipe =
       choose_recipe(options, {corpus.documents.size(), vocabulary.size()}, corpus.pairs.size());
-  const bool lazy_decoder = recipe.network.sampled_softmax;
+  const bool sampled = recipe.network.sampled_softmax;
   recipe.network = start.settings;
-  recipe.network.sampled_softmax = lazy_decoder;
+  recipe.network.sampled_softmax = sampled;
   recipe.representation = recipe.pairs.representation = start.space.representation;
   soften_schedule(options, recipe.trainer);
   TopicEncoder<D> encoder{start.device, start.settings, start.weighting,

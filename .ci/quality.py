@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 # Two standard errors or so below what the defaults score on the validation split.
-FLOORS = {"hybrid": {"p@1": 0.85, "ndcg@10": 0.67}, "topic": {"p@1": 0.72, "ndcg@10": 0.53}}
+FLOORS = {"hybrid": {"p@1": 0.85, "ndcg@10": 0.67}, "topic": {"p@1": 0.72, "ndcg@10": 0.57}}
 
 
 def output(*command: object) -> bytes:

@@ -29,7 +29,7 @@ class CommandLine(ProgramTest):
         run("index", "model", COMMENTS, "-o", "index").check_returncode()
 
     def test_the_self_test_passes(self):
-        self.assertIn("38 of 38 checks passed", self.succeeds("selftest"))
+        self.assertIn("36 of 36 checks passed", self.succeeds("selftest"))
 
     def test_cuda_with_no_gpu_is_a_clear_error(self):
         hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
@@ -208,7 +208,9 @@ class CommandLine(ProgramTest):
         (segment,) = Path("index").glob("segment-*")
         tensors = load_file(segment)
         vectors = tensors["dense.rows"] * tensors["dense.scales"][:, None]
-        self.assertLess(numpy.abs(vectors - numpy.load("comments.npy")).max(), 2e-5)
+        terms = numpy.diff(tensors["terms.starts"])[:, None]
+        damped = numpy.load("comments.npy") * terms / numpy.hypot(terms, 4)
+        self.assertLess(numpy.abs(vectors - damped).max(), 2e-5)
 
 
 if __name__ == "__main__":

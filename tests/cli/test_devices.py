@@ -81,7 +81,7 @@ class Devices(ProgramTest):
 
     def test_the_self_test_passes(self):
         self.assertRegex(
-            self.succeeds("selftest", *CUDA), r"ok +search(.|\n)*38 of 38 checks passed"
+            self.succeeds("selftest", *CUDA), r"ok +search(.|\n)*36 of 36 checks passed"
         )
 
 

@@ -134,7 +134,8 @@ class Report(ProgramTest):
 
     def test_a_suggestion_shows_its_source_and_links_only_to_the_web(self):
         threads = sample_threads()
-        comment = {"id": "odd", "text": "zymurgy", "author": ODD, "url": "javascript:alert(1)"}
+        text = "Zymurgy taught me patience, since yeast works slowly in a cold cellar."
+        comment = {"id": "odd", "text": text, "author": ODD, "url": "javascript:alert(1)"}
         odd = {"id": "p", "title": ODD, "url": "https://example.com/?a='\"", "verbatim": True}
         self.succeeds(
             "index", "model", "-o", "site", stdin=lines({**odd, "comments": [comment]}, *threads)

@@ -100,7 +100,10 @@ class Site(ProgramTest):
     def test_comments_misread_as_articles_are_not_added_in_silence(self):
         misread = {"id": "loaf", "body": "A comment whose text has another name."}
         self.assertIn("--field text=body", self.index(on(LOAF, "An oven"), {**misread, "id": "x"}))
-        self.fails(1, "holds no comment", "add", "model", "index", stdin=lines(misread))
+        self.fails(1, "has no title", "add", "model", "index", stdin=lines(misread))
+        self.fails(
+            1, "holds no comment", "add", "model", "index", stdin=lines({**misread, "id": "y"})
+        )
         self.assertEqual(self.hits()[0]["article_title"], LOAF["title"])
 
     def test_an_id_with_two_texts_is_no_source(self):

@@ -112,8 +112,9 @@ TEST_CASE("a very short comment is damped, except by the paper's preset", "[sour
   CHECK(ids_of(tc::Commenter(tuned_model(), pool).suggest(query)) == Ids{"long", "short"});
   tc::TrainOptions paper = Planted::quick();
   paper.preset = tc::Preset::paper;
-  auto model = train_model(tc::Cpu<float>(), {}, Planted(120).comments(), paper);
-  CHECK(ids_of(tc::Commenter(std::move(model), pool).suggest(query)) == Ids{"short", "long"});
+  const tc::Commenter undamped(train_model(tc::Cpu<float>(), {}, Planted(120).comments(), paper),
+                               pool);
+  CHECK(ids_of(undamped.suggest(query)) == Ids{"short", "long"});
 }
 
 TEST_CASE_METHOD(Blog, "a long thread gives way to close ones, and a longer list extends a shorter",
@@ -242,8 +243,9 @@ TEST_CASE_METHOD(Blog,
                  "[sources]") {
   tc::IndexWriter writer(model, index);
   for (const tc::Article& article : site.articles) writer.add_article(article);
+  while (site.comments.size() < 2100)
+    site.comments.push_back({std::to_string(site.comments.size())});
   for (const tc::Comment& comment : site.comments) writer.add(comment);
-  for (std::size_t blank = 0; blank < 2048; ++blank) writer.add({"blank " + std::to_string(blank)});
   writer.add_article({"", "another text", "0"});
   writer.withdraw_article("6");
   writer.finish();

@@ -27,8 +27,7 @@ struct IndexSummary {
   std::size_t articles = 0;  ///< How many were stored.
   /// How many article ids came with two different texts, of which neither was stored.
   std::size_t ambiguous_articles = 0;
-  std::size_t withdrawn_articles =
-      0;  ///< From the older index, by `IndexWriter::withdraw_article`.
+  std::size_t withdrawn_articles = 0;  ///< From the older index, by `withdraw_article`.
 };
 
 /// Whether comments make a new index or join one.
@@ -99,10 +98,10 @@ class SegmentBuilder {
   void add_stored(Comment comment) {
     take_vector_length(comment);
     ++summary_.comments;
-    bytes_ +=
-        64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
-        comment.links.size() + comment.author.size() + comment.url.size() +
-        5 * (model_.topics() + vector_length_);  // at most, for columns, terms, vectors and screens
+    // At most, for columns, terms, vectors and screens.
+    bytes_ += 64 + comment.id.size() + comment.article_id.size() + 2 * comment.text.size() +
+              comment.links.size() + comment.author.size() + comment.url.size() +
+              5 * (model_.topics() + vector_length_);
     for (const std::string& tag : comment.tags) bytes_ += sizeof(std::string) + tag.size();
     for (const auto& [name, value] : comment.fields) bytes_ += name.size() + value.size();
     if (!comment.article_id.empty()) article_ids_.insert(comment.article_id);

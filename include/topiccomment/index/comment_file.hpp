@@ -197,7 +197,8 @@ class CommentFileBuilder {
     article_ids_.add(comment.article_id);
     texts_.add(comment.text);
     std::string fields;
-    for (const auto& [name, value] : comment.fields) fields += name + '\0' + value + '\0';
+    for (const auto& [name, value] : comment.fields)
+      fields.append(name).append(1, '\0').append(value).append(1, '\0');
     const std::array<std::string_view, extra_names.size()> extras{
         comment.links, comment.author, comment.url, fields, bytes_of<float>(comment.vector)};
     for (std::size_t e = 0; e < extras.size(); ++e) extras_[e].add(extras[e]);

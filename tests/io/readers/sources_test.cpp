@@ -247,10 +247,10 @@ TEST_CASE("the short cut for long lists of numbers reads what the parser would",
   std::istringstream nothing;
   const tc::detail::LineReader lines(nothing, "in");
   const std::string many = repeated("-0.0,\n1.5E+3 , 7.038531e-26, ", 6);
-  for (const std::string& text :
-       {"{\"z\": [" + many + "1.0], \"a\": [[" + many + "2.0], {\"b\": [ " + many + "3.0 ]}]}",
-        '[' + many + "9007199254740993]", '[' + many + "1e-999]",
-        "[\"[" + repeated("0.5, ", 20) + "1.0]\"]"}) {
+  const std::string nested =
+      "{\"z\": [" + many + "1.0], \"a\": [[" + many + "2.0], {\"b\": [ " + many + "3.0 ]}]}";
+  for (const std::string& text : {nested, '[' + many + "9007199254740993]", '[' + many + "1e-999]",
+                                  "[\"[" + repeated("0.5, ", 20) + "1.0]\"]"}) {
     CHECK(tc::detail::TolerantJson(text, lines).parse().dump() ==
           tc::detail::Json::parse(std::string_view(text)).dump());
   }
@@ -265,7 +265,8 @@ TEST_CASE("an article that comes twice has the links, url and vector of both", "
       {"id": "a", "title": "T", "url": "/later", "vector": [1], "linked": "7, c"})");
   tc::CorpusBuilder builder;
   tc::read_records(stream, "in", [&](const tc::Record& record) { builder.add(record); });
-  CHECK(std::move(builder).finish().articles ==
+  const tc::Corpus corpus = std::move(builder).finish();
+  CHECK(corpus.articles ==
         ArticleList{{"Other", "", "b"}, {"T", "", "a", "/a", {1}, {"b", "7", "c"}}});
 }
 

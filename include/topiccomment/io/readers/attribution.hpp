@@ -24,7 +24,8 @@ inline std::string name_in(Json& author) {
   if (author.is_number_integer()) return author.dump();
   for (const char* key : {"display_name", "name", "username", "login", "nickname"}) {
     const Json* name = member(author, key);
-    if (name != nullptr && name->is_string() && *name != "") return name->get<std::string>();
+    if (name != nullptr && name->is_string() && !name->get_ref<const std::string&>().empty())
+      return name->get<std::string>();
   }
   return {};
 }

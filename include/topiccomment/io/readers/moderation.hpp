@@ -2,11 +2,12 @@
 
 // How sites say that they do not show a record.
 
+#include <algorithm>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
 #include "topiccomment/io/readers/field_names.hpp"
-#include "topiccomment/text/ascii.hpp"
 
 namespace topiccomment::detail {
 
@@ -19,7 +20,9 @@ inline constexpr SkipReason skipped_unapproved = "skipped as unapproved or priva
 inline constexpr SkipReason skipped_pingback = "skipped as a pingback or a site's own note";
 inline constexpr SkipReason skipped_textless = "skipped for having no text";
 
-using ascii::is_one_of;
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
 
 /// These take a word in lower case.
 inline bool means_yes(std::string_view word) {

@@ -202,11 +202,8 @@ class Snapshot {
     const auto stored = kept_[s].cache->rows(*part.segment);
     if (!stored->threads.has_sources()) return {};
     const auto has_comments = [&](std::size_t thread) {
-      for (std::size_t row = stored->thread_places.first_rows[thread];
-           row <= stored->thread_places.last_rows[thread]; ++row) {
-        if (stored->rows.threads[row] == thread && part.holds(row)) return true;
-      }
-      return false;
+      return std::ranges::any_of(stored->thread_places.rows_of(thread),
+                                 [&](std::uint32_t row) { return part.holds(row); });
     };
     const std::vector<float> scores = score_sources(stored->threads, terms);
     TopK best(count);

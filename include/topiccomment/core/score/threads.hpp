@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <span>
 #include <vector>
 
 #include "topiccomment/core/score/screens.hpp"
@@ -64,39 +66,40 @@ inline std::vector<float> score_sources(const ThreadsView& threads, const TermVe
 }
 
 /// Where the threads' rows lie. It is quick to make, so no file holds it.
-struct ThreadPlaces {
+class ThreadPlaces {
+ public:
+  static constexpr std::size_t sample_size = 512;
+
   ThreadPlaces() = default;
 
   ThreadPlaces(const RowsView& rows, std::size_t threads)
-      : first_rows(threads, no_term),
-        last_rows(threads),
-        has_unsourced(ceil_div(rows.threads.rows, group_rows)) {
-    std::vector<std::size_t> last_group(threads, has_unsourced.size());
-    for (std::uint32_t row = 0; row < rows.threads.rows; ++row) {
-      const std::uint32_t thread = rows.threads[row];
-      const std::size_t group = row / group_rows;
-      first_rows[thread] = std::min(first_rows[thread], row);
-      last_rows[thread] = row;
+      : has_unsourced(ceil_div(rows.threads.rows, group_rows)),
+        starts_(threads + 1),
+        rows_(rows.threads.rows) {
+    // A counting sort: each thread's end is lowered to its start as its rows are placed.
+    for (const std::uint32_t thread : rows.threads.elements()) ++starts_[thread];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (auto row = static_cast<std::uint32_t>(rows_.size()); row-- > 0;) {
+      rows_[--starts_[rows.threads[row]]] = row;
       sourced_rows += rows.source_shares[row] != 0;
-      if (rows.source_shares[row] == 0) {
-        has_unsourced[group] = 1;
-      } else if (last_group[thread] != group) {
-        last_group[thread] = group;
-        in_groups.push_back({static_cast<std::uint32_t>(group), thread});
-      }
+      if (rows.source_shares[row] == 0) has_unsourced[row / group_rows] = 1;
     }
+    for (std::size_t i = 0; i < sample_size && !rows_.empty(); ++i)
+      sample.push_back(rows.threads[i * rows_.size() / sample_size]);
   }
 
-  struct InGroup {
-    std::uint32_t group;
-    std::uint32_t thread;
-  };
+  /// In rising order.
+  std::span<const std::uint32_t> rows_of(std::size_t thread) const {
+    return std::span(rows_).subspan(starts_[thread], starts_[thread + 1] - starts_[thread]);
+  }
 
-  std::vector<std::uint32_t> first_rows;  ///< For each thread, as is the next.
-  std::vector<std::uint32_t> last_rows;
   std::vector<std::uint8_t> has_unsourced;  ///< For each group of rows.
-  std::vector<InGroup> in_groups;           ///< Each group's threads that have a source.
+  std::vector<std::uint32_t> sample;        ///< The threads of evenly spaced rows.
   std::size_t sourced_rows = 0;
+
+ private:
+  std::vector<std::uint32_t> starts_;
+  std::vector<std::uint32_t> rows_;
 };
 
 }  // namespace topiccomment::detail

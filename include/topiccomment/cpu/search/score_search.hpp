@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <utility>
@@ -80,9 +81,10 @@ class ScoreBatch {
     const MaskedRows& part = search_.segments[piece.segment];
     const QueryPlan& plan = plans_[piece.segment * queries() + q].emplace(
         *part.segment, search_.queries[q], search_.effort);
-    std::vector<std::uint32_t> rows = likely_rows(part, plan, search_.k, posting_sums);
-    if (!plan.matched.source_scores().empty()) {
-      plan.sources.add_likely_rows(part, search_.k, rows);
+    std::vector<std::uint32_t> rows = plan.sources.likely_rows(part, search_.k);
+    // Sources decide most of a score, so they guess well enough alone if nearly all rows have one.
+    if (rows.size() < search_.k || !plan.sources.cover_most_rows()) {
+      std::ranges::copy(likely_rows(part, plan, search_.k, posting_sums), std::back_inserter(rows));
       std::ranges::sort(rows);
       rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     }

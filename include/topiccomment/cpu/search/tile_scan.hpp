@@ -97,12 +97,26 @@ class TileScan {
     GroupBounds* group = &queue_[queued_];
     for (std::size_t g = 0; begin + g * group_rows < end; ++g) {
       group->row = begin + g * group_rows;
-      const float least = threshold(group->row);
-      group->alive = allowed.in_group(group->row) &
-                     screen_sparse<S, NeedsTerm>(sums, g, units, least, group->sparse.data());
+      const float usual = plan_.sources.usual_threshold(group->row, best_.threshold());
+      const std::uint64_t in_reach =
+          screen_sparse<S, NeedsTerm>(sums, g, units, usual - plan_.slack, group->sparse.data());
+      group->alive = allowed.in_group(group->row) & (in_reach | lifted_in_reach(*group));
       group += group->alive != 0;
     }
     queued_ = static_cast<std::size_t>(group - queue_.data());
+  }
+
+  /// A bit for each row whose source could lift it to the threshold.
+  TOPICCOMMENT_INLINE std::uint64_t lifted_in_reach(const GroupBounds& group) const {
+    std::uint64_t lifted = plan_.sources.lifted(group.row);
+    if (lifted == 0) return 0;
+    const float least = threshold(group.row);
+    std::uint64_t in_reach = 0;
+    for (; lifted != 0; lifted &= lifted - 1) {
+      const auto r = static_cast<std::size_t>(std::countr_zero(lifted));
+      in_reach |= std::uint64_t{group.sparse[r] + bounds_.ceiling >= least} << r;
+    }
+    return in_reach;
   }
 
   TOPICCOMMENT_INLINE void flush_groups() {

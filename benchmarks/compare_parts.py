@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -60,10 +61,15 @@ class PartsComparison(HybridComparison):
         bare = self.indexed("index", self.model, (c for t in threads for c in t["comments"]))
         for what, rows in (("thread by thread", iter(threads)), ("with threads mixed", mixed())):
             index = self.indexed("other-index", self.model, rows)
-            usual, found = (self.times(self.model, i, "exact", self.test) for i in (bare, index))
+            # The machine's speed drifts by as much as the two differ, so they take turns.
+            turns = [
+                [self.times(self.model, i, "exact", self.test) for i in (bare, index)]
+                for _ in range(3)
+            ]
             for way in WAYS:
+                usual, found = (median(turn[i][way] for turn in turns) for i in (0, 1))
                 name = f"{len(threads)} sources, {what}, {way.replace('_', ' ')}"
-                timing.row(name, found[way], "the same comments bare", usual[way])
+                timing.row(name, found, "the same comments bare", usual)
 
     def embedded(self) -> None:
         """Each comment is spliced from two of TEST's, and has the sum of their vectors."""

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <sstream>
 #include <string>
@@ -46,17 +47,33 @@ class NearCopies {
   /// Near copies score alike, so the latest are the likeliest, and a long list stays quick.
   static constexpr std::size_t most_compared = 32;
 
+  struct Wording {
+    std::string letters;
+    std::size_t negations;
+    Set shingles;
+  };
+
   struct Seen {
     Set keys;
     std::string text;
+    std::optional<Wording> known{};
+
+    /// Few comments get so far, but those are compared again and again.
+    const Wording& wording() {
+      if (!known) {
+        const std::string letters = letters_of(text);
+        known = {letters, negations(text), shingles(letters)};
+      }
+      return *known;
+    }
   };
 
-  static bool are_near(const Seen& a, const Seen& b) {
+  static bool are_near(Seen& a, Seen& b) {
     if (!share_quarters(3, a.keys, b.keys)) return false;
-    const std::string one = letters_of(a.text);
-    const std::string other = letters_of(b.text);
-    return one == other || (negations(a.text) == negations(b.text) &&
-                            share_quarters(2, shingles(one), shingles(other)));
+    const Wording& one = a.wording();
+    const Wording& other = b.wording();
+    return one.letters == other.letters ||
+           (one.negations == other.negations && share_quarters(2, one.shingles, other.shingles));
   }
 
   /// They are stop words, and a few letters, yet they turn a comment round.

@@ -125,13 +125,13 @@ class Selection {
     return {std::max(*options_.by_article, telling_matches), 1};
   }
 
-  /// Enough that a few repeats, or a few threads' later comments, cost no second search. Sources
-  /// lift whole threads, so many more of those come first.
+  /// Enough that some copies, or a few threads' later comments, cost no second search. Sources lift
+  /// whole threads, so many more of those come first.
   std::size_t first_depth() const {
     const std::size_t count = wanted().count;
-    const std::size_t for_each = rows_.beside_threads == 0         ? 0
+    const std::size_t for_each = rows_.beside_threads == 0         ? 1
                                  : index_.articles().parts.empty() ? 3
-                                                                   : 12;
+                                                                   : 8;
     return count + count / 4 + 2 + for_each * std::min<std::size_t>(count, 200);
   }
 

@@ -47,16 +47,21 @@ inline std::vector<float> score_sources(const ThreadsView& threads, const TermVe
                                         float weight = 1) {
   const FixedWeights fixed(terms);
   const std::vector<std::uint32_t> ids = find_terms(threads.term_keys, threads.dictionary, terms);
-  for (const std::uint32_t id : ids) {
-    if (id != no_term) __builtin_prefetch(threads.postings.data + threads.list_starts[id]);
+  // The lists are short and lie far apart, so all are found first, and each is sent for early.
+  constexpr std::size_t ahead = 12;
+  std::vector<std::span<const std::uint32_t>> lists(ids.size() + ahead);
+  for (std::size_t t = 0; t < ids.size(); ++t) {
+    if (ids[t] == no_term) continue;
+    lists[t] = {threads.postings.data + threads.list_starts[ids[t]],
+                threads.postings.data + threads.list_starts[ids[t] + 1]};
   }
   std::vector<std::int64_t> sums(threads.size());
   for (std::size_t t = 0; t < terms.size(); ++t) {
-    if (ids[t] == no_term) continue;
+    for (std::size_t p = 0; p < lists[t + ahead].size(); p += 16)
+      __builtin_prefetch(&lists[t + ahead][p]);
     const std::int64_t factor = fixed(terms[t]);
-    const std::uint32_t end = threads.list_starts[ids[t] + 1];
-    for (std::uint32_t p = threads.list_starts[ids[t]]; p < end; ++p)
-      sums[threads.postings[p] >> 8] += factor * (threads.postings[p] & full_source_weight);
+    for (const std::uint32_t posting : lists[t])
+      sums[posting >> 8] += factor * (posting & full_source_weight);
   }
   const auto unit = static_cast<float>(weight * fixed.unit(full_source_weight));
   std::vector<float> scores(sums.size());

@@ -152,6 +152,27 @@ TEST_CASE("search is exact for vectors so small that their scales are denormal",
   check_exact_everywhere(in);
 }
 
+TEST_CASE("search is exact where a few mixed threads' sources stand far above the rest",
+          "[search]") {
+  const ScoreCase test{.segments = {}, .thread_rows = 1};
+  ScoreInputs in(test);
+  EncodedRows rows = sample_rows(test, posting_tile_rows + 9000, tc::Random(6));
+  // Each query has a thread of about 75 rows, too many for the seeds to find its best.
+  for (std::size_t q = 0; q < in.queries.size(); ++q) {
+    in.queries[q].mix = {0.2F, 0.4F};
+    const Thread like{.key = 1'000'000 + q,
+                      .version = 1,
+                      .source_terms = std::make_shared<const TermVector>(in.queries[q].terms)};
+    for (std::size_t row = 100 * q; row < rows.size(); row += 1001) {
+      rows.threads[row] = like;
+      rows.source_shares[row] = 1;
+    }
+  }
+  ThreadPool caller(1);
+  in.segments = {{searchable(caller, stored_rows(rows))}};
+  check_exact_everywhere(in);
+}
+
 TEST_CASE("an approximate search gives true scores, alike on any threads", "[search]") {
   const ScoreInputs in({.segments = {9000, 4000}, .queries = 1, .allowed = 0.9F});
   ScoreSearch search = in.search();

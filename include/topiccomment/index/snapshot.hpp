@@ -206,15 +206,8 @@ class Snapshot {
                                  [&](std::uint32_t row) { return part.holds(row); });
     };
     const std::vector<float> scores = score_sources(stored->threads, terms);
-    TopK best(count);
-    float least = 0;
-    for (std::size_t thread = 0; thread < scores.size(); ++thread) {
-      if (scores[thread] <= least || !has_comments(thread)) continue;
-      best.offer({thread, scores[thread]});
-      least = std::max(least, best.threshold());
-    }
     std::vector<SourceMatch> matches;
-    for (const Hit& hit : best.unsorted())
+    for (const Hit& hit : best_threads(scores, count, 0, has_comments))
       matches.push_back({stored->threads.keys[hit.row], hit.score});
     return matches;
   }

@@ -4,6 +4,7 @@
 // each query, on the host, and every device adds that number to the thread's rows.
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "topiccomment/core/score/screens.hpp"
+#include "topiccomment/core/top_k.hpp"
 
 namespace topiccomment::detail {
 
@@ -68,6 +70,21 @@ inline std::vector<float> score_sources(const ThreadsView& threads, const TermVe
   std::ranges::transform(sums, scores.begin(),
                          [unit](std::int64_t sum) { return unit * static_cast<float>(sum); });
   return scores;
+}
+
+/// The `count` best of the threads that score above `least` and pass `keep`, from the best down.
+template <std::predicate<std::size_t> Keep>
+std::vector<Hit> best_threads(std::span<const float> scores, std::size_t count, float least,
+                              const Keep& keep) {
+  TopK best(count);
+  for (std::size_t thread = 0; thread < scores.size(); ++thread) {
+    if (scores[thread] <= least || !keep(thread)) continue;
+    best.offer({thread, scores[thread]});
+    least = std::max(least, best.threshold());
+  }
+  std::vector<Hit> threads(best.unsorted().begin(), best.unsorted().end());
+  keep_best(threads, count);
+  return threads;
 }
 
 /// Where the threads' rows lie. It is quick to make, so no file holds it.

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -76,6 +77,20 @@ inline std::vector<std::uint32_t> likely_rows(const MaskedRows& part, const Quer
     }
   }
   return highest.rows();
+}
+
+/// The likely rows by sources and by seeds, each once.
+inline std::vector<std::uint32_t> guessed_rows(const MaskedRows& part, const QueryPlan& plan,
+                                               std::size_t k, std::uint16_t* sums) {
+  std::vector<std::uint32_t> rows = plan.sources.likely_rows(part, k);
+  if (rows.empty()) return likely_rows(part, plan, k, sums);
+  // Sources decide most of a score, so they guess well enough alone if nearly all rows have one.
+  const std::size_t all = part.segment->size();
+  if (rows.size() == k && part.segment->thread_places.sourced_rows >= all - all / 10) return rows;
+  std::ranges::copy(likely_rows(part, plan, k, sums), std::back_inserter(rows));
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return rows;
 }
 
 }  // namespace topiccomment::detail::cpu

@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <utility>
@@ -81,13 +80,7 @@ class ScoreBatch {
     const MaskedRows& part = search_.segments[piece.segment];
     const QueryPlan& plan = plans_[piece.segment * queries() + q].emplace(
         *part.segment, search_.queries[q], search_.effort);
-    std::vector<std::uint32_t> rows = plan.sources.likely_rows(part, search_.k);
-    // Sources decide most of a score, so they guess well enough alone if nearly all rows have one.
-    if (rows.size() < search_.k || !plan.sources.cover_most_rows()) {
-      std::ranges::copy(likely_rows(part, plan, search_.k, posting_sums), std::back_inserter(rows));
-      std::ranges::sort(rows);
-      rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-    }
+    const std::vector<std::uint32_t> rows = guessed_rows(part, plan, search_.k, posting_sums);
     run_floats(context_.instructions, [&]<Simd S>(S /*set*/) {
       Rescorer rescorer(*part.segment, piece.first_row, plan, guesses_[q]);
       for (const std::uint32_t row : rows) {

@@ -22,8 +22,7 @@ class SourceLifts {
   SourceLifts(const ScoredRows& segment, const MatchedQuery& matched)
       : places_(segment.thread_places),
         scores_(matched.source_scores()),
-        per_own_weight_(1 / matched.view().own_weight),
-        covers_most_(places_.sourced_rows >= segment.size() - segment.size() / 10) {
+        per_own_weight_(1 / matched.view().own_weight) {
     if (scores_.empty()) return;
     usual_lift_ = usual_lift();
     lifts_.assign(places_.has_unsourced.size(), usual_lift_);
@@ -52,21 +51,11 @@ class SourceLifts {
     return lifts_.empty() ? threshold : lowered(row, threshold, usual_lift_);
   }
 
-  bool cover_most_rows() const { return covers_most_; }
-
   /// Up to `count` rows, from the sources that are most like the query.
   std::vector<std::uint32_t> likely_rows(const MaskedRows& part, std::size_t count) const {
-    TopK best(count);
-    float least = usual_lift_;
-    for (std::size_t thread = 0; thread < scores_.size(); ++thread) {
-      if (scores_[thread] <= least) continue;
-      best.offer({thread, scores_[thread]});
-      least = std::max(least, best.threshold());
-    }
-    std::vector<Hit> threads(best.unsorted().begin(), best.unsorted().end());
-    keep_best(threads, count);
+    const auto any = [](std::size_t /*thread*/) { return true; };
     std::vector<std::uint32_t> likely;
-    for (const Hit& thread : threads) {
+    for (const Hit& thread : best_threads(scores_, count, usual_lift_, any)) {
       for (const std::uint32_t row : places_.rows_of(thread.row)) {
         if (likely.size() == count) return likely;
         if (part.allows(row)) likely.push_back(row);
@@ -95,7 +84,6 @@ class SourceLifts {
   const ThreadPlaces& places_;
   const std::vector<float>& scores_;
   float per_own_weight_;
-  bool covers_most_;
   float usual_lift_ = 0;
   std::vector<float> lifts_;  ///< The most for each group. Empty if sources do not count.
   std::vector<std::uint64_t> lifted_;

@@ -8,7 +8,8 @@ project(
 option(TOPICCOMMENT_CORE_ONLY "Offer only the numeric core, which needs Eigen alone" OFF)
 option(TOPICCOMMENT_UNICODE "Offer the ICU tokeniser and Snowball stemmers" ON)
 option(TOPICCOMMENT_READERS "Read site exports, tables, HTML, Markdown and packed files" ON)
-option(TOPICCOMMENT_PRECOMPILED "Build a static library that spares users most of the compiling" OFF)
+option(TOPICCOMMENT_PRECOMPILED "Build the library behind compiled.hpp" OFF)
+option(TOPICCOMMENT_PYTHON "Build the Python package, as pip does" OFF)
 option(TOPICCOMMENT_CUDA "Build the CUDA device" OFF)
 option(TOPICCOMMENT_MPI "Offer training and search across machines, with MPI" OFF)
 option(TOPICCOMMENT_CLI "Build the topiccomment program" ${PROJECT_IS_TOP_LEVEL})
@@ -35,17 +36,17 @@ include(GNUInstallDirs)
 include(cmake/Library.cmake)
 include(cmake/OwnFlags.cmake)
 
-# What the project's own programs link.
-set(topiccomment_own_library topiccomment::topiccomment)
-if(TOPICCOMMENT_PRECOMPILED AND NOT TOPICCOMMENT_CORE_ONLY)
-  include(cmake/Precompiled.cmake)
-endif()
-
 # Built by nvcc for the library, and as plain C++ for the tests' emulator.
 set(topiccomment_cuda_sources context.cu operations.cu score_searcher.cu searcher.cu)
 list(TRANSFORM topiccomment_cuda_sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/device/)
 if(TOPICCOMMENT_CUDA)
   include(cmake/Cuda.cmake)
+endif()
+
+# What the project's own programs link.
+set(topiccomment_own_library topiccomment::topiccomment)
+if(TOPICCOMMENT_PRECOMPILED AND NOT TOPICCOMMENT_CORE_ONLY)
+  include(cmake/Precompiled.cmake)
 endif()
 
 if(TOPICCOMMENT_MPI)
@@ -69,6 +70,9 @@ endif()
 if(TOPICCOMMENT_CLI OR TOPICCOMMENT_TESTS)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
   add_subdirectory(cli)
+endif()
+if(TOPICCOMMENT_PYTHON)
+  add_subdirectory(python)
 endif()
 if(TOPICCOMMENT_EXAMPLES AND NOT TOPICCOMMENT_GPU_TESTS_ONLY)
   add_subdirectory(examples)

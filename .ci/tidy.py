@@ -8,6 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+SHELLS = ["cli_common.dir", "topiccomment_handles.dir", "topiccomment_python.dir"]
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wno-unknown-pragmas"]
 
 
@@ -18,7 +19,9 @@ def flags_by_source(build: Path) -> dict[Path, list[str]]:
         words = shlex.split(entry["command"])
         if "nvcc" not in words[0]:
             kept = words[1 : words.index("-o")]
-            flags[Path(entry["file"])] = [word for word in kept if not word.startswith("-W")]
+            flags[Path(entry["file"])] = [
+                word for word in kept if not word.startswith(("-W", "-DEigen"))
+            ]
     return flags
 
 
@@ -56,9 +59,10 @@ def main(build: Path, jobs: int) -> bool:
     programs = [s for s in sources if re.search(r"^int main\(|FuzzTargets", s.read_text(), re.M)]
     for_gpu = [s for s in programs if "cuda" in s.name + s.parent.name]
     for_cpu = [s for s in programs if s not in for_gpu]
-    command_line = [Path("src/library.cpp"), *sorted(Path("cli").glob("on_*.cpp"))]
+    command_line = [Path("src/templates.cpp"), Path("src/on_cuda.cpp")]
+    command_line += sorted(Path("cli").glob("on_*.cpp"))
     command_line += [Path("cli/with_mpi.cpp")]
-    command_line += [unity for unity in unities if unity.parents[1].name == "cli_common.dir"]
+    command_line += [unity for unity in unities if unity.parents[1].name in SHELLS]
     device_tests = [Path("tests/cuda/device_test.cpp"), Path("tests/cuda/emulator_test.cpp")]
     # A source that this build leaves out is read as a test would be.
     fallback = flags[Path("tests/support/allocations.cpp").resolve()]

@@ -6,7 +6,7 @@ set(report_page ${CMAKE_CURRENT_BINARY_DIR}/report_page.cpp)
 add_library(
   cli_common OBJECT
   arguments.cpp checkpoints.cpp evaluation_table.cpp input.cpp json_rows.cpp main.cpp messages.cpp on_cpu.cpp
-  output.cpp report/report.cpp report/results.cpp ${report_page} terminal.cpp)
+  output.cpp report/report.cpp report/results.cpp requests.cpp ${report_page} terminal.cpp)
 set_target_properties(cli_common PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(on_cpu.cpp ${report_page} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(cli_common PRIVATE TOPICCOMMENT_VERSION="${PROJECT_VERSION}")
@@ -31,6 +31,9 @@ if(TOPICCOMMENT_CUDA)
   target_link_libraries(topiccomment_cli PRIVATE cli_cuda topiccomment::cuda)
 else()
   target_sources(topiccomment_cli PRIVATE without_cuda.cpp)
+endif()
+if(BUILD_SHARED_LIBS)
+  set_target_properties(topiccomment_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 endif()
 if(TOPICCOMMENT_INSTALL)
   install(TARGETS topiccomment_cli)

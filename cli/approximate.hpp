@@ -20,7 +20,8 @@ inline bool searches_approximately(const Arguments& arguments, std::size_t rows,
   if (!arguments.recall) return false;
   require(*arguments.recall > 0 && *arguments.recall <= 1,
           "--recall must be above 0 and at most 1");
-  require(arguments.device == "cpu", "--recall searches on the CPU only");
+  require(arguments.compute.device == topiccomment::DeviceKind::cpu,
+          "--recall searches on the CPU only");
   require(arguments.team.alone(), "--recall searches in one process only; ranks search exactly");
   if (rows > 0 && queries >= 2 * recall_samples && *arguments.recall < 1) return true;
   terminal.note(
@@ -35,7 +36,7 @@ inline topiccomment::ApproximateIndex approximate_index(
     topiccomment::MatrixView<const float> queries, Terminal& terminal) {
   using topiccomment::evenly_spaced_rows;
   const topiccomment::SearchOptions options{.k = arguments.k};
-  topiccomment::ApproximateIndex index(topiccomment::Cpu<float>(arguments.threads), pool,
+  topiccomment::ApproximateIndex index(topiccomment::Cpu<float>(arguments.compute.threads), pool,
                                        evenly_spaced_rows(queries, recall_samples).view(),
                                        {*arguments.recall, options});
   const double recall =

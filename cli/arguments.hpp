@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "job.hpp"
+#include "topiccomment/commenter/replace_options.hpp"
 #include "topiccomment/commenter/suggest_options.hpp"
+#include "topiccomment/core/device_options.hpp"
 #include "topiccomment/eval/results.hpp"
 #include "topiccomment/io/read_options.hpp"
 #include "topiccomment/models/train_options.hpp"
@@ -47,10 +50,7 @@ struct Arguments {
   topiccomment::ReadOptions reading;
   bool skip_bad = false;
   std::string format = "text";
-  std::string device = "cpu";
-  std::optional<topiccomment::Scorer> scorer;
-  bool why = false;
-  std::size_t threads = 1;
+  topiccomment::DeviceOptions compute;
   topiccomment::Team team;  ///< Of one, unless mpirun started a command that ranks can share.
   std::size_t rank_on_machine = 0;
   bool quiet = false;
@@ -59,31 +59,35 @@ struct Arguments {
   std::string stop_words;
   bool resume = false;
 
-  bool force = false;
+  topiccomment::ReplaceOptions replace;
   std::vector<std::string> ids;
   std::string id_list;
   std::vector<std::string> article_ids;
   std::vector<std::string> authors;
 
-  topiccomment::SuggestOptions suggest;
+  topiccomment::SuggestOptions suggest{.count = 10};
   std::string block_list;
-  std::size_t k = 10;
-  std::size_t batch = 256;
+  topiccomment::RankOptions rank;
+  topiccomment::ReplyOptions reply;
+  bool show_gates = false;
+
+  std::size_t k = 10;  ///< Of `search`, as is the recall.
   std::optional<double> recall;
+  std::size_t batch = 256;
   std::size_t words = 10;
   bool embed_comments = false;
-  topiccomment::ReplyOptions reply;
-  // Apart from `reply`, so that one given where it does nothing can be refused.
-  std::optional<topiccomment::Gate> gate;
-  std::optional<std::size_t> beam_width;
-  bool show_gates = false;
 
   std::vector<std::string> models;
   std::vector<std::string> training_files;
   topiccomment::EvaluateOptions evaluate;
 
   std::vector<std::string> results;
+  topiccomment::SuggestOptions reported{.explain = true};  ///< Its count serves replies too.
   std::size_t limit = 100;
+
+  /// The flags of the library's options that were set, with no leading dashes. One that would do
+  /// nothing can so be refused.
+  std::set<std::string> given;
 };
 
 /// The arguments, or the exit status once help or a mistake has been printed.

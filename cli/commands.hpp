@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "arguments.hpp"
-#include "bare_articles.hpp"
 #include "comment_command.hpp"
 #include "evaluate_command.hpp"
 #include "index_command.hpp"
@@ -81,62 +80,64 @@ class Commands {
 
   tc::ReplyModel<D> load_writer() const { return tc::load_reply_model(device_, arguments_.model); }
 
-  void require_flags_apply(const tc::ReplyModel<D>& model) const {
+  static void require_flags_apply(const tc::ReplyModel<D>& model, const Arguments& call) {
     const bool gated = model.kind() == tc::ModelKind::ltcm;
-    require(gated || !arguments_.show_gates, "--show-gates: only ltcm has a gate");
-    require(gated || !arguments_.gate, "--gate: only ltcm has a gate");
-    const tc::Decoding decoding = model.decoding(arguments_.reply);
-    require(decoding == tc::Decoding::beam || !arguments_.beam_width,
+    require(gated || !call.show_gates, "--show-gates: only ltcm has a gate");
+    require(gated || !call.given.contains("gate"), "--gate: only ltcm has a gate");
+    require(model.decoding(call.reply) == tc::Decoding::beam || !call.given.contains("beam-width"),
             "--beam-width applies only to beam search (--decoding beam)");
   }
 
   void reply() {
-    tc::ReplyOptions options = arguments_.reply;
-    options.gate = arguments_.gate.value_or(options.gate);
-    options.beam_width = arguments_.beam_width.value_or(options.beam_width);
-    tc::check(options);
+    tc::check(arguments_.reply);
     const auto model = load_writer();
-    require_flags_apply(model);
+    const auto check = [&](const Arguments& call) { require_flags_apply(model, call); };
     std::size_t short_lists = 0;
-    in_batches(arguments_, terminal_, [&](auto records, auto prompts) {
-      const auto written = model.reply_each(prompts, options);
+    answer_requests(arguments_, terminal_, check, [&](auto records, const Arguments& call) {
+      const auto written = model.reply_each(articles_of(records), call.reply);
       for (std::size_t i = 0; i < records.size(); ++i) {
-        output_.replies(records[i], written[i], arguments_.show_gates);
-        short_lists += !written[i].no_known_words && written[i].replies.size() < options.count;
+        output_.replies(records[i], written[i], call.show_gates);
+        short_lists += !written[i].no_known_words && written[i].replies.size() < call.reply.count;
       }
     });
     if (short_lists > 0) {
-      terminal_.warning(join(short_lists, " prompts got fewer than ", options.count,
-                             " different replies; --decoding sample gives more"));
+      terminal_.warning(join(short_lists, " prompts got fewer different replies than were asked ",
+                             "for; --decoding sample gives more"));
     }
   }
 
   void rank() {
     if (is_writer(arguments_.model)) {
-      require(!arguments_.scorer && !arguments_.why,
-              "a model that replies ranks by likelihood, with no --scorer or --why");
       const auto model = load_writer();
-      return rank_each([&](const tc::Record& record) {
-        return tc::rank(model, *record.article, record.comments);
+      const auto check = [](const Arguments& call) {
+        require(!call.rank.scorer && !call.rank.explain,
+                "a model that replies ranks by likelihood, with no --scorer or --why");
+      };
+      return rank_each(check, [&](const tc::Record& record, const Arguments& /*call*/) {
+        output_.suggestions(record, tc::rank(model, *record.article, record.comments));
       });
     }
     const auto model = load_model();
-    const tc::RankOptions options{prepare_scoring(model, arguments_, output_), arguments_.why};
-    rank_each([&](const tc::Record& record) {
-      return tc::rank(model, *record.article, record.comments, options);
+    const auto check = [&](const Arguments& call) { model.choose(call.rank.scorer); };
+    rank_each(check, [&](const tc::Record& record, const Arguments& call) {
+      scored_output(model, call, call.rank.explain)
+          .suggestions(record, tc::rank(model, *record.article, record.comments, call.rank));
     });
   }
 
-  void rank_each(const std::function<tc::Suggestions(const tc::Record&)>& ranked) {
-    BareArticles bare;
-    read_records(arguments_, terminal_, "", [&](const tc::Record& record) {
-      require<tc::InputError>(
-          record.article.has_value(),
-          R"(rank needs articles with their comments: {"title", "body", "comments": [...]})");
-      bare.notice(record);
-      output_.suggestions(record, ranked(record));
+  void rank_each(const std::function<void(const Arguments&)>& check,
+                 const std::function<void(const tc::Record&, const Arguments&)>& answer) {
+    tc::BareArticles bare;
+    answer_requests(arguments_, terminal_, check, [&](auto records, const Arguments& call) {
+      for (const tc::Record& record : records) {
+        require<tc::InputError>(
+            record.article.has_value(),
+            R"(rank needs articles with their comments: {"title", "body", "comments": [...]})");
+        bare.notice(record);
+        answer(record, call);
+      }
     });
-    bare.warn(terminal_);
+    bare.warn(terminal_.callbacks().on_warning);
   }
 
   void topics() {

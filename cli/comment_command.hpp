@@ -7,6 +7,7 @@
 #include <functional>
 #include <iomanip>
 #include <iostream>
+#include <set>
 #include <span>
 #include <sstream>
 #include <string>
@@ -16,6 +17,7 @@
 #include "input.hpp"
 #include "messages.hpp"
 #include "output.hpp"
+#include "requests.hpp"
 #include "topiccomment/commenter/commenter.hpp"
 #include "topiccomment/commenter/sharded_commenter.hpp"
 
@@ -23,30 +25,25 @@ namespace cli {
 
 namespace tc = topiccomment;
 
-/// Readies the output for the scorer and the explanations that the call asks for.
+/// The call's output, which names the topics that a comment shares if `explain` is set.
 template <tc::FloatDevice D>
-tc::Scorer prepare_scoring(const tc::Model<D>& model, const Arguments& arguments, Output& output) {
+Output scored_output(const tc::Model<D>& model, const Arguments& call, bool explain) {
+  Output output(call.format);
+  if (!explain) return output;
   std::vector<std::vector<std::string>> topics;
   for (std::size_t t = 0; t < model.topics(); ++t) topics.push_back(model.topic_words(t, 3));
-  if (arguments.why) output.explain_with(std::move(topics));
-  return model.choose(arguments.scorer);
+  output.explain_with(std::move(topics));
+  return output;
 }
 
-inline tc::SuggestOptions suggest_options(const Arguments& arguments, tc::Scorer scorer) {
-  tc::SuggestOptions options = arguments.suggest;
-  options.count = arguments.k;
-  options.scorer = scorer;
-  options.explain = arguments.why;
-  options.recall = arguments.recall.value_or(1);
-  if (!arguments.block_list.empty()) {
-    for (const std::string& line : read_lines(arguments.block_list, arguments.team)) {
-      std::istringstream entries(line);
-      for (std::string entry; std::getline(entries >> std::ws, entry, ',');)
-        options.filter.blocked.push_back(entry);
-    }
+inline Arguments with_block_list(Arguments call) {
+  if (call.block_list.empty()) return call;
+  for (const std::string& line : read_lines(call.block_list, call.team)) {
+    std::istringstream entries(line);
+    for (std::string entry; std::getline(entries >> std::ws, entry, ',');)
+      call.suggest.filter.blocked.push_back(entry);
   }
-  tc::check(options);
-  return options;
+  return call;
 }
 
 /// Rank 0's articles, on every rank.
@@ -77,77 +74,100 @@ inline std::string recall_note(const tc::MeasuredRecall& recall, std::size_t k) 
               " of the model's articles");
 }
 
-inline void write_suggestions(
-    const Arguments& arguments, Terminal& terminal, const Output& output,
-    const std::function<std::vector<tc::Suggestions>(std::span<const tc::Article>)>& suggest) {
-  const tc::Filter& filter = arguments.suggest.filter;
-  bool recall_told = false;
-  std::size_t unnamed = 0;
-  std::size_t unanswered = 0;
-  in_batches(arguments, terminal, [&](auto records, auto articles) {
-    const std::vector<tc::Suggestions> found = suggest(articles);
-    if (arguments.recall.value_or(1) < 1 && !found.empty() && !std::exchange(recall_told, true))
-      terminal.note(recall_note(found.front().recall, arguments.k));
+/// Says each thing that is worth knowing about the answers once.
+class Remarks {
+ public:
+  explicit Remarks(Terminal& terminal) : terminal_(terminal) {}
+
+  void on(const tc::Article& article, const tc::SuggestOptions& options,
+          const tc::Suggestions& found) {
+    const tc::Filter& filter = options.filter;
+    if (options.recall < 1 && !std::exchange(recall_told_, true))
+      terminal_.note(recall_note(found.recall, options.count));
+    if (filter.exclude_own && article.id.empty())
+      warn("--exclude-own does nothing for an article with no id");
+    if ((!filter.tags.empty() || filter.since || filter.before) && found.hits.empty() &&
+        !found.no_known_words)
+      warn(
+          R"(no comment passes for an article; --tag needs comments with "tags", and --since and --before with a "date")");
+  }
+
+  void on_index(bool is_superseded) {
+    if (is_superseded)
+      warn("the index has moved to another model; start again with that one to see new comments");
+  }
+
+ private:
+  void warn(const std::string& line) {
+    if (warned_.insert(line).second) terminal_.warning(line);
+  }
+
+  Terminal& terminal_;
+  bool recall_told_ = false;
+  std::set<std::string> warned_;
+};
+
+/// `suggest` gets the articles of some requests, their call, and their "options" as JSON.
+template <tc::FloatDevice D>
+void write_suggestions(
+    const tc::Model<D>& model, const Arguments& arguments, Terminal& terminal, Remarks& remarks,
+    const std::function<std::vector<tc::Suggestions>(std::span<const tc::Article>, const Arguments&,
+                                                     const std::string&)>& suggest) {
+  const auto check = [&](const Arguments& call) { model.choose(call.suggest.scorer); };
+  answer_requests(arguments, terminal, check, [&](auto records, const Arguments& call) {
+    const std::vector<tc::Article> articles = articles_of(records);
+    const std::vector<tc::Suggestions> found = suggest(articles, call, records.front().options);
+    const Output output = scored_output(model, call, call.suggest.explain);
     for (std::size_t i = 0; i < records.size(); ++i) {
-      arguments.suggest.by_article ? output.suggestions_by_article(records[i], found[i])
-                                   : output.suggestions(records[i], found[i]);
-      if (filter.exclude_own && articles[i].id.empty() && unnamed++ == 0)
-        terminal.warning("--exclude-own does nothing for an article with no id");
-      if ((!filter.tags.empty() || filter.since || filter.before) && found[i].hits.empty() &&
-          !found[i].no_known_words && unanswered++ == 0)
-        terminal.warning(
-            R"(no comment passes for an article; --tag needs comments with "tags", and --since and --before with a "date")");
+      call.suggest.by_article ? output.suggestions_by_article(records[i], found[i])
+                              : output.suggestions(records[i], found[i]);
+      remarks.on(articles[i], call.suggest, found[i]);
     }
     std::cout.flush();  // the next batch may take long
   });
 }
 
-inline void warn_if_superseded(bool superseded, bool& warned, Terminal& terminal) {
-  if (!superseded || std::exchange(warned, true)) return;
-  terminal.warning(
-      "the index has moved to another model; start again with that one to see new comments");
-}
-
 template <tc::FloatDevice D>
-void comment_on_ranks(tc::Model<D> model, const Arguments& arguments, Terminal& terminal) {
+void comment_on_ranks(const tc::Model<D>& model, const Arguments& arguments, Terminal& terminal) {
   const tc::Team& team = arguments.team;
-  tc::ShardedCommenter<D> commenter(std::move(model), arguments.index, team);
-  Output output(arguments.format);
-  auto options = suggest_options(arguments, prepare_scoring(commenter.model(), arguments, output));
-  bool warned = false;
-  const auto suggest = [&](std::span<const tc::Article> articles) {
-    warn_if_superseded(commenter.is_superseded(), warned, terminal);
+  tc::ShardedCommenter<D> commenter(model, arguments.index, team);
+  Remarks remarks(terminal);
+  // Every rank works the options out from rank 0's JSON.
+  const auto suggest = [&](std::span<const tc::Article> articles, const std::string& json) {
+    const std::string asked = tc::broadcast(team, std::vector{json}).front();
+    tc::SuggestOptions options = with_options(arguments, asked).suggest;
+    options.explain = options.explain && team.leads();  // it is only for printing
+    remarks.on_index(commenter.is_superseded());
     return commenter.suggest_each(articles, options);
   };
   if (team.leads()) {
-    write_suggestions(arguments, terminal, output, [&](std::span<const tc::Article> articles) {
-      return suggest(share_articles(team, articles));
-    });
+    write_suggestions(model, arguments, terminal, remarks,
+                      [&](auto articles, const Arguments& /*call*/, const std::string& json) {
+                        return suggest(share_articles(team, articles), json);
+                      });
     share_articles(team);  // none: the input has ended
     return;
   }
-  options.explain = false;  // it is only for printing
   for (std::vector<tc::Article> articles; !(articles = share_articles(team)).empty();) {
     try {
-      suggest(articles);
+      suggest(articles, "");
     } catch (const tc::InputError&) {  // rank 0 has it too, and skips it or ends the job
     }
   }
 }
 
 template <tc::FloatDevice D>
-void comment(const D& device, const Arguments& arguments, Terminal& terminal) {
-  tc::Model<D> model = tc::load_model(device, arguments.model);
-  if (!arguments.team.alone()) return comment_on_ranks(std::move(model), arguments, terminal);
-  const auto commenter = tc::BasicCommenter<D>::open(std::move(model), arguments.index);
-  Output output(arguments.format);
-  const auto options =
-      suggest_options(arguments, prepare_scoring(commenter.model(), arguments, output));
-  bool warned = false;
-  write_suggestions(arguments, terminal, output, [&](std::span<const tc::Article> articles) {
-    warn_if_superseded(commenter.is_superseded(), warned, terminal);
-    return commenter.suggest_each(articles, options);
-  });
+void comment(const D& device, const Arguments& given, Terminal& terminal) {
+  const Arguments arguments = with_block_list(given);
+  const tc::Model<D> model = tc::load_model(device, arguments.model);
+  if (!arguments.team.alone()) return comment_on_ranks(model, arguments, terminal);
+  const auto commenter = tc::BasicCommenter<D>::open(model, arguments.index);
+  Remarks remarks(terminal);
+  write_suggestions(model, arguments, terminal, remarks,
+                    [&](auto articles, const Arguments& call, const std::string& /*json*/) {
+                      remarks.on_index(commenter.is_superseded());
+                      return commenter.suggest_each(articles, call.suggest);
+                    });
 }
 
 }  // namespace cli

@@ -26,31 +26,6 @@ inline tc::Corpus read_training_corpus(Arguments call, Terminal& terminal) {
   return training;
 }
 
-/// The linked protocol comes last, since its indexes use up the models.
-template <tc::FloatDevice D>
-std::vector<tc::EvaluationRow> run_protocols(std::vector<tc::Model<D>> models,
-                                             const std::vector<tc::ReplyModel<D>>& writers,
-                                             const tc::Corpus& test, const tc::Corpus& training,
-                                             tc::EvaluateOptions options,
-                                             const tc::Callbacks& callbacks) {
-  bool linked = false;
-  bool others = false;
-  if (options.protocols.empty()) {
-    linked = !models.empty() && tc::has_linked_threads(test, training);
-    others =
-        !linked || !test.comments.empty() || std::ranges::any_of(models, &tc::Model<D>::topics);
-  } else {
-    linked = std::erase(options.protocols, tc::Protocol::linked) > 0;
-    others = !options.protocols.empty();
-  }
-  std::vector<tc::EvaluationRow> rows;
-  if (others) rows = tc::evaluate_together(models, writers, test, training, options, callbacks);
-  if (!linked) return rows;
-  const auto more = tc::evaluate_linked(std::move(models), test, training, options, callbacks);
-  rows.insert(rows.end(), more.begin(), more.end());
-  return rows;
-}
-
 template <tc::FloatDevice D>
 void evaluate(const D& device, const Arguments& arguments, Terminal& terminal) {
   std::vector<tc::Model<D>> models;
@@ -67,8 +42,8 @@ void evaluate(const D& device, const Arguments& arguments, Terminal& terminal) {
   }
   const tc::Corpus test = read_corpus(arguments, terminal);
   const tc::Corpus training = read_training_corpus(arguments, terminal);
-  const auto rows = run_protocols(std::move(models), writers, test, training, arguments.evaluate,
-                                  terminal.callbacks());
+  const auto rows =
+      tc::evaluate_all(models, writers, test, training, arguments.evaluate, terminal.callbacks());
   terminal.erase_bar();
   Output(arguments.format).evaluation(rows, names);
 }

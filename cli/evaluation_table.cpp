@@ -7,7 +7,7 @@
 
 #include "messages.hpp"
 #include "terminal.hpp"
-#include "topiccomment/io/names.hpp"
+#include "topiccomment/core/names.hpp"
 
 namespace cli {
 namespace {

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "arguments.hpp"
 #include "messages.hpp"
-#include "topiccomment/io/names.hpp"
-#include "topiccomment/io/readers/dates.hpp"
+#include "topiccomment/options/setting.hpp"
 
 namespace cli {
 
@@ -47,19 +50,6 @@ inline void parse_literally(CLI::App& app, int argc, const char* const* argv) {
   app.parse(last_first);
 }
 
-inline constexpr tc::Names<tc::InputFormat, 11> input_formats{
-    {{"auto", tc::InputFormat::automatic},
-     {"jsonl", tc::InputFormat::jsonl},
-     {"text", tc::InputFormat::text},
-     {"csv", tc::InputFormat::csv},
-     {"tsv", tc::InputFormat::csv},
-     {"json", tc::InputFormat::json},
-     {"xml", tc::InputFormat::xml},
-     {"yaml", tc::InputFormat::yaml},
-     {"markdown", tc::InputFormat::markdown},
-     {"html", tc::InputFormat::html},
-     {"document", tc::InputFormat::document}}};
-
 /// Declares the flags of one command.
 class Flags {
  public:
@@ -82,48 +72,26 @@ class Flags {
               const std::vector<std::string>& choices) {
     option(name, value, help)->check(CLI::IsMember(choices))->capture_default_str();
   }
-  template <tc::Enumeration E, std::size_t N>
-  void choice(const std::string& name, E& value, const std::string& help,
-              const tc::Names<E, N>& names) {
-    each_choice(name, help, names, [&value](E chosen) {
-      value = chosen;
-    })->default_str(tc::name_of(names, value));
-  }
-
-  template <tc::Enumeration E, std::size_t N>
-  void choice(const std::string& name, std::optional<E>& value, const std::string& help,
-              const tc::Names<E, N>& names) {
-    each_choice(name, help, names, [&value](E chosen) { value = chosen; });
-  }
-
-  template <tc::Enumeration E, std::size_t N>
-  void choices(const std::string& name, std::vector<E>& values, const std::string& help,
-               const tc::Names<E, N>& names) {
-    each_choice(name, help, names, [&values](E chosen) { values.push_back(chosen); })
-        ->delimiter(',')
-        ->take_all();
-  }
   void flag(const std::string& name, bool& value, const std::string& help) {
     app_->add_flag(name, value, help);
   }
 
-  /// A flag that may be repeated, with one value each time.
-  CLI::Option* each(const std::string& name, const std::string& help,
-                    const std::function<void(const std::string&)>& take) {
-    const auto take_all = [take](const CLI::results_t& given) {
-      std::ranges::for_each(given, take);
-      return true;
-    };
-    return app_->add_option(name, CLI::callback_t(take_all), help)->type_name("TEXT")->take_all();
+  /// A flag for each of the library's options that `chosen` accepts.
+  template <tc::Described Options, std::predicate<const tc::Setting&> Chosen>
+  void table(Options& options, const Chosen& chosen) {
+    for (const tc::Setting& setting : tc::settings_of(options)) {
+      if (chosen(setting)) declare(setting);
+    }
   }
-
-  void date(const std::string& name, std::optional<tc::Date>& value, const std::string& help) {
-    each(name, help, [&value, name](const std::string& text) {
-      try {
-        value = tc::parse_date(text);
-      } catch (const tc::InputError&) {
-        throw CLI::ValidationError(name, "needs a date such as 2024-03-25 or 2024-03-25T14:30:00Z");
-      }
+  template <tc::Described Options>
+  void table(Options& options) {
+    table(options, [](const tc::Setting& /*any*/) { return true; });
+  }
+  /// The same for those with these keywords.
+  template <tc::Described Options>
+  void only(Options& options, std::initializer_list<std::string_view> keywords) {
+    table(options, [&](const tc::Setting& setting) {
+      return std::ranges::count(keywords, setting.keyword()) > 0;
     });
   }
 
@@ -150,83 +118,61 @@ class Flags {
   }
 
   void reading() {
-    tc::ReadOptions& options = arguments_.reading;
-    choice("--input-format", options.format, "How to read FILE", input_formats);
-    option("--encoding", options.encoding, "FILE's encoding, such as GBK or UTF-16")
-        ->capture_default_str();
-    each("--field",
-         "FIELD=NAME, such as text=message, if FILE has another name for it; may be repeated",
-         [&options](const std::string& pair) {
-           const std::size_t equals = pair.find('=');
-           if (equals == std::string::npos)
-             throw CLI::ValidationError("--field", "needs FIELD=NAME, such as text=message");
-           options.fields[pair.substr(0, equals)] = pair.substr(equals + 1);
-         });
-    app_->add_flag_callback(
-        "--no-quotes", [&options] { options.quotes = false; }, "In a table, a quote is just text");
+    only(arguments_.reading, {"format", "encoding", "fields", "quotes"});
     flag("--skip-bad", arguments_.skip_bad, "Skip and count bad records");
   }
 
   void comment_files() {
     files("Comments and their articles");
-    option("--date-format", arguments_.reading.date_format,
-           "How FILE writes dates, such as %d/%m/%Y");
-    option("--keep", arguments_.reading.keep,
-           "A further field to store and show with each comment, or NEW=NAME to rename it; with "
-           "commas, or repeated")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    only(arguments_.reading, {"date_format", "keep"});
   }
 
   void quiet() { flag("-q,--quiet", arguments_.quiet, "Print no progress"); }
   void format() {
     choice("--format", arguments_.format, "How to print results", {"text", "jsonl"});
   }
-  void scorer() {
-    choice("--scorer", arguments_.scorer,
-           "How to score comments; by default hybrid, or lexical if the model has no topics",
-           tc::scorer_names);
-  }
-  /// What `comment` and `report` share, besides the scorer.
-  void suggesting() {
-    tc::SuggestOptions& options = arguments_.suggest;
-    option("--source-weight", options.source_weight,
-           "Weight of the likeness of a comment's source article; 0 leaves it out")
-        ->capture_default_str();
-    option("--vector-weight", options.vector_weight,
-           "Weight of your own vectors, where the query and the index have them")
-        ->capture_default_str();
-    flag("--keep-near-copies", options.keep_near_copies,
-         "List comments that differ in only a word or two");
-  }
-  void why() {
-    flag("--why", arguments_.why,
-         "Name the words and topics that each comment shares with the article");
-  }
-  void k() {
-    count("-k", arguments_.k, "Results for each query")
-        ->check(CLI::Range(std::size_t{1}, tc::SuggestOptions::max_count))
-        ->capture_default_str();
-  }
   void compute() {
-    choice("--device", arguments_.device, "Where to compute", {"cpu", "cuda"});
-    count("--threads", arguments_.threads, "CPU threads; results do not depend on it")
-        ->capture_default_str();
+    table(arguments_.compute);
     quiet();
   }
 
  private:
-  template <tc::Enumeration E, std::size_t N, std::invocable<E> Take>
-  CLI::Option* each_choice(const std::string& name, const std::string& help,
-                           const tc::Names<E, N>& names, Take take) {
-    std::vector<std::string> known;
-    for (const auto& entry : names) known.emplace_back(entry.first);
-    const auto take_named = [&names, take](const std::string& chosen) {
-      take(tc::named(names, chosen));
+  using Type = tc::Setting::Type;
+  using Shape = tc::Setting::Shape;
+
+  static std::string type_name(const tc::Setting& setting) {
+    std::string choices;
+    for (const std::string& choice : setting.choices)
+      choices += (choices.empty() ? "" : ",") + choice;
+    if (!choices.empty()) return '{' + choices + '}';
+    constexpr std::array names{"BOOLEAN", "UINT", "FLOAT", "TEXT", "DATE"};
+    return names.at(static_cast<std::size_t>(setting.type));
+  }
+
+  static std::string help_text(const tc::Setting& setting) {
+    std::string help(setting.help);
+    if (setting.shape == Shape::list) help += "; with commas, or repeated";
+    if (setting.shape == Shape::map) help += "; may be repeated";
+    return help;
+  }
+
+  void declare(const tc::Setting& setting) {
+    const auto set = [setting, &given = arguments_.given](const tc::Setting::Values& values) {
+      setting.set(values);
+      given.insert(setting.flag());
+      return true;
     };
-    return each(name, help, take_named)
-        ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
-        ->check(CLI::IsMember(known));
+    if (setting.type == Type::boolean && !setting.value.empty()) {
+      const std::string other = setting.value == "true" ? "false" : "true";
+      app_->add_flag_callback(
+          dashed(setting), [set, other] { set({other}); }, help_text(setting));
+      return;
+    }
+    CLI::Option* flag = app_->add_option(dashed(setting), CLI::callback_t(set), help_text(setting))
+                            ->type_name(type_name(setting))
+                            ->default_str(setting.value);
+    if (setting.shape != Shape::one) flag->take_all();
+    if (setting.shape == Shape::list) flag->delimiter(',');
   }
 
   CLI::App* app_;

@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "bare_articles.hpp"
 #include "input.hpp"
 #include "messages.hpp"
 #include "repeated_ids.hpp"
 #include "topiccomment/commenter/index_writer.hpp"
+#include "topiccomment/commenter/read_update.hpp"
 #include "topiccomment/commenter/reindex.hpp"
 #include "topiccomment/commenter/shard_writer.hpp"
 #include "topiccomment/commenter/vector_check.hpp"
@@ -60,7 +60,7 @@ tc::IndexSummary write_records(Writer writer, tc::VectorCheck vectors,
                                Terminal& terminal) {
   const bool adds = arguments.command == Command::add;
   const bool on_ranks = !arguments.team.alone();
-  BareArticles bare(adds);
+  tc::BareArticles bare(adds);
   RepeatedIds repeated(arguments.team);
   std::size_t comments = 0;
   const auto take = [&](tc::Record record, bool is_mine) {
@@ -70,11 +70,7 @@ tc::IndexSummary write_records(Writer writer, tc::VectorCheck vectors,
     EveryStep steps;
     steps.attempt([&] {
       if (!record.article) return;
-      require<tc::InputError>(
-          !adds || !record.names_another, "'", record.id,
-          R"(' has a "title" or "body", and so would replace the article with that id, but its "article_id" names another; )",
-          "for a comment pass --field title= or --field text=body, and for an article --field "
-          "article_id=");
+      if (adds) tc::require_no_doubt(record);
       if (on_ranks) vectors.require_fits(*record.article);
       if (is_stored) writer.add_article(std::move(*record.article));
     });
@@ -91,23 +87,25 @@ tc::IndexSummary write_records(Writer writer, tc::VectorCheck vectors,
   };
   bool withdraws = false;
   Arguments call = arguments;
-  call.reading.name_article = [](const tc::Article& article) { return tc::checksum_id(article); };
-  call.reading.on_withheld = [&](const tc::Comment& comment) {
-    writer.remove(comment.id.empty() ? tc::checksum_id(comment) : comment.id);
-    withdraws = adds;
-  };
-  call.reading.on_withheld_article = [&](const std::string& id) {
-    writer.withdraw_article(id);
-    withdraws = adds;
-  };
+  call.reading = tc::for_index(
+      arguments.reading,
+      [&](const std::string& id) {
+        writer.remove(id);
+        withdraws = adds;
+      },
+      [&](const std::string& id) {
+        writer.withdraw_article(id);
+        withdraws = adds;
+      });
   const InputCounts input = read_share(call, terminal, "indexing", take, repeated.first_pass());
-  bare.warn(terminal);
+  bare.warn(terminal.callbacks().on_warning);
   // The writer itself guards an older index, and can tell its size.
-  const bool is_guarded = !adds && !arguments.force && tc::holds_index(folder);
+  const bool is_guarded = !adds && !arguments.replace.force && tc::holds_index(folder);
   const bool has_use = comments > 0 || withdraws || (adds && bare.any_believed());
   require<tc::InputError>(has_use || !bare.any() || is_guarded, "the input holds no comment, so ",
                           folder.string(), " is left as it was");
-  return writer.finish({.force = arguments.force, .records = input.records, .skipped = input.bad});
+  return writer.finish(
+      {.force = arguments.replace.force, .records = input.records, .skipped = input.bad});
 }
 
 inline void warn_of_blanks(const tc::IndexSummary& summary, Terminal& terminal) {

@@ -132,36 +132,6 @@ InputCounts read_records(const Arguments& arguments, Terminal& terminal, const s
   return {read.records, bad.count(), read.blank_lines};
 }
 
-void in_batches(
-    const Arguments& arguments, Terminal& terminal,
-    const std::function<void(std::span<const tc::Record>, std::span<const tc::Article>)>& answer) {
-  std::vector<tc::Record> records;
-  const auto flush = [&] {
-    if (records.empty()) return;
-    const std::vector<tc::Record> batch = std::exchange(records, {});
-    answer(batch, articles_of(batch));
-  };
-  // A vector of a length that has not been answered yet goes alone. If it is refused, the error
-  // then names its line, and costs no other record its answer.
-  std::size_t good_length = 0;
-  const auto take = [&](tc::Record record) {
-    const std::size_t length =
-        (record.article ? record.article->vector : record.comments.front().vector).size();
-    const bool goes_alone = length != 0 && length != good_length;
-    if (goes_alone) flush();
-    records.push_back(std::move(record));
-    if (goes_alone || records.size() == arguments.batch) flush();
-    if (goes_alone) good_length = length;
-  };
-  try {
-    read_records(arguments, terminal, "", take, flush);
-  } catch (const tc::InputError&) {
-    flush();  // those before the bad one
-    throw;
-  }
-  flush();
-}
-
 InputCounts read_share(const Arguments& arguments, Terminal& terminal, const std::string& stage,
                        const std::function<void(tc::Record, bool)>& take,
                        const FirstPass& first_pass) {

@@ -28,12 +28,6 @@ InputCounts read_records(const Arguments& arguments, Terminal& terminal, const s
                          const std::function<void(topiccomment::Record)>& take,
                          const std::function<void()>& catch_up = {});
 
-/// Calls `answer` with the records that have come so far, and their articles, so that a program at
-/// the other end of a pipe never waits for a batch to fill.
-void in_batches(const Arguments& arguments, Terminal& terminal,
-                const std::function<void(std::span<const topiccomment::Record>,
-                                         std::span<const topiccomment::Article>)>& answer);
-
 /// For a caller that has a use for the ranks' first pass. One process makes no such pass.
 struct FirstPass {
   std::function<void(const topiccomment::Record&)> look{};

@@ -5,19 +5,16 @@
 
 #include "messages.hpp"
 #include "terminal.hpp"
+#include "topiccomment/core/names.hpp"
 #include "topiccomment/io/export_index.hpp"
-#include "topiccomment/io/names.hpp"
-#include "topiccomment/io/read_options.hpp"
+#include "topiccomment/io/readers/kept_fields.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace cli {
 namespace {
 
 namespace tc = topiccomment;
 using tc::name_of;
-
-Json id_json(const std::string& id, bool numeric) {
-  return numeric && Json::accept(id) ? Json::parse(id) : Json(id);
-}
 
 Json why_json(const tc::Why& why, std::span<const Words> topic_words) {
   Json json{{"words", why.words}, {"topics", Json::array()}};
@@ -66,6 +63,10 @@ Json reply_json(const tc::Reply& reply, bool show_gates) {
 }
 
 }  // namespace
+
+Json id_json(const std::string& id, bool numeric) {
+  return numeric && Json::accept(id) ? Json::parse(id) : Json(id);
+}
 
 std::string json_text(const Json& json) {
   return printable(json.dump(-1, ' ', false, Json::error_handler_t::replace));

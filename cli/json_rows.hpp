@@ -14,6 +14,7 @@
 #include "topiccomment/eval/results.hpp"
 #include "topiccomment/io/readers/record.hpp"
 #include "topiccomment/models/reply/reply_options.hpp"
+#include "topiccomment/models/train_options.hpp"
 
 namespace cli {
 
@@ -21,6 +22,9 @@ namespace cli {
 using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool,
                                   std::int64_t, std::uint64_t, float>;
 using Words = std::vector<std::string>;
+
+/// An id that was a number is one again.
+Json id_json(const std::string& id, bool numeric);
 
 /// On one line, and safe for a terminal.
 std::string json_text(const Json& json);

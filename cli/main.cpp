@@ -78,7 +78,8 @@ int run(int argc, const char* const* argv, const cli::Job& job) {
   const auto& arguments = std::get<cli::Arguments>(parsed);
   // A last note to a reader that has gone must not turn a finished write into a failure.
   if (writes_files(arguments)) std::signal(SIGPIPE, SIG_IGN);
-  (arguments.device == "cuda" ? cli::run_on_cuda : cli::run_on_cpu)(arguments);
+  const bool on_gpu = arguments.compute.device == tc::DeviceKind::cuda;
+  (on_gpu ? cli::run_on_cuda : cli::run_on_cpu)(arguments);
   cli::require<tc::FileError>(std::cout.flush().good(), "cannot write to standard output");
   return success;
 }

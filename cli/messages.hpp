@@ -9,7 +9,7 @@
 #include <sstream>
 #include <string>
 
-#include "topiccomment/core/error.hpp"
+#include "topiccomment/core/option_table.hpp"
 
 namespace cli {
 
@@ -37,6 +37,9 @@ void require(bool holds, const Parts&... message) {
 inline std::string and_articles(std::size_t count, const char* lead = " and ") {
   return count == 0 ? "" : join(lead, count, " articles");
 }
+
+/// As in -k or --min-score.
+std::string dashed(const topiccomment::OptionInfo& option);
 
 /// An error or a warning of the library, with each option named as the program's user sets it.
 std::string with_flags(const topiccomment::Diagnostic& diagnostic);

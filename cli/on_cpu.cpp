@@ -4,5 +4,5 @@
 
 void cli::run_on_cpu(const Arguments& arguments) {
   if (run_file_command(arguments)) return;
-  Commands(tc::Cpu<float>(arguments.threads), arguments).run();
+  Commands(tc::Cpu<float>(arguments.compute.threads), arguments).run();
 }

@@ -4,5 +4,5 @@
 
 void cli::run_on_cuda(const Arguments& arguments) {
   tc::Cuda::choose_gpu(arguments.rank_on_machine);
-  Commands(tc::Cuda(arguments.threads), arguments).run();
+  Commands(tc::Cuda(arguments.compute.threads), arguments).run();
 }

@@ -138,6 +138,12 @@ void Output::bad_record(const std::string& message) const {
   std::cout << "(skipped " << printable(message) << ")\n";
 }
 
+void Output::wrong_request(const tc::Record& request, const std::string& cause) const {
+  const std::string message = R"(wrong "options": )" + cause;
+  if (!jsonl_) return bad_record(request.id + ": " + message);
+  print(Json{{"id", id_json(request.id, request.numeric_id)}, {"error", message}});
+}
+
 void Output::facts(std::span<const tc::Fact> facts) const {
   Json row;
   for (const auto& [name, json] : facts) {

@@ -14,6 +14,7 @@
 #include "topiccomment/io/fact.hpp"
 #include "topiccomment/io/readers/record.hpp"
 #include "topiccomment/models/reply/reply_options.hpp"
+#include "topiccomment/models/train_options.hpp"
 
 namespace cli {
 
@@ -39,6 +40,7 @@ class Output {
                bool show_gates) const;
   /// In place of its answer.
   void bad_record(const std::string& message) const;
+  void wrong_request(const topiccomment::Record& request, const std::string& cause) const;
   void facts(std::span<const topiccomment::Fact> facts) const;
   void topic(std::size_t topic, const std::vector<std::string>& words) const;
   void hits(std::size_t query, std::span<const topiccomment::Hit> hits) const;

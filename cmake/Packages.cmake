@@ -37,7 +37,7 @@ set(CPACK_SOURCE_PACKAGE_FILE_NAME ${PROJECT_NAME}-${PROJECT_VERSION})
 # Patterns meet whole paths, so they are tied to the root: the checkout may itself lie in a build/.
 string(REGEX REPLACE "[][.*+?^$()|\\]" "\\\\\\0" root "${PROJECT_SOURCE_DIR}")
 set(CPACK_SOURCE_IGNORE_FILES
-    "^${root}/(build|\\.git|\\.gpu-deps|\\.[a-z]+_cache|CMakeUserPresets\\.json)(/|$)"
+    "^${root}/(build|dist|\\.git|\\.gpu-deps|\\.[a-z]+_cache|CMakeUserPresets\\.json)(/|$)"
     "/__pycache__(/|$)")
 if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
   string(REGEX REPLACE "[][.*+?^$()|\\]" "\\\\\\0" root "${PROJECT_BINARY_DIR}")

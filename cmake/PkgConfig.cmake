@@ -30,6 +30,12 @@ if(TARGET topiccomment::topiccomment)
 endif()
 
 if(TARGET topiccomment::precompiled)
+  set(libs [[-L${pcfiledir}/..]] -ltopiccomment)
+  if(TOPICCOMMENT_CUDA AND NOT BUILD_SHARED_LIBS)
+    get_target_property(cublas CUDA::cublas IMPORTED_LOCATION)
+    get_filename_component(toolkit ${cublas} DIRECTORY)
+    list(APPEND libs -ltopiccomment_cuda -L${toolkit} -Wl,-rpath,${toolkit} -lcublas -lcudart_static -ldl -lrt)
+  endif()
   topiccomment_pkg_config(topiccomment-precompiled REQUIRES "topiccomment = ${PROJECT_VERSION}"
-                          CFLAGS -DTOPICCOMMENT_PRECOMPILED LIBS [[-L${pcfiledir}/..]] -ltopiccomment)
+                          CFLAGS -DTOPICCOMMENT_PRECOMPILED LIBS ${libs})
 endif()

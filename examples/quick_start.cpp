@@ -1,6 +1,8 @@
 // Trains on the bundled sample, and suggests comments for an article that the model has not seen.
 //
 //     quick_start examples/sample
+//
+// To compile it in a moment, include compiled.hpp instead and link topiccomment::precompiled.
 
 #include <iostream>
 #include <topiccomment/topiccomment.hpp>

@@ -36,6 +36,8 @@ endif()
 
 if(TARGET topiccomment_precompiled_first)
   target_compile_options(cli_common PRIVATE -O1)
+  # It only queues work, and optimising it would take longer than all of its tests.
+  target_compile_options(topiccomment_handles_cuda PRIVATE -O0)
 endif()
 
 add_executable(
@@ -70,6 +72,7 @@ add_executable(
   io/readers/sources_test.cpp
   io/readers/tables_test.cpp
   io/readers/xml_test.cpp
+  options/options_test.cpp
   commenter/commenter_test.cpp
   commenter/recall_test.cpp
   commenter/updates_test.cpp
@@ -93,13 +96,14 @@ set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 set_source_files_properties(support/allocations.cpp support/disk_faults.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
             files records commenter reply_network replies checkpoints teams tables updates concurrency
-            crashes shards sources vectors index markup exports)
+            crashes shards sources vectors index markup exports options)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_exports cli/test_exports.py topiccomment_cli)
 python_test(command_line_models cli/test_models.py topiccomment_cli)
 python_test(command_line_replies cli/test_replies.py topiccomment_cli)
 python_test(command_line_live_site cli/test_live_site.py topiccomment_cli)
+python_test(command_line_requests cli/test_requests.py topiccomment_cli)
 python_test(command_line_sources cli/test_sources.py topiccomment_cli)
 python_test(command_line_vectors cli/test_vectors.py topiccomment_cli)
 python_test(command_line_safe_defaults cli/test_safe_defaults.py topiccomment_cli)
@@ -128,6 +132,20 @@ endif()
 
 add_subdirectory(emulator)
 add_subdirectory(cuda)
+
+if(TARGET topiccomment_precompiled_first AND TARGET emulated_cuda)
+  add_executable(compiled_tests compiled/compiled_test.cpp $<TARGET_OBJECTS:topiccomment_handles>
+                                $<TARGET_OBJECTS:topiccomment_handles_cuda>)
+  target_link_libraries(compiled_tests PRIVATE emulated_cuda test_support topiccomment_own_flags)
+  target_compile_options(compiled_tests PRIVATE -O0)
+  catch_tests(compiled_tests "" compiled)
+endif()
+
+if(TOPICCOMMENT_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
 
 if(TOPICCOMMENT_EXAMPLES)
   add_subdirectory(examples)

@@ -6,7 +6,7 @@
 #include "../messages.hpp"
 #include "page.hpp"
 #include "results.hpp"
-#include "topiccomment/io/names.hpp"
+#include "topiccomment/core/names.hpp"
 #include "topiccomment/io/output_file.hpp"
 #include "topiccomment/io/topic_survey.hpp"
 

@@ -4,6 +4,7 @@
 // each header also stands alone.
 
 #include "topiccomment/commenter/commenter.hpp"
+#include "topiccomment/commenter/read_update.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/io/export_index.hpp"
 #include "topiccomment/io/read_records.hpp"

@@ -127,6 +127,12 @@ class Shards(RanksTest):
             self.assertEqual(job.wait(), 128 + signal.SIGKILL)
             self.assertRegex(job.stderr.read(), r"rank 1 .* signal 9")
 
+    def test_every_rank_follows_a_requests_options(self):
+        asked = [{"k": 2, "tag": ["t1"], "why": True}, {"k": "wrong"}, None, {"by-article": 2}]
+        requests = lines(*({"title": "Knead the bread dough", "options": each} for each in asked))
+        call = "comment", "model", "shards2", "--format", "jsonl"
+        self.assertEqual(self.check_alike(2, *call, stdin=requests).stdout.count('"error"'), 1)
+
     def test_a_bad_article_is_skipped_or_ends_the_job_after_those_before_it(self):
         call, articles = ("comment", "model", "shards2"), QUERY + "{oops\n" + QUERY
         self.assertIn("bread", self.check_alike(2, *call, stdin=articles, status=1).stdout)

@@ -172,7 +172,7 @@ class Site(ProgramTest):
             self.rows(*call, "-k", 1)[0]["articles"][0]["comments"], best["comments"][:1]
         )
         self.assertIn(f"\n  [{best['id']}] {best['title']} {best['url']}\n", self.succeeds(*call))
-        self.fails(2, "at least 1", *call[:-1], 0)
+        self.fails(2, "must be from 1", *call[:-1], 0)
 
     def test_remove_takes_articles_authors_and_ids(self):
         signed = [{"id": n, "text": f"oven {n}", "author": who} for n, who in enumerate("aabc")]

@@ -1,4 +1,4 @@
-"""The library knows nothing of the program, and the program uses only what is public."""
+"""The library knows nothing of the program and Python, and they use only what is public."""
 
 import re
 import unittest
@@ -15,8 +15,8 @@ def sources(*folders):
     return {path.relative_to(ROOT): path.read_text() for path in code}
 
 
-LIBRARY = sources("include", "kernels")
-PROGRAM = sources("cli")
+LIBRARY = sources("include", "kernels", "src")
+PROGRAM = sources("cli", "python")
 
 
 def literals(code):
@@ -34,11 +34,21 @@ class Boundary(unittest.TestCase):
         for path, code in LIBRARY.items():
             self.assertEqual(flags(code), [], f"{path}: name an Option")
 
-    def test_the_program_has_its_own_name_for_each_option_that_the_library_names(self):
-        named = set(re.findall(r'Option\{\s*"([^"]+)"', "".join(LIBRARY.values())))
-        known = re.findall(r'\{"([^"=]+?)(?: = \w+)?", "', PROGRAM[Path("cli/messages.cpp")])
-        self.assertIn("TrainOptions::epochs", named)
-        self.assertEqual(named, set(known))
+    def test_each_shell_has_its_own_name_for_each_option_that_the_library_names(self):
+        code = "".join(LIBRARY.values())
+        named = set(re.findall(r'Option\{\s*"([^"]+)"', code))
+        described = set(re.findall(r'option\(\s*options\.\w+,\s*\{"([^"]+)"', code))
+        self.assertIn("TrainOptions::epochs", named & described)
+        for shell in ("cli/messages.cpp", "python/bindings/calls.cpp"):
+            known = re.findall(r'\{"([^"=]+)", R?"', PROGRAM[Path(shell)])
+            self.assertEqual(named - described, set(known), shell)
+
+    def test_each_line_of_a_table_of_options_names_its_own_member(self):
+        lines = re.findall(
+            r'option\(\s*options\.(\w+),\s*\{"\w+::(\w+)"', "".join(LIBRARY.values())
+        )
+        self.assertGreater(len(lines), 70)
+        self.assertEqual([line for line in lines if line[0] != line[1]], [])
 
     def test_the_program_names_nothing_of_detail(self):
         for path, code in PROGRAM.items():

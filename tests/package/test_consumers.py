@@ -116,6 +116,7 @@ class Consumers(unittest.TestCase):
             self.assertEqual(run(*ranks.split(), folder / "mpi_consumer"), "best row 1\n")
         if HAS_PRECOMPILED:
             self.check_precompiled(prefix)
+            self.check_small_header(prefix)
 
     def check_precompiled(self, prefix):
         options = f"-DCMAKE_PREFIX_PATH={prefix}", f"-DSOURCE={QUICK_START}"
@@ -131,6 +132,25 @@ class Consumers(unittest.TestCase):
         if shutil.which("pkg-config"):
             libs = pkg_config(prefix, "topiccomment-precompiled", "--libs")
             run(os.environ["CXX"], compiled, "-o", "linked", *libs)
+
+    def check_small_header(self, prefix):
+        """The quick start needs only another include line, and may have other -m flags."""
+        source = SCRATCH / "small.cpp"
+        source.write_text(QUICK_START.read_text().replace("/topiccomment.hpp>", "/compiled.hpp>"))
+        has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+        options = f"-DCMAKE_PREFIX_PATH={prefix}", f"-DSOURCE={source}"
+        flags = "-DCMAKE_CXX_FLAGS=-O2" + " -mavx2 -mfma" * has_avx2
+        folder, _ = self.build("precompiled", *options, flags, compiler=os.environ["CXX"])
+        if HAS_UNICODE:
+            printed = run(folder / "consumer", QUICK_START.with_name("sample"))
+            self.assertRegex(printed, r"^.*\n *0[.0-9]+  baking-")
+        read = run(CXX, "-std=c++20", f"-I{prefix}/include", "-M", source)
+        self.assertNotRegex(read, "Eigen|unicode/|nlohmann|intrin|topiccomment/(cpu|index)/")
+        if shutil.which("pkg-config"):
+            libs = pkg_config(prefix, "topiccomment-precompiled", "--libs")
+            run(os.environ["CXX"], next(folder.rglob("small.cpp.o")), "-o", "linked", *libs)
+        library = next(prefix.rglob("libtopiccomment.a"))
+        self.assertNotIn("N5Eigen", run("nm", library))
 
     def test_find_package_from_the_deb_or_else_from_an_install(self):
         if not (shutil.which("dpkg-shlibdeps") and shutil.which("file")):

@@ -27,8 +27,9 @@ LAYERS = [
     "eval",
     "io mpi",
     "commenter",
+    "options",
     "precompiled",
-    "topiccomment.hpp all.hpp",
+    "topiccomment.hpp all.hpp compiled.hpp",
 ]
 LAYER_OF = {folder: row for row, folders in enumerate(LAYERS) for folder in folders.split()}
 

@@ -4,9 +4,13 @@
 
 #include <concepts>
 #include <cstddef>
+#include <span>
 #include <string>
+#include <string_view>
+#include <unordered_set>
 
 #include "topiccomment/storage/checksum.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/tokenizer.hpp"
 #include "topiccomment/text/user_vectors.hpp"
 
@@ -32,6 +36,22 @@ std::string checksum_id(const A& article) {
   return detail::hexadecimal(detail::checksum(identity));
 }
 
+namespace detail {
+
+inline void require_distinct_ids(std::span<const Comment> comments) {
+  std::unordered_set<std::string_view> ids;
+  for (const Comment& comment : comments) {
+    require_new_id(comment.id.empty() || ids.insert(comment.id).second, comment);
+  }
+}
+
+inline std::string index_id(const Article& article) { return article.id; }
+inline std::string index_id(const Comment& comment) {
+  return comment.id.empty() ? checksum_id(comment) : comment.id;
+}
+
+}  // namespace detail
+
 /// Whether its id is that checksum, or will be. Such a comment may come twice, and is held once.
 inline bool is_named_by_text(const Comment& comment) {
   return comment.id.empty() || comment.id == checksum_id(comment);
@@ -55,6 +75,16 @@ inline void require_storable(const Comment& comment) {
                                 "a field of comment '", comment.id, "' holds a zero byte");
   }
   detail::require_vector(comment, 0);
+}
+
+/// Throws InputError for a repeated id or a bad vector, so that it need not come after minutes of
+/// training.
+inline void require_indexable(std::span<const Article> articles,
+                              std::span<const Comment> comments) {
+  detail::require_distinct_ids(comments);
+  std::size_t length = 0;
+  for (const Article& article : articles) length = detail::require_vector(article, length);
+  for (const Comment& comment : comments) length = detail::require_vector(comment, length);
 }
 
 }  // namespace topiccomment

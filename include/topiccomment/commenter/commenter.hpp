@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <concepts>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -69,12 +70,32 @@ class BasicCommenter {
 
   /// The same with articles, which are taken as by IndexWriter::add_article.
   IndexSummary add(std::span<const Article> articles, std::span<const Comment> comments,
-                   const Callbacks& callbacks = {});
+                   const Callbacks& callbacks = {}) {
+    return apply(articles, comments, {}, callbacks);
+  }
+
+  /// The same for one comment.
+  template <std::same_as<Comment> One = Comment>  // so that braces which fit a list still mean one
+  IndexSummary add(const One& comment) {
+    return add(std::span(&comment, 1));
+  }
+
+  /// The same, in one change with taking out what is withheld.
+  template <std::same_as<Update> Whole>
+  IndexSummary add(const Whole& update, const Callbacks& callbacks = {}) {
+    return apply(update.articles, update.comments, update, callbacks);
+  }
 
   /// Returns how many of the ids it held. No later search returns them, and their ids, text and
   /// fields are gone from an open folder's files. Throws FileError.
   std::size_t remove(std::span<const std::string> ids) {
     return remove_all({.ids = {ids.begin(), ids.end()}}).comments;
+  }
+
+  /// The same for one id.
+  template <std::convertible_to<std::string_view> Id>
+  std::size_t remove(const Id& id) {
+    return remove_all({.ids = {std::string(id)}}).comments;
   }
 
   /// The same by article or by author too.
@@ -128,6 +149,10 @@ class BasicCommenter {
   BasicCommenter(std::unique_ptr<Index> live, Model<D> model)
       : model_(std::move(model)), index_(std::move(live)) {}
 
+  /// Of `update` it reads only what is withheld.
+  IndexSummary apply(std::span<const Article> articles, std::span<const Comment> comments,
+                     const Update& update, const Callbacks& callbacks);
+
   Model<D> model_;
   std::unique_ptr<Index> index_;
   std::unique_ptr<detail::Calibrations> calibrations_ = std::make_unique<detail::Calibrations>();
@@ -142,10 +167,7 @@ BasicCommenter<D> BasicCommenter<D>::train(std::span<const Article> articles,
                                            std::span<const Comment> comments,
                                            const TrainOptions& options, const D& device,
                                            const Callbacks& callbacks) {
-  detail::require_distinct_ids(comments);  // now, not after minutes of training
-  std::size_t length = 0;
-  for (const Article& article : articles) length = detail::require_vector(article, length);
-  for (const Comment& comment : comments) length = detail::require_vector(comment, length);
+  require_indexable(articles, comments);
   return {train_model(device, articles, comments, options, callbacks), articles, comments,
           callbacks};
 }
@@ -210,20 +232,27 @@ std::vector<Suggestions> BasicCommenter<D>::suggest_each(std::span<const Article
 }
 
 template <FloatDevice D>
-IndexSummary BasicCommenter<D>::add(std::span<const Article> articles,
-                                    std::span<const Comment> comments, const Callbacks& callbacks) {
+IndexSummary BasicCommenter<D>::apply(std::span<const Article> articles,
+                                      std::span<const Comment> comments, const Update& update,
+                                      const Callbacks& callbacks) {
   IndexSummary summary;
   index_->update([&](Contents& contents, const Store& store) {
     detail::SegmentBuilder<D> builder(model_, store, contents);
+    for (const std::string& id : update.withheld_articles) builder.withdraw_article(id);
+    for (const std::string& id : update.withheld_comments) builder.withdraw(id);
     for (const Article& article : articles) builder.add_article(article);
     detail::in_chunks("indexing", comments.size(), callbacks,
                       [&](std::size_t first, std::size_t count) {
                         for (const Comment& comment : comments.subspan(first, count))
                           builder.add(comment);
                       });
-    builder.join_to(contents, builder.take_contents(), store);
+    Contents added = builder.take_contents();
+    const std::size_t removed = contents.remove(builder.withdrawn());
+    builder.join_to(contents, std::move(added), store);
     summary = builder.summary();
+    summary.removed = removed;
   });
+  *removed_ += summary.removed;
   return summary;
 }
 

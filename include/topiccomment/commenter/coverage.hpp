@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "topiccomment/commenter/selection.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

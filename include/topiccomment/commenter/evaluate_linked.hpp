@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "topiccomment/commenter/commenter.hpp"
+#include "topiccomment/eval/evaluate.hpp"
 #include "topiccomment/eval/linked_protocol.hpp"
 
 namespace topiccomment {
@@ -42,12 +43,12 @@ inline bool has_linked_threads(const Corpus& test, const Corpus& training = {}) 
          detail::LinkedProtocol(test, training, Random(0)).is_answerable();
 }
 
-/// Measures Protocol::linked, with a first row for chance. Each model is used up, to index the
+/// Measures Protocol::linked, with a first row for chance. Each model indexes the
 /// articles and comments of both corpora in memory. Throws ArgumentError if no model offers a
 /// scorer that is asked for, InputError unless `has_linked_threads` or as indexing does, and
 /// Cancelled.
 template <FloatDevice D>
-std::vector<EvaluationRow> evaluate_linked(std::vector<Model<D>> models, const Corpus& test,
+std::vector<EvaluationRow> evaluate_linked(const std::vector<Model<D>>& models, const Corpus& test,
                                            const Corpus& training = {},
                                            const EvaluateOptions& options = {},
                                            const Callbacks& callbacks = {}) {
@@ -68,7 +69,7 @@ std::vector<EvaluationRow> evaluate_linked(std::vector<Model<D>> models, const C
   for (std::size_t m = 0; m < models.size(); ++m) {
     const std::vector<Scorer> scorers = detail::chosen_scorers(models[m].scorers(), options);
     if (scorers.empty()) continue;
-    const BasicCommenter<D> commenter(std::move(models[m]), articles, comments, callbacks);
+    const BasicCommenter<D> commenter(models[m], articles, comments, callbacks);
     for (const Scorer scorer : scorers) {
       const auto sources =
           detail::suggested_sources(commenter, protocol.queries(), scorer, callbacks);
@@ -76,6 +77,31 @@ std::vector<EvaluationRow> evaluate_linked(std::vector<Model<D>> models, const C
     }
   }
   detail::require(rows.size() > 1, "no model can search an index with the scorers asked for");
+  return rows;
+}
+
+/// The rows of `evaluate_together` and then those of `evaluate_linked`, each where the options ask
+/// for them, or else where the data allow. Throws as those do.
+template <FloatDevice D>
+std::vector<EvaluationRow> evaluate_all(const std::vector<Model<D>>& models,
+                                        const std::vector<ReplyModel<D>>& writers,
+                                        const Corpus& test, const Corpus& training = {},
+                                        EvaluateOptions options = {},
+                                        const Callbacks& callbacks = {}) {
+  bool linked = false;
+  bool others = false;
+  if (options.protocols.empty()) {
+    linked = !models.empty() && has_linked_threads(test, training);
+    others = !linked || !test.comments.empty() || std::ranges::any_of(models, &Model<D>::topics);
+  } else {
+    linked = std::erase(options.protocols, Protocol::linked) > 0;
+    others = !options.protocols.empty();
+  }
+  std::vector<EvaluationRow> rows;
+  if (others) rows = evaluate_together(models, writers, test, training, options, callbacks);
+  if (!linked) return rows;
+  const auto more = evaluate_linked(models, test, training, options, callbacks);
+  rows.insert(rows.end(), more.begin(), more.end());
   return rows;
 }
 

@@ -9,6 +9,7 @@
 
 #include "topiccomment/commenter/suggestion.hpp"
 #include "topiccomment/models/scoring/encoder.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

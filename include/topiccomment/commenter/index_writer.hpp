@@ -13,8 +13,8 @@
 #include <string>
 #include <utility>
 
-#include "topiccomment/commenter/removal.hpp"
-#include "topiccomment/commenter/replace_options.hpp"
+#include "topiccomment/commenter/remove_from.hpp"
+#include "topiccomment/commenter/replace_guard.hpp"
 #include "topiccomment/commenter/segment_builder.hpp"
 #include "topiccomment/index/index_folder.hpp"
 #include "topiccomment/io/model_file.hpp"

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "topiccomment/core/score/query.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/repeats.hpp"
 
 namespace topiccomment::detail {

@@ -3,11 +3,12 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-#include <unordered_set>
 #include <vector>
 
+#include "topiccomment/commenter/comment_rules.hpp"
 #include "topiccomment/commenter/explain.hpp"
+#include "topiccomment/commenter/suggest_options.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment {
 
@@ -15,13 +16,6 @@ template <FloatDevice D>
 class ReplyModel;  // whoever has one has included it
 
 namespace detail {
-
-inline void require_distinct_ids(std::span<const Comment> comments) {
-  std::unordered_set<std::string_view> ids;
-  for (const Comment& comment : comments) {
-    require_new_id(comment.id.empty() || ids.insert(comment.id).second, comment);
-  }
-}
 
 /// `comments` by falling score; ties keep their order.
 inline std::vector<Suggestion> sorted_by(std::span<const float> scores,
@@ -38,11 +32,6 @@ inline std::vector<Suggestion> sorted_by(std::span<const float> scores,
 }
 
 }  // namespace detail
-
-struct RankOptions {
-  std::optional<Scorer> scorer{};  ///< By default hybrid, or lexical for a model with no topics.
-  bool explain = false;            ///< Whether to fill each suggestion's `why`.
-};
 
 /// Every one of `comments`, best first for `article`, with the score that an index with no articles
 /// would give; ties keep their order. One that an index would never suggest for it gets a finite

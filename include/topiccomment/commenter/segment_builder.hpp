@@ -11,24 +11,12 @@
 
 #include "topiccomment/commenter/comment_rules.hpp"
 #include "topiccomment/commenter/source_finder.hpp"
+#include "topiccomment/commenter/update.hpp"
 #include "topiccomment/index/index_contents.hpp"
 #include "topiccomment/models/scoring/encoder.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment {
-
-/// What indexing did.
-struct IndexSummary {
-  std::size_t comments = 0;  ///< How many were stored.
-  std::size_t replaced = 0;  ///< Of those, the ones whose id the index held already.
-  std::size_t blanks = 0;    ///< Those with no word but stop words, which are never suggested.
-  /// How many more had no id and the `checksum_id` of an earlier one, which stands for them.
-  std::size_t repeats = 0;
-  std::size_t removed = 0;   ///< From the older index, by `IndexWriter::remove`.
-  std::size_t articles = 0;  ///< How many were stored.
-  /// How many article ids came with two different texts, of which neither was stored.
-  std::size_t ambiguous_articles = 0;
-  std::size_t withdrawn_articles = 0;  ///< From the older index, by `withdraw_article`.
-};
 
 /// Whether comments make a new index or join one.
 enum class IndexMode { create, add };

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "topiccomment/commenter/index_writer.hpp"
+#include "topiccomment/commenter/replace_guard.hpp"
 #include "topiccomment/commenter/shards/repeated_ids.hpp"
 
 namespace topiccomment {

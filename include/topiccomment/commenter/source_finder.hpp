@@ -12,6 +12,7 @@
 
 #include "topiccomment/index/new_articles.hpp"
 #include "topiccomment/models/scoring/source.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

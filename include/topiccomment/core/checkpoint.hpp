@@ -5,7 +5,8 @@
 #include <string>
 
 #include "topiccomment/core/error.hpp"
-#include "topiccomment/core/matrix.hpp"
+#include "topiccomment/core/matrix_types.hpp"
+#include "topiccomment/core/option_table.hpp"
 
 namespace topiccomment {
 
@@ -19,6 +20,20 @@ struct Checkpoint {
   std::map<std::string, Matrix<float>> tensors{};
   std::map<std::string, double> numbers{};
 };
+
+struct Checkpointing {
+  /// Callbacks::on_checkpoint is called this often, when training is cancelled, and at its end.
+  double every_seconds = 60;
+  const Checkpoint* resume = nullptr;  ///< Where to go on from. It must outlive the call.
+};
+
+template <MaybeConst<Checkpointing> Options, OptionVisitor Visitor>
+void for_each_option(Options& options, const Visitor& option) {
+  option(options.every_seconds, {"Checkpointing::every_seconds",
+                                 "Seconds between checkpoints",
+                                 {0, 1e9},
+                                 "checkpoint-every"});
+}
 
 namespace detail {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace topiccomment::detail {
@@ -9,5 +10,10 @@ struct Passage {
   std::string_view title{};
   std::string_view body{};
 };
+
+inline std::string joined(Passage text) {
+  const bool both = !text.title.empty() && !text.body.empty();
+  return std::string(text.title).append(both ? "\n" : "").append(text.body);
+}
 
 }  // namespace topiccomment::detail

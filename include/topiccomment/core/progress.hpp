@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -53,7 +52,7 @@ void in_chunks(std::string_view stage, std::size_t total, const Callbacks& callb
                const Work& work) {
   constexpr std::size_t chunk = 2048;
   for (std::size_t first = 0; first < total; first += chunk) {
-    const std::size_t count = std::min(chunk, total - first);
+    const std::size_t count = total - first < chunk ? total - first : chunk;
     work(first, count);
     report(callbacks, {stage, first + count, total});
   }

@@ -12,15 +12,11 @@
 #include <vector>
 
 #include "topiccomment/core/denormal_guard.hpp"
+#include "topiccomment/core/device_options.hpp"
 #include "topiccomment/core/error.hpp"
 #include "topiccomment/core/matrix.hpp"
 
-namespace topiccomment {
-
-/// The most that a device can be given.
-inline constexpr std::size_t max_threads = 1024;
-
-namespace detail {
+namespace topiccomment::detail {
 
 /// One fixed piece of a loop.
 struct Tile {
@@ -53,6 +49,14 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   std::size_t threads() const { return helpers_.size() + 1; }
+
+  /// Ends the helpers, so that each later caller runs its own loop. No loop may be running.
+  void stop() {
+    stopping_ = true;
+    post(nullptr);
+    for (std::thread& helper : helpers_) helper.join();
+    helpers_.clear();
+  }
 
   /// Calls `body` on each tile of [0, count), without allocating. Rethrows the first exception.
   template <std::invocable<Tile> Body>
@@ -118,12 +122,6 @@ class ThreadPool {
     taken_ = false;
   }
 
-  void stop() {
-    stopping_ = true;
-    post(nullptr);
-    for (std::thread& helper : helpers_) helper.join();
-  }
-
   void help(std::size_t worker) {
     using Clock = std::chrono::steady_clock;
     for (std::size_t seen = 0; !stopping_;) {
@@ -153,5 +151,4 @@ class ThreadPool {
   std::vector<std::thread> helpers_;
 };
 
-}  // namespace detail
-}  // namespace topiccomment
+}  // namespace topiccomment::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a search returns, and the rules of scoring and ordering that every device shares.
+// The rules of scoring and ordering that every device shares.
 
 #include <algorithm>
 #include <cstddef>
@@ -9,28 +9,10 @@
 #include <span>
 #include <vector>
 
+#include "topiccomment/core/hit.hpp"
 #include "topiccomment/core/host_device.hpp"
 
-namespace topiccomment {
-
-struct Hit {
-  std::size_t row = 0;
-  float score = 0;
-
-  friend bool operator==(const Hit&, const Hit&) = default;
-};
-
-struct SearchOptions {
-  std::size_t k = 10;
-  /// Empty, or one finite value a row, added to its score.
-  std::span<const float> bias{};
-  /// Empty, or one byte a row: a row whose byte is 0 is never returned.
-  std::span<const std::uint8_t> mask{};
-  /// Empty, or one value a query: no hit scores below it. A high one makes search quicker.
-  std::span<const float> min_scores{};
-};
-
-namespace detail {
+namespace topiccomment::detail {
 
 /// The options of `count` of the queries, from `first`.
 inline SearchOptions for_queries(SearchOptions options, std::size_t first, std::size_t count) {
@@ -93,5 +75,4 @@ class TopK {
   std::vector<Hit> heap_;
 };
 
-}  // namespace detail
-}  // namespace topiccomment
+}  // namespace topiccomment::detail

@@ -12,6 +12,7 @@
 #include "topiccomment/eval/reply_protocol.hpp"
 #include "topiccomment/eval/topic_protocol.hpp"
 #include "topiccomment/models/train_model.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

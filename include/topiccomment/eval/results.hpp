@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "topiccomment/models/reply/reply_options.hpp"
+#include "topiccomment/models/settings.hpp"
 
 namespace topiccomment {
 
@@ -33,12 +34,40 @@ enum class Protocol {
   linked,      ///< Whether comments come from linked articles. `evaluate_linked` measures it.
 };
 
+inline constexpr Names<Protocol, 7> protocol_names{{{"pool", Protocol::pool},
+                                                    {"unshared", Protocol::unshared},
+                                                    {"candidates", Protocol::candidates},
+                                                    {"generative", Protocol::generative},
+                                                    {"topics", Protocol::topics},
+                                                    {"replies", Protocol::replies},
+                                                    {"linked", Protocol::linked}}};
+
 struct EvaluateOptions {
-  std::vector<Protocol> protocols{};  ///< If empty, all that the data and the models allow.
-  std::vector<Scorer> scorers{};      ///< If empty, all that each model offers.
+  std::vector<Protocol> protocols{};
+  std::vector<Scorer> scorers{};
   std::uint64_t seed = 0;
-  Decoding decoding = Decoding::greedy;  ///< How models that reply do so.
+  Decoding decoding = Decoding::greedy;
 };
+
+template <MaybeConst<EvaluateOptions> Options, OptionVisitor Visitor>
+void for_each_option(Options& options, const Visitor& option) {
+  option(options.protocols,
+         {"EvaluateOptions::protocols",
+          "What to measure; by default all that the data and the models allow",
+          {},
+          "protocol"},
+         protocol_names);
+  option(options.scorers,
+         {"EvaluateOptions::scorers",
+          "Which scorers; by default all that each model offers",
+          {},
+          "scorer"},
+         scorer_names);
+  option(options.seed,
+         {"EvaluateOptions::seed", "For random candidates, replies and the bootstrap"});
+  option(options.decoding, {"EvaluateOptions::decoding", "How models that reply pick words"},
+         decoding_names);
+}
 
 struct EvaluationRow {
   Protocol protocol;

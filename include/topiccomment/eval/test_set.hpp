@@ -7,6 +7,7 @@
 
 #include "topiccomment/models/discussions.hpp"
 #include "topiccomment/models/scoring/encoder.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/repeats.hpp"
 
 namespace topiccomment::detail {

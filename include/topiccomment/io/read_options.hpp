@@ -1,15 +1,13 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "topiccomment/core/error.hpp"
+#include "topiccomment/core/option_table.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment {
@@ -27,14 +25,26 @@ enum class InputFormat {
   html,      ///< The same.
 };
 
+inline constexpr Names<InputFormat, 11> input_format_names{{{"auto", InputFormat::automatic},
+                                                            {"jsonl", InputFormat::jsonl},
+                                                            {"text", InputFormat::text},
+                                                            {"csv", InputFormat::csv},
+                                                            {"tsv", InputFormat::csv},
+                                                            {"json", InputFormat::json},
+                                                            {"xml", InputFormat::xml},
+                                                            {"yaml", InputFormat::yaml},
+                                                            {"markdown", InputFormat::markdown},
+                                                            {"html", InputFormat::html},
+                                                            {"document", InputFormat::document}}};
+
 struct ReadOptions {
   InputFormat format = InputFormat::automatic;
   std::string encoding = "UTF-8";  ///< Any that iconv knows. It is never guessed.
   /// From our name for a field to the input's, as in {"text", "message"} or, for a nested one,
   /// {"text", "content.rendered"}. "" leaves one unread.
   std::map<std::string, std::string> fields{};
-  std::string date_format{};  ///< For strptime, if dates are ambiguous: "%d/%m/%Y".
-  bool quotes = true;         ///< Whether a table's fields may be quoted, or a quote is just text.
+  std::string date_format{};  ///< For strptime.
+  bool quotes = true;
   /// Whether a comment with no id gets one from its position. Not for an index, where it could meet
   /// a real one.
   bool fill_ids = false;
@@ -63,13 +73,24 @@ struct ReadOptions {
   std::function<std::string(const Article&)> name_article{};
 };
 
-/// Whether a suggestion in JSON has a use of its own for the name, so that no kept field can have
-/// it.
-inline bool is_reserved_name(std::string_view name) {
-  constexpr std::array<std::string_view, 13> reserved{
-      "id",     "score", "text", "generated", "article_id", "article_title", "article_url",
-      "author", "url",   "tags", "date",      "why",        "vector"};
-  return std::ranges::find(reserved, name) != reserved.end();
+template <MaybeConst<ReadOptions> Options, OptionVisitor Visitor>
+void for_each_option(Options& options, const Visitor& option) {
+  option(options.format, {"ReadOptions::format", "How to read the input", {}, "input-format"},
+         input_format_names);
+  option(options.encoding,
+         {"ReadOptions::encoding", "The input's encoding, such as GBK or UTF-16"});
+  option(options.fields, {"ReadOptions::fields",
+                          "The input's own name for a field, such as text=message",
+                          {},
+                          "field"});
+  option(options.quotes, {"ReadOptions::quotes",
+                          "Whether a table's fields may be quoted; otherwise a quote is just text",
+                          {},
+                          "no-quotes"});
+  option(options.date_format,
+         {"ReadOptions::date_format", "How the input writes dates, such as %d/%m/%Y"});
+  option(options.keep,
+         {"ReadOptions::keep", "More fields to keep with each comment; NEW=NAME renames one"});
 }
 
 namespace detail {

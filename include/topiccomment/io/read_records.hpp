@@ -15,13 +15,6 @@
 
 namespace topiccomment {
 
-struct ReadSummary {
-  std::size_t records = 0;  ///< Skipped ones included.
-  std::size_t blank_lines = 0;
-  std::size_t nested_comments = 0;      ///< Those inside records, skipped ones included.
-  std::size_t bad_nested_comments = 0;  ///< Skipped with no call of ReadOptions::on_bad_record.
-};
-
 namespace detail {
 
 using TakeRecord = std::function<void(Record)>;

@@ -93,6 +93,8 @@ class StreamRecords {
     const std::string name =
         is_file ? in_folder_.generic_string() : std::to_string(state_.records + 1);
     std::optional<Record> record = RecordMaker({lines_, state_}, raw, name).make();
+    if (record && format_ != InputFormat::jsonl && format_ != InputFormat::json)
+      record->options.clear();  // a column or front matter of that name means something else
     if (!record || !is_file || record->id != name) return record;
     if (!record->article) {
       // The name alone could be a site's own id, or that of a file in another folder.

@@ -4,6 +4,7 @@
 
 #include "topiccomment/io/model_parts_file.hpp"
 #include "topiccomment/models/reply/reply_model.hpp"
+#include "topiccomment/models/train_options.hpp"
 
 namespace topiccomment {
 namespace detail {

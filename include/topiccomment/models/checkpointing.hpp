@@ -4,17 +4,10 @@
 #include <concepts>
 #include <cstddef>
 
+#include "topiccomment/core/matrix.hpp"
 #include "topiccomment/core/progress.hpp"
 
-namespace topiccomment {
-
-struct Checkpointing {
-  /// Callbacks::on_checkpoint is called this often, when training is cancelled, and at its end.
-  double every_seconds = 60;
-  const Checkpoint* resume = nullptr;  ///< Where to go on from. It must outlive the call.
-};
-
-namespace detail {
+namespace topiccomment::detail {
 
 class Stopwatch {
  public:
@@ -68,5 +61,4 @@ class Pauses {
   Stopwatch since_;
 };
 
-}  // namespace detail
-}  // namespace topiccomment
+}  // namespace topiccomment::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +10,7 @@
 #include "topiccomment/models/scoring/article_sample.hpp"
 #include "topiccomment/models/topic/topic_encoder.hpp"
 #include "topiccomment/text/lexicon.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/user_vectors.hpp"
 
 namespace topiccomment {
@@ -50,11 +53,12 @@ struct ModelParts {
 }  // namespace detail
 
 /// Any trained model, with all that scoring needs. It comes from `train_model` or `load_model`, and
-/// is safe to use from many threads.
+/// is safe to use from many threads. It never changes, so copies share it.
 template <FloatDevice D>
 class Model {
  public:
-  explicit Model(detail::ModelParts<D> parts) : parts_(std::move(parts)) {}
+  explicit Model(detail::ModelParts<D> parts)
+      : parts_(std::make_shared<const detail::ModelParts<D>>(std::move(parts))) {}
 
   /// texts x topics. A text with no known word gets zeros. Throws ArgumentError if the model has no
   /// topics, and Cancelled.
@@ -65,10 +69,18 @@ class Model {
     detail::in_chunks(
         "embedding", texts.size(), callbacks, [&](std::size_t first, std::size_t count) {
           const Matrix<float> part = encoder.embed(
-              parts_.tokenize(detail::passages_of(texts.subspan(first, count))), vocabulary());
+              parts_->tokenize(detail::passages_of(texts.subspan(first, count))), vocabulary());
           std::ranges::copy(part.view().elements(), &vectors(first, 0));
         });
     return vectors;
+  }
+
+  /// The same for one text.
+  template <std::convertible_to<std::string_view> Text>
+  std::vector<float> embed(const Text& text) const {
+    const std::string_view view = text;
+    const Matrix<float> row = embed(std::span(&view, 1));
+    return {row.view().data, row.view().data + row.cols()};
   }
 
   /// Up to `count` words that name a topic, best first; the model keeps 50. Throws ArgumentError
@@ -84,7 +96,7 @@ class Model {
 
   /// Those that it offers, the default first.
   std::vector<Scorer> scorers() const {
-    if (!parts_.topics) return {Scorer::lexical};
+    if (!parts_->topics) return {Scorer::lexical};
     return {Scorer::hybrid, Scorer::lexical, Scorer::topic};
   }
 
@@ -95,22 +107,22 @@ class Model {
     return scorer;
   }
 
-  ModelKind kind() const { return parts_.kind; }
+  ModelKind kind() const { return parts_->kind; }
   /// 0 for tfidf and bm25.
-  std::size_t topics() const { return parts_.topics ? parts_.topics->settings.topics : 0; }
-  Mix mix() const { return parts_.mix; }
-  const D& device() const { return parts_.device; }
-  const Vocabulary& vocabulary() const { return parts_.vocabulary; }
-  const detail::ModelParts<D>& parts() const { return parts_; }
+  std::size_t topics() const { return parts_->topics ? parts_->topics->settings.topics : 0; }
+  Mix mix() const { return parts_->mix; }
+  const D& device() const { return parts_->device; }
+  const Vocabulary& vocabulary() const { return parts_->vocabulary; }
+  const detail::ModelParts<D>& parts() const { return *parts_; }
 
  private:
   const detail::TopicEncoder<D>& topic_encoder() const {
-    detail::require(parts_.topics.has_value(),
+    detail::require(parts_->topics.has_value(),
                     "a tfidf or bm25 model has no topics: it offers only the lexical scorer");
-    return *parts_.topics;
+    return *parts_->topics;
   }
 
-  detail::ModelParts<D> parts_;
+  std::shared_ptr<const detail::ModelParts<D>> parts_;
 };
 
 }  // namespace topiccomment

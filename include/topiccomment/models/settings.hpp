@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "topiccomment/core/error.hpp"
+#include "topiccomment/core/names.hpp"
 
 namespace topiccomment {
 
@@ -23,6 +24,19 @@ enum class ModelKind {
   nvtm_s2s,  ///< nvtm and s2s, trained together on one encoder (Eq. 11).
 };
 
+inline constexpr Names<ModelKind, 12> model_names{{{"nvtm", ModelKind::nvtm},
+                                                   {"prodlda", ModelKind::prodlda},
+                                                   {"nvdm", ModelKind::nvdm},
+                                                   {"lda", ModelKind::lda},
+                                                   {"ir", ModelKind::ir},
+                                                   {"nvtm+ir", ModelKind::nvtm_ir},
+                                                   {"tfidf", ModelKind::tfidf},
+                                                   {"bm25", ModelKind::bm25},
+                                                   {"s2s", ModelKind::s2s},
+                                                   {"lv-s2s", ModelKind::lv_s2s},
+                                                   {"ltcm", ModelKind::ltcm},
+                                                   {"nvtm+s2s", ModelKind::nvtm_s2s}}};
+
 /// Whether it is a ReplyModel. The others are each a Model.
 inline bool writes_replies(ModelKind kind) {
   return kind == ModelKind::s2s || kind == ModelKind::lv_s2s || kind == ModelKind::ltcm ||
@@ -37,11 +51,19 @@ enum class EncoderKind {
   attention,  ///< The LSTM, whose every output the decoder can look back at.
 };
 
+inline constexpr Names<EncoderKind, 4> encoder_names{{{"mlp", EncoderKind::mlp},
+                                                      {"cnn", EncoderKind::cnn},
+                                                      {"lstm", EncoderKind::lstm},
+                                                      {"attention", EncoderKind::attention}}};
+
 /// Where a reply's latent vector is drawn from.
 enum class Prior {
   conditional,  ///< A Gaussian that depends on the prompt.
   fixed,        ///< The standard normal.
 };
+
+inline constexpr Names<Prior, 2> prior_names{
+    {{"conditional", Prior::conditional}, {"fixed", Prior::fixed}}};
 
 /// Which vector stands for a document.
 enum class Representation {
@@ -60,6 +82,9 @@ enum class Scorer {
   lexical,  ///< By the words that they share.
   hybrid,   ///< By both. It finds the best comments.
 };
+
+inline constexpr Names<Scorer, 3> scorer_names{
+    {{"hybrid", Scorer::hybrid}, {"lexical", Scorer::lexical}, {"topic", Scorer::topic}}};
 
 /// The shape of a TopicNetwork. `train_model` derives one from its TrainOptions.
 struct NetworkSettings {
@@ -84,15 +109,12 @@ inline bool learns_from_pairs(ModelKind kind) {
 }
 
 inline std::vector<double> alpha_of_each_topic(const NetworkSettings& settings) {
-  std::vector<double> alpha = settings.alpha;
-  if (alpha.size() == 1) alpha.resize(settings.topics, settings.alpha[0]);
+  const std::vector<double>& alpha = settings.alpha;
+  if (alpha.size() == 1) return std::vector<double>(settings.topics, alpha[0]);
   require(alpha.size() == settings.topics, "alpha needs 1 value or ", settings.topics,
           ", one a topic, not ", alpha.size());
   return alpha;
 }
-
-}  // namespace detail
-namespace detail {
 
 /// The weights in the hybrid score that a query may choose; see SuggestOptions.
 struct QueryWeights {

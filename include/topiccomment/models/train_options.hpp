@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "topiccomment/core/checkpoint.hpp"
+#include "topiccomment/core/option_table.hpp"
+#include "topiccomment/distributed/team.hpp"
 #include "topiccomment/models/settings.hpp"
-#include "topiccomment/models/trainer.hpp"
-#include "topiccomment/text/tokenizer.hpp"
+#include "topiccomment/text/tokenizer_settings.hpp"
 
 namespace topiccomment {
 
@@ -17,26 +19,67 @@ enum class Preset {
   paper,  ///< Those of the model's paper.
 };
 
+inline constexpr Names<Preset, 2> preset_names{
+    {{"tuned", Preset::tuned}, {"paper", Preset::paper}}};
+
 /// For the models that reply; docs/replies.md has the presets' values.
 struct ReplyTrainOptions {
   std::optional<std::size_t> layers{};
-  std::optional<std::size_t> latent{};  ///< The size of the Gaussian vector.
+  std::optional<std::size_t> latent{};
   Prior prior = Prior::conditional;
-  bool kl_annealing = false;            ///< The KL's weight rises from 0 through the first epoch.
-  std::optional<double> kl_floor{};     ///< A KL of up to this many nats costs nothing.
-  std::optional<double> topic_scale{};  ///< Multiplies ltcm's topic logits.
-  std::optional<std::size_t> stop_count{};  ///< This many of the commonest words have no topic.
-  std::optional<double> l2_weight{};        ///< On ltcm's topics, like the next.
+  bool kl_annealing = false;
+  std::optional<double> kl_floor{};
+  std::optional<double> topic_scale{};
+  std::optional<std::size_t> stop_count{};
+  std::optional<double> l2_weight{};
   std::optional<double> angular_weight{};
-  std::optional<double> bag_weight{};   ///< On the loss of ltcm's topic model by itself.
-  std::optional<double> blind_share{};  ///< Of steps in which the decoder gets the prior's mean.
-  double clip_norm = 5;                 ///< 0 for no clipping.
-  double validation_share = 0.05;       ///< Of the prompts, up to about 2,000 pairs; 0 for none.
-  std::size_t patience = 2;     ///< Epochs with no gain in validation before training stops.
-  std::size_t max_length = 50;  ///< Tokens a side.
+  std::optional<double> bag_weight{};
+  std::optional<double> blind_share{};
+  double clip_norm = 5;
+  double validation_share = 0.05;
+  std::size_t patience = 2;
+  std::size_t max_length = 50;
   std::optional<bool> number_placeholder{};
-  bool roman_only = false;  ///< Skips a pair that has a letter of another alphabet.
+  bool roman_only = false;
 };
+
+template <MaybeConst<ReplyTrainOptions> Options, OptionVisitor Visitor>
+void for_each_option(Options& options, const Visitor& option) {
+  option(options.layers, {"ReplyTrainOptions::layers", "LSTM layers on each side", {1, 8}});
+  option(options.latent, {"ReplyTrainOptions::latent", "Size of the Gaussian vector", {1, 2048}});
+  option(options.prior,
+         {"ReplyTrainOptions::prior", "Whether that vector's prior reads the prompt"}, prior_names);
+  option(options.kl_annealing,
+         {"ReplyTrainOptions::kl_annealing", "Raise the KL's weight through the first epoch"});
+  option(options.kl_floor,
+         {"ReplyTrainOptions::kl_floor", "Nats of KL that cost nothing", {0, 1000}});
+  option(options.topic_scale,
+         {"ReplyTrainOptions::topic_scale", "Multiplies ltcm's topic logits", {1e-3, 1000}});
+  option(options.stop_count,
+         {"ReplyTrainOptions::stop_count", "How many of the commonest words have no topic"});
+  option(options.l2_weight,
+         {"ReplyTrainOptions::l2_weight", "Keeps ltcm's topics small", {0, 1000}});
+  option(options.angular_weight,
+         {"ReplyTrainOptions::angular_weight", "Keeps ltcm's topics apart", {0, 1000}});
+  option(options.bag_weight, {"ReplyTrainOptions::bag_weight",
+                              "Makes ltcm's topics explain each pair's words",
+                              {0, 1000}});
+  option(options.blind_share, {"ReplyTrainOptions::blind_share",
+                               "Share of steps in which the decoder gets the prior's mean",
+                               {0, 1}});
+  option(options.clip_norm,
+         {"ReplyTrainOptions::clip_norm", "Longest gradient; 0 for no clipping", {0, 1e6}});
+  option(options.validation_share, {"ReplyTrainOptions::validation_share",
+                                    "Share of the prompts to hold out, up to about 2,000 pairs",
+                                    {0, 0.5}});
+  option(options.patience,
+         {"ReplyTrainOptions::patience", "Stop after this many epochs with no gain", {1, 100'000}});
+  option(options.max_length, {"ReplyTrainOptions::max_length", "Tokens a side", {1, 1000}});
+  option(options.number_placeholder, {"ReplyTrainOptions::number_placeholder",
+                                      "Whether to read every number as <number>: true or false"});
+  option(options.roman_only,
+         {"ReplyTrainOptions::roman_only", "Skip pairs with letters of another alphabet"});
+}
 
 /// Whatever is left unset comes from the preset; docs/models.md has the values.
 struct TrainOptions {
@@ -47,19 +90,18 @@ struct TrainOptions {
   std::optional<std::size_t> epochs{};
   std::optional<std::size_t> batch_size{};
   std::optional<double> learning_rate{};
-  std::optional<double> kl_weight{};  ///< Its value once annealing ends.
+  std::optional<double> kl_weight{};
   std::optional<double> dropout{};
   std::optional<double> hub_penalty{};
-  std::optional<double> topic_weight{};  ///< In the hybrid scorer.
-  std::vector<double> alpha{};           ///< One value for all topics, or one each.
+  std::optional<double> topic_weight{};
+  std::vector<double> alpha{};
   std::optional<EncoderKind> encoder{};
-  /// For nvtm: only the words of each batch compete in the softmax, which makes a step quicker.
   bool sampled_softmax = false;
-  std::optional<double> lambda{};  ///< The weight of the pairs' loss in joint training.
-  double pair_share = 1;           ///< This share of the pairs is used; the rest count as unpaired.
+  std::optional<double> lambda{};
+  double pair_share = 1;
 
   TokenizerKind tokenizer = TokenizerKind::unicode;
-  std::optional<std::string> stemmer{};  ///< A Snowball language, or "" for none.
+  std::optional<std::string> stemmer{};  ///< In C++, "" stands for none.
   std::optional<std::vector<std::string>> stop_words{};
   std::optional<std::size_t> max_terms{};
   std::optional<std::size_t> min_documents{};
@@ -74,54 +116,59 @@ struct TrainOptions {
   Team team{};
 };
 
+/// The options that decide the model. A checkpoint names them in this order, which must stay.
+template <MaybeConst<TrainOptions> Options, OptionVisitor Visitor>
+void for_each_option(Options& options, const Visitor& option) {
+  option(options.model, {"TrainOptions::model", "What to train; the last four write replies"},
+         model_names);
+  option(options.preset, {"TrainOptions::preset", "Supplies every setting not given"},
+         preset_names);
+  option(options.topics, {"TrainOptions::topics", "Number of topics", {2, 2048}});
+  option(
+      options.hidden,
+      {"TrainOptions::hidden", "Width of the encoder's first layer, or of each LSTM", {1, 8192}});
+  option(options.epochs, {"TrainOptions::epochs", "Passes over the corpus", {1, 100'000}});
+  option(options.batch_size,
+         {"TrainOptions::batch_size", "Documents or pairs a step", {2, 65'536}, "batch"});
+  option(options.learning_rate,
+         {"TrainOptions::learning_rate", "Adam's rate at the start", {1e-12, 1000}});
+  option(options.kl_weight,
+         {"TrainOptions::kl_weight", "Weight of the KL term once annealed", {0, 1000}});
+  option(options.dropout, {"TrainOptions::dropout", "Dropout on the decoder's input", {0, 0.99}});
+  option(
+      options.hub_penalty,
+      {"TrainOptions::hub_penalty", "How far to push down comments that fit everything", {0, 10}});
+  option(options.topic_weight, {"TrainOptions::topic_weight",
+                                "Weight of topics beside words in the hybrid scorer",
+                                {0, 100}});
+  option(options.alpha,
+         {"TrainOptions::alpha", "Dirichlet prior: one value, or one for each topic", {1e-6, 1e6}});
+  option(options.encoder,
+         {"TrainOptions::encoder", "What reads the text, for ir and the models that reply"},
+         encoder_names);
+  option(options.sampled_softmax,
+         {"TrainOptions::sampled_softmax",
+          "For nvtm: quicker steps, in which only a batch's own words compete"});
+  option(
+      options.lambda,
+      {"TrainOptions::lambda", "Weight of the pairs' loss in nvtm+ir and nvtm+s2s", {0, 10'000}});
+  option(options.pair_share, {"TrainOptions::pair_share",
+                              "Use only this share of the pairs; the rest count as unpaired",
+                              {0, 1}});
+  option(options.tokenizer, {"TrainOptions::tokenizer", "How to find words"}, tokenizer_names);
+  option(options.stemmer, {"TrainOptions::stemmer", "A Snowball language, or none"});
+  option(options.stop_words, {"TrainOptions::stop_words", "Words to drop"});
+  option(options.max_terms, {"TrainOptions::max_terms", "Size of the vocabulary", {2, 1e7}});
+  option(options.min_documents,
+         {"TrainOptions::min_documents", "Drop words in fewer documents than this"});
+  option(options.max_document_share, {"TrainOptions::max_document_share",
+                                      "Drop words in more than this share of documents",
+                                      {1e-9, 1}});
+  option(options.seed, {"TrainOptions::seed", "The same seed gives the same model"});
+  for_each_option(options.reply, option);
+}
+
 namespace detail {
-
-template <Printable T>
-void require_within(const char* name, const std::optional<T>& value, double least, double most) {
-  if (!value) return;
-  const auto number = static_cast<double>(*value);
-  require(number >= least && number <= most, name, " must be from ", least, " to ", most, ", not ",
-          *value);
-}
-
-template <std::copyable T>
-void take_given(const std::optional<T>& given, T& setting) {
-  setting = given.value_or(setting);
-}
-
-/// A given rate keeps the shape of the preset's schedule.
-inline void take_schedule(const TrainOptions& options, TrainerOptions& trainer) {
-  take_given(options.epochs, trainer.epochs);
-  trainer.seed = options.seed;
-  trainer.checkpoints = options.checkpoints;
-  if (Ramp& rate = trainer.learning_rate; options.learning_rate) {
-    rate.to *= *options.learning_rate / rate.from;
-    rate.from = *options.learning_rate;
-  }
-}
-
-/// For weights that are trained already: few and gentle steps, so that what they know is kept.
-inline void soften_schedule(const TrainOptions& options, TrainerOptions& trainer) {
-  if (!options.epochs) trainer.epochs = std::min<std::size_t>(trainer.epochs, 5);
-  if (!options.learning_rate) trainer.learning_rate.from /= 5;
-  trainer.learning_rate.to = 0;
-  trainer.kl_weight = Ramp::constant(trainer.kl_weight.to);
-}
-
-inline void check(const ReplyTrainOptions& options) {
-  require_within("layers", options.layers, 1, 8);
-  require_within("latent size", options.latent, 1, 2048);
-  require_within("KL floor", options.kl_floor, 0, 1000);
-  require_within("topic scale", options.topic_scale, 1e-3, 1000);
-  require_within("L2 weight", options.l2_weight, 0, 1000);
-  require_within("angular weight", options.angular_weight, 0, 1000);
-  require_within("bag weight", options.bag_weight, 0, 1000);
-  require_within("blind share", options.blind_share, 0, 1);
-  require_within("clip norm", std::optional(options.clip_norm), 0, 1e6);
-  require_within("validation share", std::optional(options.validation_share), 0, 0.5);
-  require_within("patience", std::optional(options.patience), 1, 100'000);
-  require_within("max length", std::optional(options.max_length), 1, 1000);
-}
 
 inline void check_encoder(ModelKind model, EncoderKind encoder) {
   if (encoder == EncoderKind::cnn) {
@@ -138,30 +185,17 @@ inline void check_encoder(ModelKind model, EncoderKind encoder) {
 }  // namespace detail
 
 /// Throws the ArgumentError that training would, so that a slip is refused before any text is read.
-inline void check(const TrainOptions& options) {
-  detail::require_within("topics", options.topics, 2, 2048);
-  detail::require_within("hidden", options.hidden, writes_replies(options.model) ? 2 : 1, 8192);
-  detail::require_within("epochs", options.epochs, 1, 100'000);
-  detail::require_within("batch size", options.batch_size, 2, 65'536);
-  detail::require_within("learning rate", options.learning_rate, 1e-12, 1000);
-  detail::require_within("KL weight", options.kl_weight, 0, 1000);
-  detail::require_within("dropout", options.dropout, 0, 0.99);
-  detail::require_within("hub penalty", options.hub_penalty, 0, 10);
-  detail::require_within("max terms", options.max_terms, 2, 1e7);
-  detail::require_within("max document share", options.max_document_share, 1e-9, 1);
-  detail::require_within("topic weight", options.topic_weight, 0, 100);
-  detail::require_within("lambda", options.lambda, 0, 10'000);
-  detail::require_within("pair share", std::optional(options.pair_share), 0, 1);
-  detail::require_within("seconds between checkpoints",
-                         std::optional(options.checkpoints.every_seconds), 0, 1e9);
+template <std::same_as<TrainOptions> Options = TrainOptions>
+void check(const Options& options) {
+  detail::require_within_limits(options);
+  detail::require_within_limits(options.checkpoints);
+  detail::require(options.hidden != 1U || !writes_replies(options.model),
+                  Option{"TrainOptions::hidden"}, " must be at least 2 for a model that replies");
   if (options.encoder) detail::check_encoder(options.model, *options.encoder);
   detail::require(!options.sampled_softmax || options.model == ModelKind::nvtm,
                   "only the nvtm model has a sampled softmax");
   detail::require(options.team.alone() || options.model != ModelKind::lda,
                   "lda trains in one process, not on several ranks");
-  detail::check(options.reply);
-  for (const double alpha : options.alpha)
-    detail::require_within("alpha", std::optional(alpha), 1e-6, 1e6);
   detail::require(options.alpha.size() <= 1 || options.alpha.size() == options.topics,
                   "alpha needs one value, or one for each of the topics asked for");
 }

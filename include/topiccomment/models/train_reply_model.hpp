@@ -3,6 +3,7 @@
 #include <numeric>
 #include <vector>
 
+#include "topiccomment/models/given_schedule.hpp"
 #include "topiccomment/models/reply/reply_corpus.hpp"
 #include "topiccomment/models/reply/reply_recipe.hpp"
 #include "topiccomment/models/training_run.hpp"

@@ -12,6 +12,7 @@
 #include "topiccomment/distributed/spread_corpus.hpp"
 #include "topiccomment/models/discussions.hpp"
 #include "topiccomment/models/train_options.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/user_vectors.hpp"
 
 namespace topiccomment::detail {

@@ -5,6 +5,7 @@
 #include <iomanip>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "topiccomment/models/train_options.hpp"
 #include "topiccomment/models/training_corpus.hpp"
@@ -12,89 +13,46 @@
 
 namespace topiccomment::detail {
 
-class RunDescription {
- public:
-  /// Only what differs from the default is named, so an option added later changes no old run.
-  template <std::equality_comparable T>
-  void add(const char* name, const T& value, const T& usual = T{}) {
-    if (value != usual) text += join(' ', name, '=', written(value));
-  }
-
-  std::string text;
-
- private:
-  template <Printable T>
-  static std::string written(const T& value) {
+template <std::copyable T>
+std::string stored_value(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return join(static_cast<int>(value));
+  } else if constexpr (Printable<T>) {
     return join(std::setprecision(15), value);
-  }
-  template <class E>
-  requires std::is_enum_v<E>
-  static std::string written(const E& value) { return join(static_cast<int>(value)); }
-  template <std::copyable T>
-  static std::string written(const std::vector<T>& values) {
+  } else if constexpr (requires { value.has_value(); }) {
+    return stored_value(*value);
+  } else {
     std::string all;
-    for (const T& value : values) all += written(value) + '\n';
+    for (const auto& item : value) all += stored_value(item) + '\n';
     return join('#', term_key(all));
   }
-  template <std::copyable T>
-  static std::string written(const std::optional<T>& value) {
-    return written(*value);
-  }
-};
-
-inline void describe_reply_options(RunDescription& run, const ReplyTrainOptions& options) {
-  const ReplyTrainOptions usual;
-  run.add("layers", options.layers);
-  run.add("latent", options.latent);
-  run.add("prior", options.prior, usual.prior);
-  run.add("kl_annealing", options.kl_annealing);
-  run.add("kl_floor", options.kl_floor);
-  run.add("topic_scale", options.topic_scale);
-  run.add("stop_count", options.stop_count);
-  run.add("l2_weight", options.l2_weight);
-  run.add("angular_weight", options.angular_weight);
-  run.add("bag_weight", options.bag_weight);
-  run.add("blind_share", options.blind_share);
-  run.add("clip_norm", options.clip_norm, usual.clip_norm);
-  run.add("validation_share", options.validation_share, usual.validation_share);
-  run.add("patience", options.patience, usual.patience);
-  run.add("max_length", options.max_length, usual.max_length);
-  run.add("number_placeholder", options.number_placeholder);
-  run.add("roman_only", options.roman_only);
 }
 
-/// `start` stands for the weights that training starts from, and is 0 for random ones.
+/// " name=value" for each option, or nothing for one that is unset.
+inline std::vector<std::string> stored_options(const TrainOptions& options) {
+  std::vector<std::string> stored;
+  for_each_option(options, [&](const auto& value, const OptionInfo& info, const auto&...) {
+    std::string& entry = stored.emplace_back();
+    if constexpr (requires { value.has_value(); }) {
+      if (!value) return;
+    }
+    entry = join(' ', info.keyword(), '=', stored_value(value));
+  });
+  return stored;
+}
+
+/// `start` stands for the weights that training starts from, and is 0 for random ones. Only what
+/// differs from the default is named, so an option added later changes no old run.
 inline std::string describe_run(const TrainingCorpus& corpus, const TrainOptions& options,
                                 std::uint64_t start) {
-  RunDescription run{corpus.describe()};
-  const TrainOptions usual;
-  run.add("start", start);
-  run.add("model", options.model, usual.model);
-  run.add("preset", options.preset, usual.preset);
-  run.add("topics", options.topics);
-  run.add("hidden", options.hidden);
-  run.add("epochs", options.epochs);
-  run.add("batch_size", options.batch_size);
-  run.add("learning_rate", options.learning_rate);
-  run.add("kl_weight", options.kl_weight);
-  run.add("dropout", options.dropout);
-  run.add("hub_penalty", options.hub_penalty);
-  run.add("topic_weight", options.topic_weight);
-  run.add("alpha", options.alpha);
-  run.add("encoder", options.encoder);
-  run.add("sampled_softmax", options.sampled_softmax);
-  run.add("lambda", options.lambda);
-  run.add("pair_share", options.pair_share, usual.pair_share);
-  run.add("tokenizer", options.tokenizer, usual.tokenizer);
-  run.add("stemmer", options.stemmer);
-  run.add("stop_words", options.stop_words);
-  run.add("max_terms", options.max_terms);
-  run.add("min_documents", options.min_documents);
-  run.add("max_document_share", options.max_document_share);
-  run.add("seed", options.seed);
-  describe_reply_options(run, options.reply);
-  run.add("word_rules", options.word_rules, WordRules::first);
-  return run.text;
+  std::string run = corpus.describe();
+  if (start != 0) run += join(" start=", start);
+  const std::vector<std::string> given = stored_options(options);
+  const std::vector<std::string> usual = stored_options({});
+  for (std::size_t i = 0; i < given.size(); ++i) run += given[i] == usual[i] ? "" : given[i];
+  if (options.word_rules != WordRules::first)
+    run += " word_rules=" + stored_value(options.word_rules);
+  return run;
 }
 
 /// A checkpoint that names no word rules is of release 0.1.0, and its run goes on with the first.

@@ -1,7 +1,7 @@
 #pragma once
 
 // What topiccomment::precompiled holds of topiccomment.hpp. Its users read each line as `extern`,
-// and so compile none of it; src/library.cpp reads the same lines without.
+// and so compile none of it; src/templates.cpp reads the same lines without.
 
 #include <filesystem>
 #include <istream>

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "topiccomment/eval/evaluate.hpp"
+#include "topiccomment/commenter/evaluate_linked.hpp"
 #include "topiccomment/io/reply_model_file.hpp"
 #include "topiccomment/models/train_further.hpp"
 #include "topiccomment/precompiled/main_job.hpp"
@@ -42,5 +42,8 @@ TOPICCOMMENT_EXTERN template std::vector<EvaluationRow> evaluate(
 TOPICCOMMENT_EXTERN template std::vector<EvaluationRow> evaluate(
     const std::vector<ReplyModel<Cpu<float>>>&, const Corpus&, const Corpus&,
     const EvaluateOptions&, const Callbacks&);
+TOPICCOMMENT_EXTERN template std::vector<EvaluationRow> evaluate_all(
+    const std::vector<Model<Cpu<float>>>&, const std::vector<ReplyModel<Cpu<float>>>&,
+    const Corpus&, const Corpus&, EvaluateOptions, const Callbacks&);
 
 }  // namespace topiccomment

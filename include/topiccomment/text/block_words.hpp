@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "topiccomment/text/document.hpp"
 #include "topiccomment/text/inflection.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/punctuation.hpp"
 #include "topiccomment/text/tokenizer.hpp"
 

@@ -13,6 +13,7 @@
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/progress.hpp"
 #include "topiccomment/distributed/spread_corpus.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/vocabulary.hpp"
 
 namespace topiccomment {

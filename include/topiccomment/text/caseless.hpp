@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "topiccomment/text/ascii.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/text/passages.hpp"
 
 #ifdef TOPICCOMMENT_HAS_UNICODE
 #include "topiccomment/text/icu.hpp"

@@ -9,6 +9,7 @@
 
 #include "topiccomment/text/markup/elements.hpp"
 #include "topiccomment/text/markup/real_tags.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment {
 namespace detail {

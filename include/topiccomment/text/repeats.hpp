@@ -4,7 +4,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -7,6 +7,7 @@
 
 #include "topiccomment/core/score/query.hpp"
 #include "topiccomment/text/document.hpp"
+#include "topiccomment/text/tokens.hpp"
 
 namespace topiccomment::detail {
 

@@ -13,6 +13,7 @@
 #include "topiccomment/text/apostrophes.hpp"
 #include "topiccomment/text/ascii.hpp"
 #include "topiccomment/text/plain_words.hpp"
+#include "topiccomment/text/tokenizer_settings.hpp"
 
 #ifdef TOPICCOMMENT_HAS_UNICODE
 #include "topiccomment/text/first_rules.hpp"
@@ -21,23 +22,6 @@
 #endif
 
 namespace topiccomment {
-
-enum class TokenizerKind {
-  unicode,  ///< Folds case and accents, and finds words in any script; docs/words.md has the rules.
-  whitespace,  ///< For text that is already split into words. It only drops addresses.
-};
-
-/// A model keeps the rules that it was trained with, since its indexes hold their terms.
-enum class WordRules {
-  first = 1,   ///< Release 0.1.0's: ICU's word breaks as they come, with accents and addresses.
-  second = 2,  ///< Those of docs/words.md.
-};
-
-struct TokenizerSettings {
-  TokenizerKind kind = TokenizerKind::unicode;
-  std::string stemmer{};  ///< A Snowball language such as "english", or empty for none.
-  WordRules rules = WordRules::second;
-};
 
 namespace detail {
 

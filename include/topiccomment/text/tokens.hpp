@@ -15,11 +15,6 @@
 
 namespace topiccomment::detail {
 
-inline std::string joined(Passage text) {
-  const bool both = !text.title.empty() && !text.body.empty();
-  return std::string(text.title).append(both ? "\n" : "").append(text.body);
-}
-
 /// Stands for a stem, so that a word needs no place in the vocabulary to be matched. It is the
 /// 64-bit FNV-1a hash, and part of the file formats.
 inline std::uint64_t term_key(std::string_view stem) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "topiccomment/core/vector_limits.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -15,7 +15,7 @@
 
 #include "topiccomment/core/device.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/text/passages.hpp"
 #include "topiccomment/text/token_table.hpp"
 #include "topiccomment/text/tokenizer.hpp"
 

@@ -12,6 +12,7 @@
 #include "topiccomment/commenter/comment_rules.hpp"
 #include "topiccomment/distributed/gather_results.hpp"
 #include "topiccomment/index/index_contents.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "topiccomment/core/error.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment {

@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -93,10 +93,11 @@ class FieldNames {
   Names take_unseen() { return std::exchange(unseen_, {}); }
 
  private:
-  static constexpr std::array ours{
-      "id",      "article_id", "title",  "body",  "text",     "comments", "prompt",  "response",
-      "replies", "generated",  "tags",   "date",  "verbatim", "spam",     "deleted", "approved",
-      "status",  "type",       "hidden", "links", "author",   "url",      "vector",  "linked"};
+  static constexpr std::array ours{"id",       "article_id", "title",    "body",    "text",
+                                   "comments", "prompt",     "response", "replies", "generated",
+                                   "tags",     "date",       "verbatim", "spam",    "deleted",
+                                   "approved", "status",     "type",     "hidden",  "links",
+                                   "author",   "url",        "vector",   "linked",  "options"};
   /// Each field with its other spellings.
   static constexpr std::array other_names{
       std::pair{"tags", "tag"},

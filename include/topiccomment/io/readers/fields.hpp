@@ -18,6 +18,7 @@
 #include "topiccomment/io/readers/moderation.hpp"
 #include "topiccomment/io/readers/tag_list.hpp"
 #include "topiccomment/storage/json.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -13,6 +13,7 @@
 #include "topiccomment/io/readers/formats.hpp"
 #include "topiccomment/io/readers/unpacked_stream.hpp"
 #include "topiccomment/storage/file.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

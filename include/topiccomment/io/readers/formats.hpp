@@ -14,6 +14,7 @@
 #include "topiccomment/io/readers/moderation.hpp"
 #include "topiccomment/text/ascii.hpp"
 #include "topiccomment/text/markup/elements.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "topiccomment/io/readers/yaml.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

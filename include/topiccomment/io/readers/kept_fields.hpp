@@ -3,6 +3,7 @@
 // The fields that a user wants back with each comment: ReadOptions::keep.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -12,7 +13,18 @@
 
 #include "topiccomment/io/readers/fields.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment {
+
+/// Whether a suggestion in JSON has a use of its own for the name, so that no kept field can have
+/// it.
+inline bool is_reserved_name(std::string_view name) {
+  constexpr std::array<std::string_view, 13> reserved{
+      "id",     "score", "text", "generated", "article_id", "article_title", "article_url",
+      "author", "url",   "tags", "date",      "why",        "vector"};
+  return std::ranges::find(reserved, name) != reserved.end();
+}
+
+namespace detail {
 
 class KeptFields {
  public:
@@ -83,4 +95,5 @@ class KeptFields {
   Values unseen_;
 };
 
-}  // namespace topiccomment::detail
+}  // namespace detail
+}  // namespace topiccomment

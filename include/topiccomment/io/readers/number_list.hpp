@@ -11,7 +11,7 @@
 
 #include "topiccomment/storage/json.hpp"
 #include "topiccomment/text/ascii.hpp"
-#include "topiccomment/text/document.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ struct Record {
   bool surely_article = false;
   /// Whether it is read as an article, though its article_id names another as a comment's would.
   bool names_another = false;
+  /// With ReadOptions::keep_every_record, the "options" of a JSON record, as JSON: what a request
+  /// asks for itself alone.
+  std::string options{};
 
   /// The record as a query: its article, or else its lone text.
   Article as_article() const {
@@ -31,6 +35,13 @@ struct Record {
   }
 
   friend bool operator==(const Record&, const Record&) = default;
+};
+
+struct ReadSummary {
+  std::size_t records = 0;  ///< Skipped ones included.
+  std::size_t blank_lines = 0;
+  std::size_t nested_comments = 0;      ///< Those inside records, skipped ones included.
+  std::size_t bad_nested_comments = 0;  ///< Skipped with no call of ReadOptions::on_bad_record.
 };
 
 }  // namespace topiccomment

@@ -10,6 +10,7 @@
 #include "topiccomment/io/readers/comment_gatherer.hpp"
 #include "topiccomment/io/readers/record.hpp"
 #include "topiccomment/io/readers/slips.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 
@@ -26,6 +27,9 @@ class RecordMaker {
     Fields fields(raw_.value, input_.state.names_in(raw_), input_.lines);
     raw_.verbatim = fields.flag("verbatim");
     if (raw_.verbatim) raw_.markup = Markup::none;
+
+    const Json* asked = options().keep_every_record ? fields.find("options") : nullptr;
+    if (asked != nullptr && !asked->is_null()) record_.options = dumped(*asked);
 
     // Beside a text, an empty title does not make an article.
     const auto given = [&](const char* field) {

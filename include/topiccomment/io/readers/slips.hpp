@@ -5,6 +5,7 @@
 #include <string>
 
 #include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -10,6 +10,7 @@
 #include "topiccomment/io/readers/field_names.hpp"
 #include "topiccomment/io/readers/formats.hpp"
 #include "topiccomment/text/addresses.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -11,6 +11,7 @@
 
 #include "topiccomment/io/readers/source.hpp"
 #include "topiccomment/io/readers/tolerant_json.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

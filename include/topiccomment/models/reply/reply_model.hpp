@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,16 +9,18 @@
 #include "topiccomment/models/reply/reply_likelihood.hpp"
 #include "topiccomment/models/reply/reply_reader.hpp"
 #include "topiccomment/models/reply/write_replies.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment {
 
 /// A trained model that writes replies. It comes from `train_reply_model` or `load_reply_model`,
-/// and is safe to use from many threads.
+/// and is safe to use from many threads. It never changes, so copies share it.
 template <FloatDevice D>
 class ReplyModel {
  public:
   ReplyModel(detail::ReplyReader reader, detail::ReplyNetwork<D> network)
-      : reader_(std::move(reader)), network_(std::move(network)) {}
+      : reader_(std::make_shared<const detail::ReplyReader>(std::move(reader))),
+        network_(std::make_shared<const detail::ReplyNetwork<D>>(std::move(network))) {}
 
   /// Up to `options.count` different replies; fewer if the model keeps repeating itself. They
   /// depend on the prompt's words and the seed alone. Throws ArgumentError for an option out of
@@ -30,41 +33,41 @@ class ReplyModel {
   std::vector<Replies> reply_each(std::span<const Article> prompts,
                                   const ReplyOptions& options = {}) const {
     return detail::write_replies(
-        reader_.words, network_,
-        reader_.prompts(device().host_threads(), detail::passages_of(prompts)), options);
+        reader_->words, *network_,
+        reader_->prompts(device().host_threads(), detail::passages_of(prompts)), options);
   }
 
   /// The one that `reply` uses with these options.
   Decoding decoding(const ReplyOptions& options = {}) const {
-    return detail::decoding_for(network_.settings(), options);
+    return detail::decoding_for(network_->settings(), options);
   }
 
   /// Only ltcm has any.
-  std::size_t topics() const { return network_.topics() ? network_.settings().topics : 0; }
+  std::size_t topics() const { return network_->topics() ? network_->settings().topics : 0; }
 
   /// The `count` topic words that a topic favours most over the other topics. Throws ArgumentError
   /// if there is no such topic.
   std::vector<std::string> topic_words(std::size_t topic, std::size_t count = 10) const {
     detail::require(topic < topics(), "there is no topic ", topic, " among ", topics());
-    const Matrix<float> beta = to_host(device(), network_.topics()->beta());
+    const Matrix<float> beta = to_host(device(), network_->topics()->beta());
     const Matrix<float> means = detail::column_means(beta);
     std::vector<Hit> best;
-    for (std::size_t w = network_.settings().stop_words; w < beta.cols(); ++w)
+    for (std::size_t w = network_->settings().stop_words; w < beta.cols(); ++w)
       best.push_back({w, beta(topic, w) - means(0, w)});
     detail::keep_best(best, count);
     std::vector<std::string> words;
-    for (const Hit& word : best) words.push_back(reader_.words.words()[word.row].folded);
+    for (const Hit& word : best) words.push_back(reader_->words.words()[word.row].folded);
     return words;
   }
 
-  ModelKind kind() const { return network_.settings().kind; }
-  const D& device() const { return network_.device(); }
-  const detail::ReplyReader& reader() const { return reader_; }
-  const detail::ReplyNetwork<D>& network() const { return network_; }
+  ModelKind kind() const { return network_->settings().kind; }
+  const D& device() const { return network_->device(); }
+  const detail::ReplyReader& reader() const { return *reader_; }
+  const detail::ReplyNetwork<D>& network() const { return *network_; }
 
  private:
-  detail::ReplyReader reader_;
-  detail::ReplyNetwork<D> network_;
+  std::shared_ptr<const detail::ReplyReader> reader_;
+  std::shared_ptr<const detail::ReplyNetwork<D>> network_;
 };
 
 namespace detail {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "topiccomment/models/train_options.hpp"
+#include "topiccomment/core/option_table.hpp"
 #include "topiccomment/text/document.hpp"
 
 namespace topiccomment {
@@ -19,24 +19,51 @@ enum class Decoding {
   beam,    ///< Several beginnings are kept, and the likeliest whole replies win.
 };
 
+inline constexpr Names<Decoding, 3> decoding_names{
+    {{"greedy", Decoding::greedy}, {"sample", Decoding::sample}, {"beam", Decoding::beam}}};
+
 /// How ltcm decides whether the next word may draw on the topics.
 enum class Gate {
   sample,     ///< At random, by the gate's value, as in the paper.
   threshold,  ///< When its value is above a half.
 };
 
+inline constexpr Names<Gate, 2> gate_names{
+    {{"sample", Gate::sample}, {"threshold", Gate::threshold}}};
+
 struct ReplyOptions {
   std::size_t count = 5;
-  /// By default greedy, so that variety comes from the latent vector; beam for a model with none.
   std::optional<Decoding> decoding{};
   Gate gate = Gate::sample;
-  double temperature = 1;  ///< For sampling, like the next two.
-  std::size_t top_k = 0;   ///< Only the k likeliest words; 0 for all.
-  double top_p = 1;        ///< Only the fewest likeliest words that hold this much probability.
+  double temperature = 1;
+  std::size_t top_k = 0;
+  double top_p = 1;
   std::size_t beam_width = 5;
-  bool keep_duplicates = false;  ///< Otherwise a repeat is drawn again, up to eight times.
+  bool keep_duplicates = false;
   std::uint64_t seed = 0;
 };
+
+template <MaybeConst<ReplyOptions> Options, OptionVisitor Visitor>
+void for_each_option(Options& options, const Visitor& option) {
+  option(options.count, {"ReplyOptions::count", "Replies for each prompt", {1, 1000}, "n"});
+  option(options.decoding,
+         {"ReplyOptions::decoding",
+          "How to pick words; by default greedy, or beam for a model with no latent vector"},
+         decoding_names);
+  option(options.gate, {"ReplyOptions::gate", "How ltcm decides to use its topics"}, gate_names);
+  option(options.temperature,
+         {"ReplyOptions::temperature", "For sampling: lower is safer", {0.01, 100}});
+  option(options.top_k, {"ReplyOptions::top_k", "Sample among this many words; 0 for all"});
+  option(options.top_p, {"ReplyOptions::top_p",
+                         "Sample among the fewest words that hold this much probability",
+                         {1e-6, 1}});
+  option(options.beam_width,
+         {"ReplyOptions::beam_width", "Beginnings that a beam keeps", {1, 1000}});
+  option(options.keep_duplicates,
+         {"ReplyOptions::keep_duplicates",
+          "Keep a reply that repeats, in place of up to eight more tries"});
+  option(options.seed, {"ReplyOptions::seed", "The same seed gives the same replies"});
+}
 
 /// Machine-made text, for a person to review.
 struct Reply {
@@ -72,11 +99,9 @@ struct Replies {
 };
 
 /// Throws the ArgumentError that a call with these options would.
-inline void check(const ReplyOptions& options) {
-  detail::require_within("the number of replies", std::optional(options.count), 1, 1000);
-  detail::require_within("beam width", std::optional(options.beam_width), 1, 1000);
-  detail::require_within("temperature", std::optional(options.temperature), 0.01, 100);
-  detail::require_within("top-p", std::optional(options.top_p), 1e-6, 1);
+template <std::same_as<ReplyOptions> Options = ReplyOptions>
+void check(const Options& options) {
+  detail::require_within_limits(options);
   detail::require(options.decoding == Decoding::sample ||
                       (options.temperature == 1 && options.top_k == 0 && options.top_p == 1),
                   "temperature, top-k and top-p apply only to sampling (",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "topiccomment/models/given_schedule.hpp"
 #include "topiccomment/models/reply/reply_objective.hpp"
 #include "topiccomment/models/train_options.hpp"
 

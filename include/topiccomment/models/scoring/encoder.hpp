@@ -17,6 +17,7 @@
 #include "topiccomment/models/scoring/parts/topics.hpp"
 #include "topiccomment/models/scoring/source.hpp"
 #include "topiccomment/search/score_search.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

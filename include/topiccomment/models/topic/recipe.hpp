@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "topiccomment/models/given_schedule.hpp"
 #include "topiccomment/models/topic/pair_objectives.hpp"
 #include "topiccomment/models/train_options.hpp"
 #include "topiccomment/models/vocabulary_recipe.hpp"

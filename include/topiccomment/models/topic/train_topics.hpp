@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "topiccomment/models/given_schedule.hpp"
 #include "topiccomment/models/topic/contrast_objective.hpp"
 #include "topiccomment/models/topic/fit_topic_space.hpp"
 #include "topiccomment/models/topic/pair_objectives.hpp"

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "topiccomment/io/readers/exports/xml_export.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -11,6 +11,7 @@
 
 #include "topiccomment/io/readers/exports/xml_export.hpp"
 #include "topiccomment/text/markup.hpp"
+#include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {
 

@@ -1,4 +1,4 @@
-// topiccomment::precompiled: the templates that the headers of precompiled/ name, compiled once.
+// The templates that the headers of precompiled/ name, compiled once.
 
 #define TOPICCOMMENT_EXTERN
 #include "topiccomment/all.hpp"

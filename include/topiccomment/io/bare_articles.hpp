@@ -5,11 +5,10 @@
 #include <string>
 #include <unordered_set>
 
-#include "messages.hpp"
-#include "terminal.hpp"
+#include "topiccomment/core/error.hpp"
 #include "topiccomment/io/readers/record.hpp"
 
-namespace cli {
+namespace topiccomment {
 
 /// Counts articles with no comments, which are more likely comments whose fields were misread.
 class BareArticles {
@@ -17,11 +16,11 @@ class BareArticles {
   /// If `expected`, an article may well come alone, and one with an id and a title is believed.
   explicit BareArticles(bool expected = false) : expected_(expected) {}
 
-  void notice(const topiccomment::Record& record) {
+  void notice(const Record& record) {
     if (!record.article) return meet(record.comments.front().article_id, named_, bare_);
     if (!record.comments.empty()) return;
     any_ = true;
-    const topiccomment::Article& article = *record.article;
+    const Article& article = *record.article;
     if (record.surely_article || (expected_ && !article.id.empty() && !article.title.empty())) {
       any_believed_ = true;
       return;
@@ -30,12 +29,13 @@ class BareArticles {
     meet(article.id, bare_, named_);
   }
 
-  void warn(Terminal& terminal) const {
-    if (doubted_ == 0 || matched_) return;
-    terminal.warning(join(
+  void warn(const std::function<void(const Diagnostic&)>& on_warning) const {
+    if (doubted_ == 0 || matched_ || !on_warning) return;
+    on_warning(detail::compose(
         doubted_,
         R"( records have a "title" or "body", and so are articles, but no "comments"; the first has the id )",
-        first_id_, ". If they are comments, pass --field title= or --field text=body"));
+        first_id_, ". If they are comments, pass ", Option{"ReadOptions::fields", "", "title"},
+        " or ", Option{"ReadOptions::fields", "body", "text"}));
   }
 
   bool any() const { return any_; }
@@ -62,4 +62,4 @@ class BareArticles {
   Hashes named_;  ///< The lone comments' article ids.
 };
 
-}  // namespace cli
+}  // namespace topiccomment

@@ -1,0 +1,79 @@
+#include "calls.hpp"
+
+#include <map>
+
+#include "topiccomment/options/find_option.hpp"
+
+namespace bindings {
+namespace {
+
+std::string keyword_for(const tc::Option& option) {
+  // What the library names besides its options.
+  static const std::map<std::string_view, std::string> others{
+      {"Cpu", R"(device="cpu")"},
+      {"evaluate's training", "training="},
+      {"load_reply_model", "ReplyModel.load"},
+      {"reindex", "topiccomment.reindex"}};
+  if (const auto other = others.find(option.name); other != others.end()) return other->second;
+  const auto described = tc::find_option(option.name);
+  if (!described) return option.name;
+  std::string text(described->keyword());
+  const std::string& value = option.value;
+  if (!option.key.empty()) {
+    text += R"(={")" + option.key + R"(": ")" + value + R"("})";
+  } else if (value == "true" || value == "false") {
+    text += value == "true" ? "=True" : "=False";
+  } else if (!value.empty()) {
+    text += "=\"" + value + '"';
+  } else {
+    return text;
+  }
+  return option.name.starts_with("ReadOptions") ? "topiccomment.read(..., " + text + ')' : text;
+}
+
+}  // namespace
+
+std::string with_keywords(const tc::Diagnostic& diagnostic) {
+  return diagnostic.with_names(keyword_for);
+}
+
+nb::str python_text(std::string_view text) {
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
+  if (decoded == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(decoded);
+}
+
+void Watcher::progress(const tc::Progress& progress) {
+  // While another thread runs Python, getting the GIL takes 5 ms, which is longer than most steps.
+  const Clock::time_point now = Clock::now();
+  const bool is_last = progress.done == progress.total;
+  if (!is_last && now - last_report_ < std::chrono::milliseconds(100)) return;
+  last_report_ = now;
+  const nb::gil_scoped_acquire gil;
+  if (!gil) throw tc::Cancelled("Python is shutting down");
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  reporter_.attr("progress")(python_text(progress.stage), progress.done, progress.total);
+}
+
+void Watcher::warn(const tc::Diagnostic& warning) const {
+  const nb::gil_scoped_acquire gil;
+  if (gil) reporter_.attr("warn")(python_text(with_keywords(warning)));
+}
+
+tc::Callbacks Watcher::callbacks() {
+  const auto on_progress = [this](const tc::Progress& now) {
+    progress(now);
+    return true;
+  };
+  const auto on_epoch = [this](const tc::EpochReport& report) {
+    const nb::gil_scoped_acquire gil;
+    if (!gil) return;
+    const auto& validation = report.validation_loss;
+    reporter_.attr("epoch")(report.epoch, report.loss, report.kl,
+                            validation ? nb::cast(*validation) : nb::none());
+  };
+  return {on_progress, on_epoch, [this](const tc::Diagnostic& warning) { warn(warning); }};
+}
+
+}  // namespace bindings

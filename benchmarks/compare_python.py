@@ -78,7 +78,9 @@ def main(train: Path, test: Path, folder: Path) -> None:
     articles = [{"title": a["title"], "body": a["body"]} for a in tc.read(test).articles[:512]]
     (folder / "articles.jsonl").write_text("".join(json.dumps(a) + "\n" for a in articles))
     np.save(folder / "pool.npy", commenter.embed(site.comments))
-    np.save(folder / "queries.npy", commenter.embed(articles))
+    np.save(
+        folder / "queries.npy", np.resize(commenter.embed(articles), (512, len(commenter.topics())))
+    )
     index = tc.VectorIndex(np.load(folder / "pool.npy", mmap_mode="r"))
     queries = np.load(folder / "queries.npy")
 

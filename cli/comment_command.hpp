@@ -113,7 +113,7 @@ void write_suggestions(
     const tc::Model<D>& model, const Arguments& arguments, Terminal& terminal, Remarks& remarks,
     const std::function<std::vector<tc::Suggestions>(std::span<const tc::Article>, const Arguments&,
                                                      const std::string&)>& suggest) {
-  const auto check = [&](const Arguments& call) { model.choose(call.suggest.scorer); };
+  const auto check = [&](const Arguments& call) { tc::check(model, call.suggest); };
   answer_requests(arguments, terminal, check, [&](auto records, const Arguments& call) {
     const std::vector<tc::Article> articles = articles_of(records);
     const std::vector<tc::Suggestions> found = suggest(articles, call, records.front().options);
@@ -160,6 +160,7 @@ template <tc::FloatDevice D>
 void comment(const D& device, const Arguments& given, Terminal& terminal) {
   const Arguments arguments = with_block_list(given);
   const tc::Model<D> model = tc::load_model(device, arguments.model);
+  tc::check(model, with_options(arguments, "").suggest);  // on every rank
   if (!arguments.team.alone()) return comment_on_ranks(model, arguments, terminal);
   const auto commenter = tc::BasicCommenter<D>::open(model, arguments.index);
   Remarks remarks(terminal);

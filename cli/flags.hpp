@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cstdint>
 #include <initializer_list>
@@ -151,6 +152,8 @@ class Flags {
 
   static std::string help_text(const tc::Setting& setting) {
     std::string help(setting.help);
+    if (setting.own_flag.starts_with("no-"))
+      help = "Do not " + help.replace(0, 1, 1, static_cast<char>(std::tolower(help.front())));
     if (setting.shape == Shape::list) help += "; with commas, or repeated";
     if (setting.shape == Shape::map) help += "; may be repeated";
     return help;

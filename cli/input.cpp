@@ -166,33 +166,9 @@ tc::TextLines open_lines(const std::string& path) {
   return path == "-" ? tc::TextLines(std::cin, "standard input") : tc::TextLines(path);
 }
 
-std::string without_padding(std::string_view line) {
-  const std::size_t first = line.find_first_not_of(" \t");
-  return std::string(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
-}
-
-std::vector<std::string> read_exact_lines(const std::string& path) {
-  tc::TextLines reader = open_lines(path);
-  std::vector<std::string> lines;
-  try {
-    while (const auto line = reader.next()) {
-      require<tc::InputError>(line->find('\0') == std::string_view::npos, "not UTF-8");
-      lines.emplace_back(*line);
-    }
-  } catch (const tc::InputError&) {
-    throw tc::InputError(reader.place() + ": this is not a list in UTF-8; save it as UTF-8");
-  }
-  return lines;
-}
-
-std::vector<std::string> read_lines(const std::string& path) {
-  std::vector<std::string> lines = read_exact_lines(path);
-  for (std::string& line : lines) line = without_padding(line);
-  return lines;
-}
-
 std::vector<std::string> read_lines(const std::string& path, const tc::Team& team) {
-  return tc::broadcast(team, team.leads() ? read_lines(path) : std::vector<std::string>());
+  return tc::broadcast(
+      team, team.leads() ? open_lines(path).trimmed_lines() : std::vector<std::string>());
 }
 
 void require_separate_output(const Arguments& arguments) {

@@ -50,16 +50,7 @@ std::vector<topiccomment::Article> articles_of(std::span<const topiccomment::Rec
 /// A file, or standard input for "-".
 topiccomment::TextLines open_lines(const std::string& path);
 
-/// A line that is not blank, less the spaces and tabs round it.
-std::string without_padding(std::string_view line);
-
-/// The lines of a UTF-8 file, or of standard input for "-".
-std::vector<std::string> read_exact_lines(const std::string& path);
-
-/// The same without their padding.
-std::vector<std::string> read_lines(const std::string& path);
-
-/// The same on every rank, though only rank 0 reads them.
+/// Its lines without their padding, on every rank, though only rank 0 reads them.
 std::vector<std::string> read_lines(const std::string& path, const topiccomment::Team& team);
 
 /// Throws FileError if writing the call's output would replace one of its inputs.

@@ -31,11 +31,11 @@ inline std::vector<std::string> ids_to_remove(const Arguments& arguments, std::s
   const std::string list = id_list_of(arguments);
   if (list.empty()) return ids;
   std::vector<std::string> padded;
-  for (const std::string& line : read_exact_lines(list))
-    (without_padding(line) == line ? ids : padded).push_back(line);
+  for (const std::string& line : open_lines(list).exact_lines())
+    (tc::TextLines::without_padding(line) == line ? ids : padded).push_back(line);
   if (padded.empty()) return ids;
   removed = tc::remove_comments(arguments.index, padded, [&](const std::string& line) {
-    ids.push_back(without_padding(line));
+    ids.push_back(tc::TextLines::without_padding(line));
   });
   return ids;
 }

@@ -29,6 +29,7 @@ Arguments with_options(Arguments call, const std::string& options) {
   constexpr std::size_t k_by_article = 3;
   tc::SuggestOptions& suggest = call.suggest;
   if (!options.empty()) {
+    call.given.erase("beam-width");  // a request with no beam is not to blame for the flag
     std::vector<std::string>& blocked = suggest.filter.blocked;
     const std::vector<std::string> always = std::exchange(blocked, {});
     for (const std::string& flag : tc::set_from_json(request_settings(call), options))

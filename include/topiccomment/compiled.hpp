@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <initializer_list>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -125,6 +126,9 @@ class Commenter {
   IndexSummary add(const One& comment) {
     return add(std::span(&comment, 1));
   }
+  /// Without these two, g++ would read comments in braces as the fields of one.
+  IndexSummary add(std::initializer_list<Comment> comments) { return add(std::span(comments)); }
+  IndexSummary add(std::initializer_list<std::initializer_list<Comment>>) = delete;
   template <std::same_as<Update> Whole>
   IndexSummary add(const Whole& update, const Callbacks& callbacks = {}) {
     return apply(update, callbacks);

@@ -50,15 +50,14 @@ void Watcher::progress(const tc::Progress& progress) {
   const bool is_last = progress.done == progress.total;
   if (!is_last && now - last_report_ < std::chrono::milliseconds(100)) return;
   last_report_ = now;
-  const nb::gil_scoped_acquire gil;
-  if (!gil) throw tc::Cancelled("Python is shutting down");
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  reporter_.attr("progress")(python_text(progress.stage), progress.done, progress.total);
+  with_gil([&] {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    reporter_.attr("progress")(python_text(progress.stage), progress.done, progress.total);
+  });
 }
 
 void Watcher::warn(const tc::Diagnostic& warning) const {
-  const nb::gil_scoped_acquire gil;
-  if (gil) reporter_.attr("warn")(python_text(with_keywords(warning)));
+  with_gil([&] { reporter_.attr("warn")(python_text(with_keywords(warning))); });
 }
 
 tc::Callbacks Watcher::callbacks() {
@@ -67,11 +66,9 @@ tc::Callbacks Watcher::callbacks() {
     return true;
   };
   const auto on_epoch = [this](const tc::EpochReport& report) {
-    const nb::gil_scoped_acquire gil;
-    if (!gil) return;
-    const auto& validation = report.validation_loss;
-    reporter_.attr("epoch")(report.epoch, report.loss, report.kl,
-                            validation ? nb::cast(*validation) : nb::none());
+    with_gil([&] {
+      reporter_.attr("epoch")(report.epoch, report.loss, report.kl, report.validation_loss);
+    });
   };
   return {on_progress, on_epoch, [this](const tc::Diagnostic& warning) { warn(warning); }};
 }

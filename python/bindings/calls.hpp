@@ -1,9 +1,10 @@
 #pragma once
 
-// What every bound call shares: its options, letting go of the GIL, and reporting back.
+// What every bound call shares: its options, and reporting back.
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -17,6 +18,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gil.hpp"
 #include "topiccomment/compiled.hpp"
 #include "topiccomment/options/set_from_json.hpp"
 
@@ -33,14 +35,6 @@ Options parsed(std::string_view keywords) {
   Options options;
   if (keywords != "{}") tc::set_from_json(tc::settings_of(options), keywords);
   return options;
-}
-
-/// Other Python threads run meanwhile. Even a short call needs this: it may wait for a lock whose
-/// holder waits for the GIL.
-template <std::invocable Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
 }
 
 /// The message, with each option under its keyword.
@@ -60,14 +54,18 @@ class Watcher {
   /// They refer to this object.
   tc::Callbacks callbacks();
 
-  /// `answer` for runs of up to `most` items, with progress between them.
+  /// `answer` for runs of the items, with progress between them. Long runs are quicker, so they
+  /// grow for as long as Ctrl-C is still heard soon.
   template <std::copyable Item, std::invocable<std::span<const Item>> Answer>
-  auto in_runs(std::string_view stage, const std::vector<Item>& items, std::size_t most,
-               const Answer& answer) {
+  auto in_runs(std::string_view stage, const std::vector<Item>& items, const Answer& answer) {
+    constexpr std::size_t longest = 256;
     decltype(answer(std::span(items))) answers;
-    for (std::size_t first = 0; first < items.size(); first += most) {
-      const auto run = std::span(items).subspan(first, std::min(most, items.size() - first));
-      for (auto& one : answer(run)) answers.push_back(std::move(one));
+    for (std::size_t size = 2; answers.size() < items.size();) {
+      const auto rest = std::span(items).subspan(answers.size());
+      const Clock::time_point start = Clock::now();
+      for (auto& one : answer(rest.first(std::min(size, rest.size()))))
+        answers.push_back(std::move(one));
+      if (Clock::now() - start < std::chrono::milliseconds(250)) size = std::min(2 * size, longest);
       progress({stage, answers.size(), items.size()});
     }
     return answers;

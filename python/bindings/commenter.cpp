@@ -1,11 +1,10 @@
-#include <nanobind/stl/optional.h>
-
 #include <sstream>
 
 #include "records.hpp"
 #include "results.hpp"
 #include "topiccomment/commenter/comment_rules.hpp"
 #include "topiccomment/io/export_index.hpp"
+#include "topiccomment/text/markup.hpp"
 
 namespace bindings {
 namespace {
@@ -22,25 +21,35 @@ void save_commenter(const Commenter& commenter, const Path& folder, std::string_
   commenter.save(folder, parsed<tc::ReplaceOptions>(keywords));
 }
 
-/// For an article that needs no reading. None if it does after all, for half of a surrogate pair.
+/// For an article whose title holds no markup. None if it needs the readers after all: for half of
+/// a surrogate pair, or for what may be a notice such as [deleted].
 nb::object suggest(const Commenter& commenter, nb::handle title, nb::handle body, nb::handle id,
-                   std::string_view keywords) {
+                   const tc::SuggestOptions& options) {
   tc::Article article;
-  if (!nb::try_cast(title, article.title) || !nb::try_cast(body, article.body) ||
+  std::string_view written;
+  if (!nb::try_cast(title, article.title) || !nb::try_cast(body, written) ||
       !nb::try_cast(id, article.id))
     return nb::none();
-  return python_value(without_gil(
-      [&] { return commenter.suggest(article, parsed<tc::SuggestOptions>(keywords)); }));
+  const auto found = without_gil([&]() -> std::optional<tc::Suggestions> {
+    article.body = tc::plain_text(written);
+    if (article.body.starts_with('[')) return std::nullopt;
+    return commenter.suggest(article, options);
+  });
+  return found ? nb::object(python_value(*found)) : nb::none();
+}
+
+tc::SuggestOptions suggest_options(std::string_view keywords) {
+  auto options = parsed<tc::SuggestOptions>(keywords);
+  tc::check(options);
+  return options;
 }
 
 nb::list suggest_each(const Commenter& commenter, const Records& articles,
-                      std::string_view keywords, nb::handle reporter) {
-  const auto options = parsed<tc::SuggestOptions>(keywords);
-  tc::check(options);
+                      const tc::SuggestOptions& options, nb::handle reporter) {
   return python_values(watched(reporter, [&](Watcher& watcher) {
-    return watcher.in_runs(
-        "suggesting", articles.queries(), 256,
-        [&](std::span<const tc::Article> run) { return commenter.suggest_each(run, options); });
+    return watcher.in_runs("suggesting", articles.queries(), [&](std::span<const tc::Article> run) {
+      return commenter.suggest_each(run, options);
+    });
   }));
 }
 
@@ -74,7 +83,8 @@ std::string exported(const Path& index) {
 }  // namespace
 
 void bind_commenter(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> no_gil;
+  const nb::call_guard<GilReleased> no_gil;
+  nb::class_<tc::SuggestOptions>(module, "SuggestOptions").def_static("parse", suggest_options);
   nb::class_<Commenter>(module, "Commenter")
       .def_static("empty", empty_commenter, no_gil)
       .def_static("open", &Commenter::open, no_gil)

@@ -23,7 +23,7 @@ struct Training {
 template <auto train>
 auto trained(const Training& training, const Records& records, nb::handle reporter) {
   return watched(reporter, [&](Watcher& watcher) {
-    const auto [articles, comments] = records.corpus();
+    const auto [articles, comments] = records.as_corpus();
     return train(training.device, articles, comments, training.options, watcher.callbacks());
   });
 }
@@ -49,12 +49,12 @@ nb::class_<Trained> bind_trained(nb::module_& module, const char* name) {
   const auto evaluate = [](const Trained& model, const Records& test, const Records& training,
                            std::string_view keywords, nb::handle reporter) {
     return python_value(watched(reporter, [&](Watcher& watcher) {
-      return compiled::evaluate(model, test.corpus(), training.corpus(),
+      return compiled::evaluate(model, test.as_corpus(), training.as_corpus(),
                                 parsed<tc::EvaluateOptions>(keywords), watcher.callbacks());
     }));
   };
   return nb::class_<Trained>(module, name)
-      .def("save", save, nb::call_guard<nb::gil_scoped_release>())
+      .def("save", save, nb::call_guard<GilReleased>())
       .def("topics", topics)
       .def("evaluate", evaluate)
       .def("kind", [](const Trained& model) { return tc::name_of(tc::model_names, model.kind()); })
@@ -95,9 +95,9 @@ nb::list reply_each(const ReplyModel& model, const Records& prompts, std::string
   const auto options = parsed<tc::ReplyOptions>(keywords);
   tc::check(options);
   return python_values(watched(reporter, [&](Watcher& watcher) {
-    return watcher.in_runs(
-        "replying", prompts.queries(), 64,
-        [&](std::span<const tc::Article> run) { return model.reply_each(run, options); });
+    return watcher.in_runs("replying", prompts.queries(), [&](std::span<const tc::Article> run) {
+      return model.reply_each(run, options);
+    });
   }));
 }
 

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "results.hpp"
+#include "topiccomment/io/text_lines.hpp"
 #include "topiccomment/topiccomment.hpp"
 
 namespace bindings {
@@ -31,10 +32,10 @@ void Records::read(const Read& from, tc::ReadOptions options, Role role, bool sk
     if (bad++ == 0) first_bad = with_keywords(error.diagnostic());
   };
   if (skip_bad) options.on_bad_record = skip;
-  tc::BareArticles bare(role != Role::comments);
+  tc::BareArticles bare;
   from(
       [&](tc::Record record) {
-        if (role == Role::comments) bare.notice(record);
+        if (role == Role::comments || role == Role::ranked) bare.notice(record);
         add(std::move(record), role);
       },
       options);
@@ -43,11 +44,14 @@ void Records::read(const Read& from, tc::ReadOptions options, Role role, bool sk
     watcher.warn("skipped " + std::to_string(bad) + " bad records, such as " + first_bad);
 }
 
-void Records::extend(const Records& other, Role role) {
+void Records::extend(const Records& other, Role role, Watcher& watcher) {
+  tc::BareArticles bare;
   for (const auto& entry : other.entries_) {
     const auto* record = std::get_if<tc::Record>(&entry);
+    if (record != nullptr && role == Role::comments) bare.notice(*record);
     record != nullptr ? add(*record, role) : entries_.push_back(entry);
   }
+  bare.warn(watcher.callbacks().on_warning);
 }
 
 void Records::add(tc::Record record, Role role) {
@@ -59,7 +63,7 @@ void Records::add(tc::Record record, Role role) {
   entries_.emplace_back(std::move(record));
 }
 
-tc::Corpus Records::corpus() const {
+tc::Corpus Records::as_corpus() const {
   tc::CorpusBuilder corpus;
   for (const auto& entry : entries_) {
     if (!std::holds_alternative<tc::Record>(entry)) continue;
@@ -123,10 +127,12 @@ void Records::for_each_unembedded(
 
 namespace {
 
-void read_path(Records& records, const Path& path, std::string_view keywords, Role role,
-               bool skip_bad, nb::handle reporter) {
+void read_paths(Records& records, const std::vector<Path>& paths, std::string_view keywords,
+                Role role, bool skip_bad, nb::handle reporter) {
   const auto from = [&](const auto& take, const tc::ReadOptions& options) {
-    compiled::read_records(path, take, options);
+    tc::Reading reading(options);
+    for (const Path& path : paths) reading.read(path, take);
+    reading.finish();
   };
   watched(reporter, [&](Watcher& watcher) {
     records.read(from, parsed<tc::ReadOptions>(keywords), role, skip_bad, watcher);
@@ -144,6 +150,10 @@ void read_lines(Records& records, std::string lines, const std::string& source,
   watched(reporter, [&](Watcher& watcher) {
     records.read(from, parsed<tc::ReadOptions>(keywords), role, skip_bad, watcher);
   });
+}
+
+void extend(Records& records, const Records& other, Role role, nb::handle reporter) {
+  watched(reporter, [&](Watcher& watcher) { records.extend(other, role, watcher); });
 }
 
 nb::list unembedded_texts(Records& records) {
@@ -182,6 +192,8 @@ nb::list comments_as_json(const Records& records) {
 }  // namespace
 
 void bind_records(nb::module_& module) {
+  module.def("lines_of",
+             [](const Path& path) { return python_texts(tc::TextLines(path).trimmed_lines()); });
   nb::enum_<Role>(module, "Role")
       .value("any", Role::any)
       .value("articles", Role::articles)
@@ -190,9 +202,9 @@ void bind_records(nb::module_& module) {
       .value("ranked", Role::ranked);
   nb::class_<Records>(module, "Records")
       .def(nb::init<>())
-      .def("read_path", read_path)
+      .def("read_paths", read_paths)
       .def("read_lines", read_lines)
-      .def("extend", &Records::extend)
+      .def("extend", extend)
       .def("unembedded_texts", unembedded_texts)
       .def("set_vectors", set_vectors)
       .def("articles_as_json", articles_as_json)

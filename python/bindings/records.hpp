@@ -24,10 +24,10 @@ class Records {
   using Read = std::function<void(const std::function<void(tc::Record)>&, const tc::ReadOptions&)>;
 
   void read(const Read& from, tc::ReadOptions options, Role role, bool skip_bad, Watcher& watcher);
-  void extend(const Records& other, Role role);
+  void extend(const Records& other, Role role, Watcher& watcher);
 
   /// As the program's `train` and `evaluate` read them.
-  tc::Corpus corpus() const;
+  tc::Corpus as_corpus() const;
   /// As its `index` does. If `joins`, they are to be added to an index that has articles already.
   tc::Update update(bool joins = false) const;
   /// Each record as a query.

@@ -5,16 +5,26 @@
 namespace bindings {
 namespace {
 
+/// An id that was a number is one again.
+nb::object python_id(const tc::Comment& comment) {
+  PyObject* number =
+      comment.numeric_id ? PyLong_FromString(comment.id.c_str(), nullptr, 10) : nullptr;
+  if (number != nullptr) return nb::steal(number);
+  PyErr_Clear();
+  return python_text(comment.id);
+}
+
 nb::tuple hit_tuple(const tc::Suggestion& hit) {
   nb::dict fields;
   for (const auto& [name, value] : hit.fields)
     fields[python_text(name)] = python_text(tc::field_json(value));
+  nb::object why = nb::none();
+  if (hit.why != tc::Why{}) why = nb::make_tuple(python_texts(hit.why.words), hit.why.topics);
   return nb::make_tuple(
-      python_text(hit.id), hit.score, python_text(hit.text), python_text(hit.article_id),
+      python_id(hit), hit.score, python_text(hit.text), python_text(hit.article_id),
       python_text(hit.article_title), python_text(hit.article_url), python_text(hit.author),
-      python_text(hit.url), python_texts(hit.tags), hit.generated, python_texts(hit.why.words),
-      hit.why.topics, hit.numeric_id,
-      hit.date ? nb::cast(hit.date->time_since_epoch().count()) : nb::none(), fields);
+      python_text(hit.url), python_texts(hit.tags), hit.generated,
+      hit.date ? nb::cast(hit.date->time_since_epoch().count()) : nb::none(), fields, why);
 }
 
 }  // namespace

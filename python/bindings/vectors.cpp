@@ -5,6 +5,8 @@
 namespace bindings {
 namespace {
 
+constexpr std::size_t run = 256;
+
 /// It holds the array, so that the memory outlives the index.
 struct ArrayIndex {
   ArrayIndex(FloatRows vectors, std::string_view keywords)
@@ -25,9 +27,9 @@ void require_finite(tc::MatrixView<const float> queries) {
   throw tc::InputError("query " + std::to_string(row) + " holds a NaN or an infinite value");
 }
 
+/// `reporter` is needed only for more than one run of queries.
 nb::tuple search(const ArrayIndex& self, const FloatRows& given, std::size_t k,
                  nb::handle reporter) {
-  constexpr std::size_t run = 256;
   const tc::MatrixView<const float> queries = view_of(given);
   tc::Matrix<float> scores(queries.rows, std::min(k, self.index.shape().rows));
   tc::Matrix<std::int64_t> ids(scores.rows(), scores.cols());
@@ -52,9 +54,10 @@ nb::tuple search(const ArrayIndex& self, const FloatRows& given, std::size_t k,
 }  // namespace
 
 void bind_vectors(nb::module_& module) {
+  module.attr("queries_a_run") = run;
   nb::class_<ArrayIndex>(module, "VectorIndex")
       .def(nb::init<FloatRows, std::string_view>())
-      .def("search", search);
+      .def("search", search, nb::arg().noconvert(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace bindings

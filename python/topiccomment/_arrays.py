@@ -14,6 +14,10 @@ Floats = NDArray[np.float32]
 
 def float_rows(values: object, name: str, lone_row: bool = False) -> Floats:
     """It copies only what has another type or layout."""
+    if type(values) is np.ndarray and values.ndim == 2 and values.dtype == np.float32:
+        flags = values.flags
+        if flags.c_contiguous and flags.aligned:
+            return values  # the checks below take longer than a search of a small pool
     try:
         array = np.asarray(values)
     except (TypeError, ValueError) as error:

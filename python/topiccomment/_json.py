@@ -4,9 +4,7 @@ import datetime
 import json
 import math
 import sys
-from collections.abc import Mapping, Set
-from decimal import Decimal
-from uuid import UUID
+from collections.abc import Iterable, Mapping, Set
 
 import numpy as np
 
@@ -17,6 +15,14 @@ def is_frame(value: object) -> bool:
     """Whoever has a pandas frame has imported pandas, so we need not."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, pandas.DataFrame)
+
+
+def is_row(value: object) -> bool:
+    """Whether it is one record of a frame, and not a column."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(value, pandas.Series):
+        return False
+    return any(name in value.index for name in ("text", "title", "body", "prompt"))
 
 
 def is_missing(value: object) -> bool:
@@ -41,7 +47,10 @@ def _plain(value: object) -> object:
         return dict(value)
     if isinstance(value, Set):
         return sorted(value)
-    if isinstance(value, Decimal | UUID):
+    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
+        return list(value)
+    # Such as a Decimal, a UUID or a span of time. Any other text would only name its type.
+    if type(value).__str__ is not object.__str__ and not isinstance(value, bytes | bytearray):
         return str(value)
     raise TypeError(f"a value of type {type(value).__name__} cannot be used")
 
@@ -53,4 +62,8 @@ def to_json(value: object, place: str) -> str:
     try:
         return _encode(value)
     except (TypeError, ValueError, RecursionError) as error:
+        # Once more a field at a time, to name the one at fault.
+        if isinstance(value, Mapping) and isinstance(error, TypeError):
+            for name, field in value.items():
+                to_json(field, f"{place}: {name}")
         raise ArgumentError(f"{place}: {error}") from None

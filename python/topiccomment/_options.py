@@ -62,7 +62,13 @@ def encode(keywords: Mapping[str, object]) -> str:
         # JSON has no such numbers.
         if isinstance(value, float | np.floating) and not math.isfinite(value):
             raise ArgumentError(f"{name} must be finite, not {value}")
-    return to_json({name.rstrip("_"): value for name, value in keywords.items()}, "the keywords")
+    return to_json({name.rstrip("_"): value for name, value in keywords.items()}, "keywords")
+
+
+def whole_number(value: object, name: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 1:
+        raise ArgumentError(f"{name} must be a whole number of at least 1, not {value!r:.100}")
+    return int(value)
 
 
 def usable_cores() -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Iterable, Mapping
 from numbers import Integral
@@ -22,7 +23,7 @@ from .keywords import (
     TrainOptions,
 )
 from .models import Model, Training, as_model, check_embedder
-from .records import Embedder, Gatherer, Path, Record, Source, as_path, one, queries
+from .records import Embedder, Gatherer, Path, Record, Site, Source, as_path, one, queries
 from .results import Figure, IndexSummary, Suggestions, Topic
 from .tables import Table
 
@@ -30,31 +31,53 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Ids = str | int | Iterable[str | int]
+_PLAIN = {"title", "body", "id"}
+_CONSTANT = {bool, int, float, str, type(None)}
+
+
+def _id(given: object) -> str:
+    # pandas holds 17 as 17.0 in a column that has gaps.
+    if isinstance(given, float) and given.is_integer() and abs(given) < 2**53:
+        given = int(given)
+    if isinstance(given, bool) or not isinstance(given, str | Integral):
+        raise ArgumentError(f"an id must be a string or a whole number, not {given!r:.100}")
+    return str(given)
 
 
 def _ids(given: object) -> list[str]:
-    if isinstance(given, Mapping | bytes) or is_frame(given):
-        raise ArgumentError(f"this takes ids, not {type(given).__name__}")
-    items = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-    for item in items:
-        if isinstance(item, bool) or not isinstance(item, str | Integral):
-            raise ArgumentError(f"an id must be a string or a whole number, not {item!r:.100}")
-    return [str(item) for item in items]
+    if isinstance(given, str | bytes | Mapping) or is_frame(given):
+        return [_id(given)]
+    return list(map(_id, given)) if isinstance(given, Iterable) else [_id(given)]
 
 
-def _plain_fields(article: object) -> tuple[str, str, str] | None:
-    """Its title, body and id, if the readers would leave them as they are. Most are like that, and
-    so need no trip through JSON."""
+def _plain_fields(article: object) -> tuple[object, object, object] | None:
+    """Its title, body and id, if it has no more and its title holds no markup. Most are like that,
+    and so need no trip through JSON."""
     if type(article) is str:
-        article = {"body": article}
-    if type(article) is not dict or not article or not article.keys() <= {"title", "body", "id"}:
+        return "", article, ""
+    if type(article) is not dict or not article.keys() <= _PLAIN:
         return None
-    fields = article.get("title", ""), article.get("body", ""), article.get("id", "")
-    for text in fields:
-        # Markup, an entity, or a notice such as [deleted].
-        if type(text) is not str or "<" in text or "&" in text or text.startswith("["):
-            return None
-    return fields if fields[0] or fields[1] else None
+    title, body, id = article.get("title", ""), article.get("body", ""), article.get("id", "")
+    if type(title) is not str or "<" in title or "&" in title or not (title or "body" in article):
+        return None
+    return title, body, str(id) if type(id) is int and abs(id) < 2**63 else id
+
+
+@functools.lru_cache(maxsize=64, typed=True)
+def _remembered_options(**options: object) -> _core.SuggestOptions:
+    return _core.SuggestOptions.parse(encode(options))
+
+
+def _suggest_options(options: Mapping[str, Any]) -> _core.SuggestOptions:
+    """A server asks with the same few numbers and words again and again."""
+    for value in options.values():
+        if type(value) not in _CONSTANT:
+            return _core.SuggestOptions.parse(encode(options))
+    return _remembered_options(**options)
+
+
+def _gather(site: Site, embedder: Embedder | None, reporter: Reporter) -> _core.Records:
+    return Gatherer.ignoring(["linked"], reporter).take_site(site).embed_with(embedder).held
 
 
 def _summary(values: tuple[int, ...]) -> IndexSummary:
@@ -74,9 +97,11 @@ class Commenter:
     def __init__(
         self,
         model: Model | Path,
-        articles: Source | None = None,
+        records: Source | None = None,
+        /,
         comments: Source | None = None,
         *,
+        articles: Source | None = None,
         embedder: Embedder | None = None,
         progress: Progress = None,
         **options: Unpack[DeviceOptions],
@@ -85,16 +110,19 @@ class Commenter:
         self.embedder = check_embedder(embedder)
         self.model = as_model(model, options)
         self._core = _core.Commenter.empty(self.model._core)
-        if articles is not None or comments is not None:
-            self._add(articles, comments, progress, joins=False)
+        site = Site(records, articles, comments)
+        if any(source is not None for source in site):
+            self._add(site, progress, joins=False)
 
     @classmethod
     @takes("TrainOptions", "DeviceOptions")
     def train(
         cls,
-        articles: Source | None = None,
+        records: Source | None = None,
+        /,
         comments: Source | None = None,
         *,
+        articles: Source | None = None,
         embedder: Embedder | None = None,
         progress: Progress = None,
         **options: Unpack[TrainOptions],
@@ -104,12 +132,11 @@ class Commenter:
         training = Training(options, writes_replies=False)
         check_embedder(embedder)
         with Reporter(progress) as reporter:
-            gatherer = Gatherer.ignoring(["linked"], reporter).take_site(articles, comments)
-            records = gatherer.embed_with(embedder).held
-            _core.require_indexable(records)
-            core = _core.Model.train(training.core, records, reporter)
+            held = _gather(Site(records, articles, comments), embedder, reporter)
+            _core.require_indexable(held)
+            core = _core.Model.train(training.core, held, reporter)
             commenter = cls(Model(core, reporter.epochs), embedder=embedder)
-            _summary(commenter._core.add(records, False, reporter))
+            _summary(commenter._core.add(held, False, reporter))
         training.finish(core)
         return commenter
 
@@ -149,30 +176,33 @@ class Commenter:
     def suggest(self, article: Record, **options: Unpack[SuggestOptions]) -> Suggestions:
         """The comments that best fit one article, which is a dict or a text."""
         fields = None if self.embedder is not None else _plain_fields(article)
-        found = fields and self._core.suggest(*fields, encode(options))
+        found = fields and self._core.suggest(*fields, _suggest_options(options))
         return (
             results.suggestions(found) if found else self.suggest_each(one(article), **options)[0]
         )
 
+    @takes("SuggestOptions")
     def suggest_each(
         self, articles: Source, *, progress: Progress = None, **options: Unpack[SuggestOptions]
     ) -> list[Suggestions]:
         """As `suggest` for each, and quicker."""
         with Reporter(progress) as reporter:
             asked = queries(articles, reporter, self.embedder)
-            found = self._core.suggest_each(asked, encode(options), reporter)
+            found = self._core.suggest_each(asked, _suggest_options(options), reporter)
         return [results.suggestions(answer) for answer in found]
 
     def add(
         self,
-        articles: Source | None = None,
+        records: Source | None = None,
+        /,
         comments: Source | None = None,
         *,
+        articles: Source | None = None,
         progress: Progress = None,
     ) -> IndexSummary:
         """Adds records as `train` takes them, each in place of any that has its id, and takes out
         those that are marked as spam or deleted. It is all or nothing."""
-        return self._add(articles, comments, progress, joins=True)
+        return self._add(Site(records, articles, comments), progress, joins=True)
 
     def remove(self, ids: Ids = (), *, articles: Ids = (), authors: Ids = ()) -> int:
         """Erases comments by id, articles with their comments, or all that an author wrote.
@@ -185,7 +215,7 @@ class Commenter:
 
     def find(self, id: str | int) -> dict[str, Any] | None:
         """The comment with this id, if the index holds it."""
-        found = self._core.find_as_json(*_ids([id]))
+        found = self._core.find_as_json(_id(id))
         return None if found is None else dict(json.loads(found))
 
     @property
@@ -233,11 +263,6 @@ class Commenter:
         commenter._core = core
         return commenter
 
-    def _add(
-        self, articles: Source | None, comments: Source | None, progress: Progress, joins: bool
-    ) -> IndexSummary:
+    def _add(self, site: Site, progress: Progress, joins: bool) -> IndexSummary:
         with Reporter(progress) as reporter:
-            gatherer = Gatherer.ignoring(["linked"], reporter).take_site(articles, comments)
-            return _summary(
-                self._core.add(gatherer.embed_with(self.embedder).held, joins, reporter)
-            )
+            return _summary(self._core.add(_gather(site, self.embedder, reporter), joins, reporter))

@@ -36,7 +36,7 @@ class ReadOptions(TypedDict, total=False):
     fields: Mapping[str, str] | None
     """The input's own name for a field, such as text=message."""
     quotes: bool | None
-    """Whether a table's fields may be quoted; otherwise a quote is just text (default True)."""
+    """Let a table's fields be quoted (default True)."""
     date_format: str | None
     """How the input writes dates, such as %d/%m/%Y."""
     keep: str | Sequence[str] | None

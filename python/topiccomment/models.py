@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import _core, results
 from ._arrays import Floats
 from ._core import Role
-from ._options import encode, takes, usable_cores
+from ._json import is_row
+from ._options import encode, takes, usable_cores, whole_number
 from ._reporter import Progress, Reporter
 from .errors import ArgumentError
 from .keywords import DeviceOptions, EvaluateOptions, RankOptions, ReplyOptions, TrainOptions
@@ -18,6 +20,7 @@ from .records import (
     Gatherer,
     Path,
     Record,
+    Site,
     Source,
     as_path,
     one,
@@ -32,6 +35,13 @@ if TYPE_CHECKING:
 Core = TypeVar("Core", _core.Model, _core.ReplyModel)
 
 
+def _stop_words(given: object) -> object:
+    """A lone string is a file or "none", as it is for the program."""
+    if not isinstance(given, str | os.PathLike):
+        return given
+    return [] if given == "none" else _core.lines_of(as_path(given))
+
+
 class Training:
     """The keywords of `train`, checked before any text is read. Unless they give `threads`, it
     uses every core, and the model then does each call on its caller's thread."""
@@ -39,7 +49,8 @@ class Training:
     def __init__(self, options: Mapping[str, Any], writes_replies: bool) -> None:
         self._keeps_threads = options.get("threads") is not None
         threads = options["threads"] if self._keeps_threads else usable_cores()
-        self.core = _core.Training(encode({**options, "threads": threads}))
+        settled = {"threads": threads, "stop_words": _stop_words(options.get("stop_words"))}
+        self.core = _core.Training(encode({**options, **settled}))
         if self.core.writes_replies() != writes_replies:
             other = "Model" if writes_replies else "ReplyModel"
             raise ArgumentError(f"the model {options['model']} is trained by {other}.train")
@@ -88,9 +99,8 @@ class Trained(Generic[Core]):
 
     def topics(self, words: int = 10) -> Table[Topic]:
         """Each topic, with up to `words` of its best words."""
-        if not isinstance(words, int) or not 0 < words < 2**31:
-            raise ArgumentError(f"words must be a whole number of at least 1, not {words!r}")
-        return Table(Topic(*topic) for topic in enumerate(self._core.topics(words)))
+        most = min(whole_number(words, "words"), 2**31)
+        return Table(Topic(*topic) for topic in enumerate(self._core.topics(most)))
 
     @takes("EvaluateOptions")
     def evaluate(
@@ -115,13 +125,13 @@ class Trained(Generic[Core]):
 def _train(
     train: Callable[[_core.Training, _core.Records, Reporter], Core],
     training: Training,
-    site: tuple[Source | None, Source | None],
+    site: Site,
     embedder: Embedder | None,
     progress: Progress,
 ) -> tuple[Core, list[Epoch]]:
     with Reporter(progress) as reporter:
         gatherer = Gatherer.ignoring((*UNUSED_IN_TRAINING, "linked"), reporter)
-        core = train(training.core, gatherer.take_site(*site).embed_with(embedder).held, reporter)
+        core = train(training.core, gatherer.take_site(site).embed_with(embedder).held, reporter)
     training.finish(core)
     return core, reporter.epochs
 
@@ -133,9 +143,11 @@ class Model(Trained[_core.Model]):
     @takes("TrainOptions", "DeviceOptions")
     def train(
         cls,
-        articles: Source | None = None,
+        records: Source | None = None,
+        /,
         comments: Source | None = None,
         *,
+        articles: Source | None = None,
         embedder: Embedder | None = None,
         progress: Progress = None,
         **options: Unpack[TrainOptions],
@@ -143,7 +155,7 @@ class Model(Trained[_core.Model]):
         """Learns from articles and comments, which need not be paired. It uses every core unless
         `threads` is given."""
         training = Training(options, writes_replies=False)
-        site = articles, comments
+        site = Site(records, articles, comments)
         return cls(*_train(_core.Model.train, training, site, check_embedder(embedder), progress))
 
     @classmethod
@@ -155,9 +167,9 @@ class Model(Trained[_core.Model]):
     def embed(self, texts: Record | Source, *, progress: Progress = None) -> Floats:
         """A topic vector for each record, or one for one string or dict. A text with no known word
         gets zeros. A file's path must be a pathlib.Path here."""
-        is_one = isinstance(texts, str | Mapping)
+        is_one = isinstance(texts, str | Mapping) or is_row(texts)
         with Reporter(progress) as reporter:
-            vectors = self._core.embed(queries([texts] if is_one else texts, reporter), reporter)
+            vectors = self._core.embed(queries(one(texts) if is_one else texts, reporter), reporter)
         return vectors[0] if is_one else vectors
 
     @takes("RankOptions")
@@ -182,9 +194,11 @@ class ReplyModel(Trained[_core.ReplyModel]):
     @takes("TrainOptions", "DeviceOptions")
     def train(
         cls,
-        articles: Source | None = None,
+        records: Source | None = None,
+        /,
         comments: Source | None = None,
         *,
+        articles: Source | None = None,
         progress: Progress = None,
         **options: Unpack[TrainOptions],
     ) -> ReplyModel:
@@ -192,7 +206,8 @@ class ReplyModel(Trained[_core.ReplyModel]):
         comments. Here the model is ltcm by default."""
         chosen = {**options, "model": options.get("model") or "ltcm"}
         training = Training(chosen, writes_replies=True)
-        return cls(*_train(_core.ReplyModel.train, training, (articles, comments), None, progress))
+        site = Site(records, articles, comments)
+        return cls(*_train(_core.ReplyModel.train, training, site, None, progress))
 
     @classmethod
     @takes("DeviceOptions")
@@ -205,6 +220,7 @@ class ReplyModel(Trained[_core.ReplyModel]):
         """Up to `count` different replies."""
         return self.reply_each(one(prompt), **options)[0]
 
+    @takes("ReplyOptions")
     def reply_each(
         self, prompts: Source, *, progress: Progress = None, **options: Unpack[ReplyOptions]
     ) -> list[Replies]:

@@ -7,7 +7,7 @@ import os
 import pathlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, Union
+from typing import TYPE_CHECKING, Any, NamedTuple, Union, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import float_rows
 from ._core import Role
-from ._json import is_frame, is_missing, to_json
+from ._json import is_frame, is_missing, is_row, to_json
 from ._options import encode, takes
 from ._reporter import Progress, Reporter
 from .errors import ArgumentError, FileError
@@ -37,6 +37,16 @@ Embedder = Callable[[list[str]], ArrayLike]
 UNUSED_IN_TRAINING = ("date", "tags", "author", "url")
 UNUSED_IN_QUERIES = (*UNUSED_IN_TRAINING, "linked", "options")
 TEXTS_A_CALL = 2048
+DATA_ENDINGS = (".jsonl", ".json", ".csv", ".tsv", ".xml", ".txt", ".md", ".html", ".gz", ".zst")
+
+
+class Site(NamedTuple):
+    """The arguments of `train` and `add`. By itself, `records` may hold anything, as the program's
+    input may. Beside `comments` it holds the articles."""
+
+    records: Source | None
+    articles: Source | None
+    comments: Source | None
 
 
 class Records:
@@ -56,6 +66,10 @@ class Records:
         return [json.loads(line) for line in self._held.comments_as_json()]
 
 
+def _names_a_data_file(item: object) -> bool:
+    return isinstance(item, str) and item.endswith(DATA_ENDINGS) and os.path.isfile(item)
+
+
 def _items(source: object, name: str) -> Iterable[object]:
     if isinstance(source, str):
         if not os.path.lexists(source):
@@ -66,6 +80,13 @@ def _items(source: object, name: str) -> Iterable[object]:
         return [pathlib.Path(source)]
     if isinstance(source, os.PathLike | Mapping | Records):
         return [source]
+    if is_row(source):
+        return one(source)
+    if isinstance(source, list | tuple) and source and all(map(_names_a_data_file, source)):
+        raise ArgumentError(
+            f"{name}: a string in a list is a text, but {source[0]!r} names a file; pass "
+            'pathlib.Path objects for files, or {"text": ...} for such a text'
+        )
     if is_frame(source):
         return _rows(source)
     if isinstance(source, bytes) or hasattr(source, "read") or not isinstance(source, Iterable):
@@ -87,14 +108,23 @@ def _rows(frame: Any) -> Iterator[dict[str, object]]:
 
 def _as_record(item: object, role: Role, place: str) -> object:
     if isinstance(item, Mapping):
-        # Beside no title, "body" would make an article of what was passed as a comment.
-        is_comment = role in (Role.comments, Role.ranked)
-        if is_comment and "body" in item and not item.keys() & {"text", "title", "comments"}:
-            return {"text" if key == "body" else key: value for key, value in item.items()}
+        if role not in (Role.comments, Role.ranked) or "comments" in item:
+            return item
+        # A title or a body would make an article of what was passed as a comment.
+        if "text" in item:
+            return {key: value for key, value in item.items() if key not in ("title", "body")}
+        if "body" in item:
+            return {"text" if k == "body" else k: v for k, v in item.items() if k != "title"}
         return item
     if isinstance(item, str) or is_missing(item):
         return {"text": item}
     raise ArgumentError(f"{place}: a record must be a dict or a string, not {type(item).__name__}")
+
+
+def _kind_of(item: object) -> object:
+    if isinstance(item, Records):
+        return Records
+    return os.PathLike if isinstance(item, os.PathLike) else None
 
 
 class Gatherer:
@@ -114,26 +144,26 @@ class Gatherer:
         """`name` stands for it in messages, each with a record's position from 1."""
         how = self._options, role, self._skip_bad, self._reporter
         numbered = enumerate(_items(source, name), 1)
-        for is_whole, run in groupby(numbered, lambda n: isinstance(n[1], os.PathLike | Records)):
-            if not is_whole:
+        for kind, run in groupby(numbered, lambda entry: _kind_of(entry[1])):
+            if kind is os.PathLike:
+                self.held.read_paths([as_path(path) for _, path in run], *how)
+            elif kind is Records:
+                for _, records in run:
+                    self.held.extend(cast(Records, records)._held, role, self._reporter)
+            else:
                 self.held.read_lines(self._lines(run, name, role), name, *how)
-                continue
-            for _, item in run:
-                if isinstance(item, Records):
-                    self.held.extend(item._held, role)
-                elif isinstance(item, os.PathLike):
-                    self.held.read_path(as_path(item), *how)
         return self
 
-    def take_site(self, articles: Source | None, comments: Source | None) -> Gatherer:
-        """By itself, the first may hold anything, as the program's input may."""
+    def take_site(self, site: Site) -> Gatherer:
+        records, articles, comments = site
+        if all(source is None for source in site) or (records is not None and articles is not None):
+            raise ArgumentError("pass the articles once, the comments, or both")
         if articles is None and comments is None:
-            raise ArgumentError("this needs articles, comments or both")
-        if articles is not None and comments is None:
-            return self.take(articles, "records")
-        if articles is not None:
-            self.take(articles, "articles", Role.articles)
-        return self.take(comments, "comments", Role.comments)
+            return self.take(records, "records")
+        for source in (records, articles):
+            if source is not None:
+                self.take(source, "articles", Role.articles)
+        return self if comments is None else self.take(comments, "comments", Role.comments)
 
     def embed_with(self, embedder: Embedder | None) -> Gatherer:
         """Gives a vector to each text that has none."""
@@ -155,14 +185,18 @@ class Gatherer:
         self.held.set_vectors(np.concatenate(parts), [rows.get(text, -1) for text in texts])
         return self
 
-    @staticmethod
-    def _lines(run: Iterable[tuple[int, object]], name: str, role: Role) -> str:
+    def _lines(self, run: Iterable[tuple[int, object]], name: str, role: Role) -> str:
         lines: list[str] = []
         for number, item in run:
             # The reader passes over blank lines, and so numbers these as the caller would.
             skipped = "" if lines else "\n" * (number - 1)
             place = f"{name}:{number}"
-            lines.append(skipped + to_json(_as_record(item, role, place), place))
+            try:
+                lines.append(skipped + to_json(_as_record(item, role, place), place))
+            except ArgumentError:
+                if not self._skip_bad:
+                    raise
+                lines.append(skipped + "0")  # the reader counts it among the bad ones
         return "\n".join(lines)
 
 
@@ -205,5 +239,5 @@ def export(index: Path) -> Records:
     """All the articles and comments of an index folder. It needs no model."""
     held = _core.Records()
     lines = _core.exported(as_path(index))
-    held.read_lines(lines, os.fspath(index), "{}", Role.any, False, Reporter())
+    held.read_lines(lines, "the index", "{}", Role.any, False, Reporter())
     return Records(held)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from itertools import starmap
 from typing import Any
 
 from .tables import Table
@@ -35,19 +36,8 @@ class Hit:
     date: datetime | None
     fields: dict[str, Any]
     """Those that `keep` named when it was read."""
-    why: Why
-    """Empty unless `explain` was set."""
-
-
-def _hit(values: tuple[Any, ...]) -> Hit:
-    id, *plain, words, topics, id_is_number, seconds, fields = values
-    return Hit(
-        int(id) if id_is_number and id.removeprefix("-").isdecimal() else id,
-        *plain,
-        date=None if seconds is None else _EPOCH + timedelta(seconds=seconds),
-        fields={name: json.loads(value) for name, value in fields.items()} if fields else fields,
-        why=Why(words, topics),
-    )  # type: ignore[misc]
+    why: Why | None
+    """None unless `explain` was set and it shares something with the article."""
 
 
 class Suggestions(Table[Hit]):
@@ -72,13 +62,21 @@ class Suggestions(Table[Hit]):
             "text": "(generated) " * row.generated + row.text,
             "author": row.author,
             "article": row.article_title,
-            "shared words": row.why.words,
+            "shared words": row.why and row.why.words,
         }
 
 
 def suggestions(values: tuple[Any, ...]) -> Suggestions:
-    found = Suggestions(map(_hit, values[0]))
-    found.weak, found.no_known_words, found.recall = values[1:]
+    found = Suggestions(starmap(Hit, values[0]))
+    _, found.weak, found.no_known_words, found.recall = values
+    hit: Any  # three of its fields still hold plain values
+    for hit in found:
+        if hit.date is not None:
+            hit.date = _EPOCH + timedelta(seconds=hit.date)
+        if hit.fields:
+            hit.fields = {name: json.loads(value) for name, value in hit.fields.items()}
+        if hit.why:
+            hit.why = Why(*hit.why)
     return found
 
 

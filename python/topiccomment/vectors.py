@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,9 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Floats, borrow, float_rows
-from ._options import encode, takes
+from ._options import encode, takes, whole_number
 from ._reporter import Progress, Reporter
-from .errors import ArgumentError
 from .keywords import DeviceOptions
 
 if TYPE_CHECKING:
@@ -46,13 +44,16 @@ class VectorIndex:
     ) -> tuple[Floats, NDArray[np.int64]]:
         """The scores and the row numbers of each query's best `k` rows, best first, or of all the
         rows if there are fewer. Ties go to the lower row. One vector gets one list of each."""
-        if isinstance(k, bool) or not hasattr(k, "__index__") or k < 1:
-            raise ArgumentError(f"k must be a whole number of at least 1, not {k!r}")
-        rows = float_rows(queries, "the queries", lone_row=True)
+        if type(k) is not int or not 0 < k <= self.shape[0]:
+            k = min(whole_number(k, "k"), self.shape[0])
+        rows = float_rows(queries, "the queries", True)
+        if rows.ndim == 1:
+            scores, ids = self._index.search(rows[None], k, None)
+            return scores[0], ids[0]
+        if len(rows) <= _core.queries_a_run:
+            return self._index.search(rows, k, None)
         with Reporter(progress) as reporter:
-            most = min(operator.index(k), len(self))
-            scores, ids = self._index.search(np.atleast_2d(rows), most, reporter)
-        return (scores, ids) if rows.ndim == 2 else (scores[0], ids[0])
+            return self._index.search(rows, k, reporter)
 
 
 class _Loan:

@@ -128,7 +128,7 @@ class Shards(RanksTest):
             self.assertRegex(job.stderr.read(), r"rank 1 .* signal 9")
 
     def test_every_rank_follows_a_requests_options(self):
-        asked = [{"k": 2, "tag": ["t1"], "why": True}, {"k": "wrong"}, None, {"by-article": 2}]
+        asked = [{"k": 2, "tag": ["t1"], "why": True}, {"block": [""]}, None, {"by-article": 2}]
         requests = lines(*({"title": "Knead the bread dough", "options": each} for each in asked))
         call = "comment", "model", "shards2", "--format", "jsonl"
         self.assertEqual(self.check_alike(2, *call, stdin=requests).stdout.count('"error"'), 1)

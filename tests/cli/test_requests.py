@@ -42,7 +42,7 @@ class Requests(ProgramTest):
                 "--since 2024-03-20 --before 2024-03-25",
             ),
             ({"why": True, "scorer": "lexical"}, "--why --scorer lexical"),
-            ({"by-article": 2}, "--by-article 2"),
+            ({"--by-article": 2}, "--by-article 2"),
             ({"by_article": 2, "k": 1}, "--by-article 2 -k 1"),
             ({"diversity": 0.7, "per-article": 1}, "--diversity 0.7 --per-article 1"),
             ({"block": ["dough"], "source-weight": 0}, "--block dough --source-weight 0"),
@@ -93,6 +93,7 @@ class Requests(ProgramTest):
                 ({"tag": [["a"]]}, "needs a text"),
                 ({"scorer": "best"}, "one of hybrid"),
                 ({"since": "2025-01-01", "before": "2024-01-01"}, "range is empty"),
+                ({"block": [" "]}, "holds no word"),
                 ([1], "JSON object"),
                 ("k=3", "JSON object"),
             ]:
@@ -101,7 +102,7 @@ class Requests(ProgramTest):
                 self.assertIn(cause, row["error"])
                 self.assertEqual(len(ask({"k": 2})["comments"]), 2)
             process.stdin.close()
-            self.assertIn('15 requests had wrong "options"', process.stderr.read())
+            self.assertIn('16 requests had wrong "options"', process.stderr.read())
         self.assertEqual(process.returncode, 0)
 
     def test_other_uses_of_the_name_can_be_left_alone(self):

@@ -55,6 +55,11 @@ TEST_CASE("it keeps a live site", "[compiled]") {
   CHECK(live.add(compiled::read_update(folder / "today.jsonl")).removed == 1);
   CHECK_FALSE(live.find("new"));
   CHECK(live.remove("newer") == 1);
+  CHECK(live.add({{.id = "x", .text = "a1"}, {.id = "y", .text = "a2"}}).comments == 2);
+  auto copy = tc::Commenter::load(folder / "index");
+  CHECK(copy.add({{.id = "x", .text = "b1"}, {.id = "z", .text = "b2"}}).replaced == 1);
+  CHECK(copy.add({.id = "one", .text = "b3"}).comments == 1);
+  CHECK(copy.remove("one") + copy.remove(std::string("z")) == 2);
   live.compact();
 
   std::stringstream exported;

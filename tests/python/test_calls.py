@@ -3,6 +3,7 @@
 import ast
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -35,7 +36,7 @@ ENDLESS = {"epochs": 100_000, "hidden": 16}
         ({"scorer": "best"}, "hybrid, lexical, topic"),
         ({"since": "soon"}, "since needs a date"),
         ({"tags": [1]}, "tags needs a text"),
-        ({"tags": object()}, "type object"),
+        ({"tags": object()}, "tags: a value of type object"),
     ],
 )
 def test_a_wrong_keyword_is_named(commenter, options, cause):
@@ -70,8 +71,8 @@ def test_a_wrong_type_raises(commenter, wrong):
         commenter.evaluate,
         commenter.save,
         lambda value: commenter.rank(BREAD, value),
-        lambda value: commenter.remove([value, None]),
-        lambda value: commenter.topics([value]),
+        lambda value: commenter.remove([[value]] if value == 3 else [value]),
+        lambda value: commenter.topics(0 if value == 3 else value),
         model.save,
         tc.Commenter.train,
         tc.Commenter.load,
@@ -117,6 +118,31 @@ def test_other_threads_run_during_a_call_and_ctrl_c_stops_it():
             tc.Commenter.train(ARTICLES, COMMENTS, progress=progress, **ENDLESS)
     finally:
         sys.setswitchinterval(usual)
+
+
+@pytest.mark.parametrize("call", ["c.suggest('bread')", "len(c)", "c.add(['a loaf'] * 3000)"])
+def test_python_exits_while_a_daemon_thread_is_in_a_call(commenter, call):
+    commenter.save("index")
+    script = f"""
+import threading, time, topiccomment as tc
+c = tc.Commenter.load("index")
+def loop():
+    while True: {call}
+for _ in range(3): threading.Thread(target=loop, daemon=True).start()
+time.sleep(0.2)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_stop_words_are_a_list_a_file_or_none():
+    def first_words(given):
+        model = tc.Model.train(ARTICLES, COMMENTS, stop_words=given, **QUICK)
+        return [topic.words for topic in model.topics()]
+
+    Path("stop.txt").write_bytes(b"\xef\xbb\xbfdough\r\n\r\n bread \r\n")
+    assert first_words("stop.txt") == first_words(["dough", "bread"]) != first_words([])
+    assert first_words("none") == first_words([])
 
 
 def test_an_error_in_progress_passes_through_and_adds_nothing(commenter):
@@ -185,7 +211,7 @@ def test_the_types_and_the_help_follow_the_library():
 
     stub = ast.parse(Path(_core.__file__).with_name("_core.pyi").read_text())
     declared = {node.name: node for node in stub.body if hasattr(node, "name")}
-    assert public(declared) | {"version"} == public(dir(_core))
+    assert public(declared) | {"version", "queries_a_run"} == public(dir(_core))
     for name in ("Records", "Training", "Model", "ReplyModel", "Commenter", "VectorIndex"):
         parts = [declared[name], *(declared[base.id] for base in declared[name].bases)]
         methods = {method.name for part in parts for method in part.body}

@@ -64,6 +64,21 @@ def test_a_frames_gaps_dates_and_numbers_come_back(model):
     assert commenter.remove(frame.id) == 2
 
 
+def test_an_argument_or_a_frames_shape_says_what_a_record_is(model):
+    commenter = tc.Commenter(model, articles=[{"id": 1, "text": "On bread"}])
+    assert len(commenter) == 0
+    frame = pd.DataFrame({"id": ["a", "b"], "title": "Re", "text": "bread", "author": [7, None]})
+    frame["took"] = pd.Timedelta(1)
+    assert commenter.add(comments=frame.iloc[0]).comments == 1
+    assert commenter.embed(frame.iloc[0]).shape == (12,)
+    assert ids(commenter.rank("bread", frame)) == ["a", "b"]
+    assert commenter.remove(authors=frame.author.dropna()) == 1
+    with pytest.raises(tc.ArgumentError, match="names a file"):
+        commenter.add([write_lines("new.jsonl", [LOAF])])
+    with pytest.warns(tc.InputWarning, match="skipped 2 bad"):
+        assert len(tc.read([LOAF, 3, {"text": object()}], skip_bad=True).comments) == 1
+
+
 def test_an_export_holds_both_and_its_posts_are_sources(model):
     write_export("site.xml")
     site = tc.read("site.xml")

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <filesystem>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -75,10 +76,13 @@ class BasicCommenter {
   }
 
   /// The same for one comment.
-  template <std::same_as<Comment> One = Comment>  // so that braces which fit a list still mean one
+  template <std::same_as<Comment> One = Comment>
   IndexSummary add(const One& comment) {
     return add(std::span(&comment, 1));
   }
+  /// Without these two, g++ would read comments in braces as the fields of one.
+  IndexSummary add(std::initializer_list<Comment> comments) { return add(std::span(comments)); }
+  IndexSummary add(std::initializer_list<std::initializer_list<Comment>>) = delete;
 
   /// The same, in one change with taking out what is withheld.
   template <std::same_as<Update> Whole>

@@ -8,7 +8,18 @@
 
 #include "topiccomment/commenter/coverage.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment {
+
+/// Throws the ArgumentError that a search with this model and these options would.
+template <FloatDevice D>
+void check(const Model<D>& model, const SuggestOptions& options) {
+  check(options);
+  model.choose(options.scorer);
+  if (!options.filter.blocked.empty())
+    static_cast<void>(detail::BlockList(model.vocabulary().tokenizer(), options.filter.blocked));
+}
+
+namespace detail {
 
 /// The steps from articles to suggestions, in one process or on ranks. `encode` turns some of the
 /// articles into queries, and is called at least once. Throws InputError for a bad vector.
@@ -33,4 +44,5 @@ std::vector<Suggestions> suggest_each(const Model<D>& model, I& index, CoverageC
   return results;
 }
 
-}  // namespace topiccomment::detail
+}  // namespace detail
+}  // namespace topiccomment

@@ -83,10 +83,8 @@ void for_each_option(Options& options, const Visitor& option) {
                           "The input's own name for a field, such as text=message",
                           {},
                           "field"});
-  option(options.quotes, {"ReadOptions::quotes",
-                          "Whether a table's fields may be quoted; otherwise a quote is just text",
-                          {},
-                          "no-quotes"});
+  option(options.quotes,
+         {"ReadOptions::quotes", "Let a table's fields be quoted", {}, "no-quotes"});
   option(options.date_format,
          {"ReadOptions::date_format", "How the input writes dates, such as %d/%m/%Y"});
   option(options.keep,

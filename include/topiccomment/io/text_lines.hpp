@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "topiccomment/io/readers/folder.hpp"
 
@@ -31,6 +32,33 @@ class TextLines {
     marked_ = *line;
     std::ranges::replace(marked_, detail::wrong_byte, '\0');
     return marked_;
+  }
+
+  /// All that are left. Throws InputError also for bytes that are not UTF-8.
+  std::vector<std::string> exact_lines() {
+    std::vector<std::string> lines;
+    try {
+      while (const auto line = next()) {
+        detail::require<InputError>(line->find('\0') == std::string_view::npos, "not UTF-8");
+        lines.emplace_back(*line);
+      }
+    } catch (const InputError&) {
+      throw InputError(place() + ": this is not a list in UTF-8; save it as UTF-8");
+    }
+    return lines;
+  }
+
+  /// The same without their padding.
+  std::vector<std::string> trimmed_lines() {
+    std::vector<std::string> lines = exact_lines();
+    for (std::string& line : lines) line = without_padding(line);
+    return lines;
+  }
+
+  /// A line that is not blank, less the spaces and tabs round it.
+  static std::string without_padding(std::string_view line) {
+    const std::size_t first = line.find_first_not_of(" \t");
+    return std::string(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
   }
 
   /// Where the last line is, as "source:line".

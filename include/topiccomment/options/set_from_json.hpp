@@ -13,6 +13,7 @@ namespace topiccomment {
 namespace detail {
 
 inline const Setting& find_setting(std::span<const Setting> settings, std::string name) {
+  name.erase(0, name.find_first_not_of('-'));
   std::ranges::replace(name, '-', '_');
   for (const Setting& setting : settings) {
     if (setting.keyword() == name) return setting;

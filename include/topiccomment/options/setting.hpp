@@ -74,7 +74,8 @@ struct ValueText<T> {
   }
   static T read(const std::string& text, const Option& option) {
     T value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto [end, error] =
+        std::from_chars(text.data() + text.starts_with('+'), text.data() + text.size(), value);
     require(error == std::errc{} && end == text.data() + text.size(), option, " needs ",
             std::integral<T> ? "a whole number that is not negative" : "a number", ", not '", text,
             "'");

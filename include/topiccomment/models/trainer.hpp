@@ -74,6 +74,13 @@ BatchSplit split_of(const O& objective) {
   return {};
 }
 
+/// An AnyObjective knows only at run time.
+template <std::destructible O>
+bool is_bucketed(const O& objective) {
+  if constexpr (requires { objective.is_bucketed(); }) return objective.is_bucketed();
+  return Bucketed<O>;
+}
+
 struct LossTotals {
   double reconstruction = 0;
   double kl = 0;
@@ -142,7 +149,7 @@ class Trainer {
     tape_.set_step(options_.seed, steps_);
     kl_weight_.set(static_cast<T>(options_.kl_weight.at(time(steps_))));
     adam_.prepare(options_.learning_rate.at(time(steps_)));
-    if (Bucketed<O> || !team_.alone()) {
+    if (detail::is_bucketed(objective_) || !team_.alone()) {
       tape_.reset();
       learn();
     } else {

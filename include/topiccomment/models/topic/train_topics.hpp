@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "topiccomment/models/any_objective.hpp"
 #include "topiccomment/models/given_schedule.hpp"
 #include "topiccomment/models/topic/contrast_objective.hpp"
 #include "topiccomment/models/topic/fit_topic_space.hpp"
@@ -81,13 +82,17 @@ Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recip
     return Lda::train(device.host_threads(), corpus.inputs, std::get<Lda>(start->learner).lambda(),
                       alpha, schedule, callbacks);
   }
-  const auto train = [&](auto&& objective) {
+  const auto train_any = [&](AnyObjective<D>& objective) {
     if (start) objective.parameters().copy_from(*start->parameters());
     const EpochReport last = Trainer(device, objective, recipe.trainer).run(callbacks);
     if (settings.kind == ModelKind::ir || last.kl >= 0.1) return;
     warn(callbacks, "the model has collapsed: its KL is ", last.kl,
          " nats, so it ignores the text; lower the KL weight (", Option{"TrainOptions::kl_weight"},
          ")");
+  };
+  const auto train = [&]<Objective<D> O>(O objective) {
+    ObjectiveRef<D, O> any(objective);
+    train_any(any);
   };
   PairOptions pairing = recipe.pairs;
   pairing.rows_a_document = rows_a_document<D>(settings);
@@ -106,7 +111,7 @@ Learner<D> train_learner(const D& device, const TopicCorpus& corpus, const Recip
     auto& network = std::get<TopicNetwork<D>>(learner);
     network.start_from_frequencies(frequencies);
     const auto train_network = [&](auto objective) {
-      if (recipe.representation != Representation::word_vectors) return train(objective);
+      if (recipe.representation != Representation::word_vectors) return train(std::move(objective));
       train(ContrastObjective(std::move(objective), network, targets, corpus.idf,
                               recipe.contrast_weight));
     };

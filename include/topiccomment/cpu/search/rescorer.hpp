@@ -16,6 +16,7 @@
 
 #include "topiccomment/cpu/prefetch.hpp"
 #include "topiccomment/cpu/search/query_plan.hpp"
+#include "topiccomment/cpu/simd.hpp"
 
 namespace topiccomment::detail::cpu {
 
@@ -29,7 +30,8 @@ class SharedTopK {
   /// No score below this can enter. It is above `no_match`.
   float threshold() const { return threshold_.load(std::memory_order_relaxed); }
 
-  void offer(std::span<const Hit> hits) {
+  /// Not inlined, or each instruction set's kernel would hold a copy.
+  [[gnu::noinline]] void offer(std::span<const Hit> hits) {
     if (hits.empty()) return;
     const std::lock_guard lock(mutex_);
     for (const Hit& hit : hits) best_.offer(hit);
@@ -49,9 +51,10 @@ class SharedTopK {
 /// For one query and one segment, whose first row has the number `first_row` in the hits.
 class Rescorer {
  public:
-  Rescorer(const ScoredRows& segment, std::size_t first_row, const QueryPlan& plan,
-           SharedTopK& best)
-      : rows_(segment.rows),
+  Rescorer(InstructionSet instructions, const ScoredRows& segment, std::size_t first_row,
+           const QueryPlan& plan, SharedTopK& best)
+      : instructions_(instructions),
+        rows_(segment.rows),
         families_(segment.screens.families),
         first_row_(first_row),
         plan_(plan),
@@ -76,8 +79,29 @@ class Rescorer {
   /// Whether it must be flushed before another group's rows are added.
   bool is_full() const { return count_ + group_rows > capacity; }
 
-  /// Scores the rows that were added, and offers those that may be among the best.
-  TOPICCOMMENT_INLINE void flush() {
+  /// Scores the rows that were added, and offers those that may be among the best. Its callers
+  /// share one copy for each instruction set.
+  [[gnu::noinline]] void flush() {
+    run_floats(instructions_, [this]<Simd S>(S /*set*/) { score_waiting(); });
+  }
+
+ private:
+  static constexpr std::size_t capacity = 2 * group_rows;
+
+  struct Waiting {
+    std::uint32_t row;
+    float dense_bound;
+    std::uint64_t terms;  ///< A bound on its `term_sum`: at first, only on its postings' part.
+  };
+
+  struct Family {
+    std::size_t first_row = std::numeric_limits<std::size_t>::max();
+    float score = 0;
+  };
+
+  bool has_terms() const { return !plan_.matched.terms().empty(); }
+
+  TOPICCOMMENT_INLINE void score_waiting() {
     threshold_ = best_.threshold();
     const float least = screened_ ? threshold_ - plan_.slack : threshold_;
     found_ = 0;
@@ -112,22 +136,6 @@ class Rescorer {
     }
     best_.offer(std::span(hits_).first(found_));
   }
-
- private:
-  static constexpr std::size_t capacity = 2 * group_rows;
-
-  struct Waiting {
-    std::uint32_t row;
-    float dense_bound;
-    std::uint64_t terms;  ///< A bound on its `term_sum`: at first, only on its postings' part.
-  };
-
-  struct Family {
-    std::size_t first_row = std::numeric_limits<std::size_t>::max();
-    float score = 0;
-  };
-
-  bool has_terms() const { return !plan_.matched.terms().empty(); }
 
   template <std::predicate<Waiting&> Keep>
   TOPICCOMMENT_INLINE void keep_if(const Keep& keep) {
@@ -165,6 +173,7 @@ class Rescorer {
     return known.score;
   }
 
+  InstructionSet instructions_;
   const RowsView& rows_;
   Column<std::uint32_t> families_;
   std::size_t first_row_;

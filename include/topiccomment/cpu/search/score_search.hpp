@@ -81,14 +81,12 @@ class ScoreBatch {
     const QueryPlan& plan = plans_[piece.segment * queries() + q].emplace(
         *part.segment, search_.queries[q], search_.effort);
     const std::vector<std::uint32_t> rows = guessed_rows(part, plan, search_.k, posting_sums);
-    run_floats(context_.instructions, [&]<Simd S>(S /*set*/) {
-      Rescorer rescorer(*part.segment, piece.first_row, plan, guesses_[q]);
-      for (const std::uint32_t row : rows) {
-        rescorer.add(row);
-        if (rescorer.is_full()) rescorer.flush();
-      }
-      rescorer.flush();
-    });
+    Rescorer rescorer(context_.instructions, *part.segment, piece.first_row, plan, guesses_[q]);
+    for (const std::uint32_t row : rows) {
+      rescorer.add(row);
+      if (rescorer.is_full()) rescorer.flush();
+    }
+    rescorer.flush();
   }
 
   void scan(const Piece& piece, std::size_t q, std::uint16_t* posting_sums) {
@@ -96,10 +94,11 @@ class ScoreBatch {
     if (plan.matched.terms().empty() && search_.queries[q].dense.empty()) return;
     // What an approximate scan misses depends on its threshold, so other threads may not raise it.
     SharedTopK own(search_.k, guesses_[q].threshold());
+    SharedTopK& best = plan.approximate ? own : best_[q];
+    const MaskedRows& part = search_.segments[piece.segment];
+    Rescorer rescorer(context_.instructions, *part.segment, piece.first_row, plan, best);
     run_floats(context_.instructions, [&]<Simd S>(S /*set*/) {
-      TileScan<S>(search_.segments[piece.segment], piece.first_row, plan,
-                  plan.approximate ? own : best_[q], posting_sums)
-          .run(piece.tile);
+      TileScan<S>(part, plan, best, rescorer, posting_sums).run(piece.tile);
     });
     best_[q].offer(own.hits());
   }

@@ -37,8 +37,8 @@ struct AllowedRows {
 template <Simd S>
 class TileScan {
  public:
-  /// `posting_sums` is scratch for a tile.
-  TileScan(const MaskedRows& part, std::size_t first_row, const QueryPlan& plan, SharedTopK& best,
+  /// `rescorer` is for the same rows, plan and hits. `posting_sums` is scratch for a tile.
+  TileScan(const MaskedRows& part, const QueryPlan& plan, SharedTopK& best, Rescorer& rescorer,
            std::uint16_t* posting_sums)
       : part_(part),
         screens_(part.segment->screens),
@@ -46,7 +46,7 @@ class TileScan {
         query_(plan.matched.view()),
         bounds_(plan.bounds),
         best_(best),
-        rescorer_(*part.segment, first_row, plan, best),
+        rescorer_(rescorer),
         posting_sums_(posting_sums) {}
 
   TOPICCOMMENT_INLINE void run(std::size_t tile) {
@@ -56,8 +56,8 @@ class TileScan {
     sum_postings(screens_, bounds_.postings.lists, tile, posting_sums_);
     for (std::size_t strip = begin; strip < end; strip += strip_rows) {
       screen_strip(strip, std::min(end, strip + strip_rows));
+      if (strip + strip_rows >= end || queued_ + strip_groups > queue_.size()) flush_groups();
     }
-    flush_groups();
     rescorer_.flush();
   }
 
@@ -81,7 +81,6 @@ class TileScan {
     for (std::size_t v = 0; v < strip_words / S::lanes; ++v)
       sum_bitmaps<S>(screens_, bounds_.bitmaps.quads, bitmap_word(begin) + v * S::lanes,
                      sums.bitmaps[v]);
-    if (queued_ + strip_groups > queue_.size()) flush_groups();
     query_.dense == nullptr ? queue_groups<true>(sums, begin, end)
                             : queue_groups<false>(sums, begin, end);
   }
@@ -162,7 +161,7 @@ class TileScan {
   QueryView query_;
   const QueryBounds& bounds_;
   SharedTopK& best_;
-  Rescorer rescorer_;
+  Rescorer& rescorer_;
   std::uint16_t* posting_sums_;
   std::size_t queued_ = 0;
   std::array<GroupBounds, queue_size> queue_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <concepts>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -17,17 +17,21 @@ namespace topiccomment::detail {
 template <Device D>
 class LiveIndex {
  public:
+  using Edit = std::function<void(IndexContents&, const FileStore&)>;
+
   LiveIndex(const D& device, IndexContents contents)
       : device_(device), snapshot_(std::make_shared<Snapshot<D>>(device, std::move(contents))) {}
 
   LiveIndex(const D& device, const StoredIndex& stored) : LiveIndex(device, stored.contents) {
     stored_ = stored;
     model_ = stored.model;
+    follow_ = &LiveIndex::follow_folder;
+    update_ = &LiveIndex::update_folder;
   }
 
   std::shared_ptr<const Snapshot<D>> now() {
     const std::lock_guard lock(mutex_);
-    follow_folder();
+    if (follow_ != nullptr) (this->*follow_)();
     return snapshot_;
   }
 
@@ -37,16 +41,20 @@ class LiveIndex {
   }
 
   /// `edit` changes the contents. If it throws, nothing has changed.
-  template <std::invocable<IndexContents&, const FileStore&> Edit>
   void update(const Edit& edit) {
     const std::lock_guard one_at_a_time(writing_);
-    if (const std::optional<StoredIndex> seen = stored()) {
-      IndexFolderWriter folder(*seen, model_);
-      edit(folder.contents, folder.store());
-      folder.commit();
-      let_go_of_deleted_files();
-      return;
-    }
+    (this->*update_)(edit);
+  }
+
+ private:
+  void update_folder(const Edit& edit) {
+    IndexFolderWriter folder(*stored(), model_);
+    edit(folder.contents, folder.store());
+    folder.commit();
+    let_go_of_deleted_files();
+  }
+
+  void update_memory(const Edit& edit) {
     IndexContents contents = now()->contents();
     edit(contents, keep_in_memory);
     for (PartList* list : contents.lists()) list->erase_removed(keep_in_memory);
@@ -54,10 +62,9 @@ class LiveIndex {
     publish(std::move(contents));
   }
 
- private:
   std::optional<StoredIndex> stored() {
     const std::lock_guard lock(mutex_);
-    follow_folder();
+    if (follow_ != nullptr) (this->*follow_)();
     return stored_;
   }
 
@@ -70,7 +77,7 @@ class LiveIndex {
   }
 
   void follow_folder() {
-    if (!stored_ || stored_->is_current()) return;
+    if (stored_->is_current()) return;
     StoredIndex newer(stored_->folder, Mapping::at_once, stored_->contents);
     if (newer.model == model_) {
       publish(newer.contents);
@@ -87,6 +94,9 @@ class LiveIndex {
 
   D device_;
   std::string model_;  ///< The fingerprint of the one that its queries come from.
+  // The constructor chooses these, so a program that opens no folder compiles no code for one.
+  void (LiveIndex::*follow_)() = nullptr;
+  void (LiveIndex::*update_)(const Edit&) = &LiveIndex::update_memory;
   std::mutex writing_;
   std::mutex mutex_;  ///< For the two below.
   std::shared_ptr<const Snapshot<D>> snapshot_;

@@ -18,10 +18,11 @@ inline constexpr Format index_format{"topiccomment index", 2};
 inline Json manifest_entries(const PartList& list) {
   Json entries = Json::array();
   for (const IndexPart& part : list.parts) {
-    Json entry{{"fingerprint", part.segment->fingerprint()}, {"removed", part.removed}};
+    Json entry =
+        json_object({{"fingerprint", part.segment->fingerprint()}, {"removed", part.removed}});
     for (const SharedCommentFile& file : part.comments.files()) {
       const auto& [fingerprint, rows, bytes] = file->entry();
-      entry["comments"].push_back({fingerprint, rows, bytes});
+      entry["comments"].push_back(Json::array_t{fingerprint, rows, bytes});
     }
     if (part.shard > 0) entry["shard"] = part.shard;
     entries.push_back(std::move(entry));
@@ -30,10 +31,10 @@ inline Json manifest_entries(const PartList& list) {
 }
 
 inline std::string manifest_text(const std::string& model, const IndexContents& contents) {
-  Json json{{"model", model},
-            {"segments", manifest_entries(contents)},
-            {"articles", manifest_entries(contents.articles)},
-            {"vector_length", contents.vector_length}};
+  Json json = json_object({{"model", model},
+                           {"segments", manifest_entries(contents)},
+                           {"articles", manifest_entries(contents.articles)},
+                           {"vector_length", contents.vector_length}});
   index_format.write(json);
   json["checksum"] = hexadecimal(checksum(json.dump()));
   return json.dump() + '\n';

@@ -18,15 +18,15 @@
 namespace topiccomment::detail {
 
 inline Json describe_scores(const ScoredRows& stored) {
-  Json settings{{"biases", Json::array()},
-                {"dense_parts", Json::array()},
-                {"longest_postings", stored.screens.longest_postings},
-                {"longest_vector", stored.screens.longest_vector},
-                {"coarse_error_step", stored.screens.coarse.error_step},
-                {"fine_error_step", stored.screens.fine.error_step}};
+  Json settings = json_object({{"biases", Json::array()},
+                               {"dense_parts", Json::array()},
+                               {"longest_postings", stored.screens.longest_postings},
+                               {"longest_vector", stored.screens.longest_vector},
+                               {"coarse_error_step", stored.screens.coarse.error_step},
+                               {"fine_error_step", stored.screens.fine.error_step}});
   for (const auto& [name, bias] : stored.biases) settings["biases"].push_back(name);
   for (const auto& [name, dimensions] : stored.dense_parts)
-    settings["dense_parts"].push_back({{"name", name}, {"dimensions", dimensions}});
+    settings["dense_parts"].push_back(json_object({{"name", name}, {"dimensions", dimensions}}));
   return settings;
 }
 

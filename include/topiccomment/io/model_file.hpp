@@ -15,14 +15,14 @@ template <FloatDevice D>
 Json describe(const ModelParts<D>& model) {
   Json description = model.topics ? describe(*model.topics) : Json::object();
   description.update(describe(model.vocabulary));
-  description.update(Json{{"model", name_of(model_names, model.kind)},
-                          {"term_scheme", name_of(scheme_names, model.lexicon.scheme)},
-                          {"mean_comment_length", model.lexicon.mean_comment_length},
-                          {"topic_hub_penalty", model.topic_hub_penalty},
-                          {"topic_weight", model.mix.topic_weight},
-                          {"hub_penalty", model.mix.hub_penalty},
-                          {"substance_first", model.substance_first},
-                          {"vector_length", model.vector_length()}});
+  set_fields(description, {{"model", name_of(model_names, model.kind)},
+                           {"term_scheme", name_of(scheme_names, model.lexicon.scheme)},
+                           {"mean_comment_length", model.lexicon.mean_comment_length},
+                           {"topic_hub_penalty", model.topic_hub_penalty},
+                           {"topic_weight", model.mix.topic_weight},
+                           {"hub_penalty", model.mix.hub_penalty},
+                           {"substance_first", model.substance_first},
+                           {"vector_length", model.vector_length()}});
   return description;
 }
 

@@ -34,11 +34,11 @@ inline WordRules read_word_rules(const TensorFile& file, const Json& settings) {
 }
 
 inline Json describe(const Vocabulary& vocabulary) {
-  return {{"tokenizer", name_of(tokenizer_names, vocabulary.tokenizer().kind)},
-          {"stemmer", vocabulary.tokenizer().stemmer},
-          {"word_rules", static_cast<int>(vocabulary.tokenizer().rules)},
-          {"icu", icu_version()},
-          {"documents", vocabulary.documents()}};
+  return json_object({{"tokenizer", name_of(tokenizer_names, vocabulary.tokenizer().kind)},
+                      {"stemmer", vocabulary.tokenizer().stemmer},
+                      {"word_rules", static_cast<int>(vocabulary.tokenizer().rules)},
+                      {"icu", icu_version()},
+                      {"documents", vocabulary.documents()}});
 }
 
 inline void add_vocabulary(TensorWriter& writer, const Vocabulary& vocabulary) {

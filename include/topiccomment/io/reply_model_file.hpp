@@ -10,21 +10,21 @@ namespace topiccomment {
 namespace detail {
 
 inline Json describe(const ReplySettings& network, const PieceSettings& pieces) {
-  return {{"model", name_of(model_names, network.kind)},
-          {"encoder", name_of(encoder_names, network.encoder)},
-          {"prior", name_of(prior_names, network.prior)},
-          {"hidden", network.hidden},
-          {"layers", network.layers},
-          {"latent", network.latent},
-          {"topics", network.topics},
-          {"stop_count", network.stop_words},
-          {"topic_scale", network.topic_scale},
-          {"dropout", network.dropout},
-          {"tokenizer", name_of(tokenizer_names, pieces.kind)},
-          {"word_rules", static_cast<int>(pieces.rules)},
-          {"icu", icu_version()},
-          {"number_placeholder", pieces.number_placeholder},
-          {"max_length", pieces.longest}};
+  return json_object({{"model", name_of(model_names, network.kind)},
+                      {"encoder", name_of(encoder_names, network.encoder)},
+                      {"prior", name_of(prior_names, network.prior)},
+                      {"hidden", network.hidden},
+                      {"layers", network.layers},
+                      {"latent", network.latent},
+                      {"topics", network.topics},
+                      {"stop_count", network.stop_words},
+                      {"topic_scale", network.topic_scale},
+                      {"dropout", network.dropout},
+                      {"tokenizer", name_of(tokenizer_names, pieces.kind)},
+                      {"word_rules", static_cast<int>(pieces.rules)},
+                      {"icu", icu_version()},
+                      {"number_placeholder", pieces.number_placeholder},
+                      {"max_length", pieces.longest}});
 }
 
 inline void add_reply_words(TensorWriter& writer, const ReplyVocabulary& vocabulary) {

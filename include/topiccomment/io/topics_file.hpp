@@ -10,14 +10,15 @@ namespace topiccomment::detail {
 template <FloatDevice D>
 Json describe(const TopicEncoder<D>& topics) {
   const NetworkSettings& network = topics.settings;
-  return {{"encoder", name_of(encoder_names, network.encoder)},
-          {"hidden", network.hidden},
-          {"topics", network.topics},
-          {"alpha", network.alpha},
-          {"dropout", network.dropout},
-          {"word_bias", network.word_bias},
-          {"weighting", name_of(weighting_names, topics.weighting)},
-          {"representation", name_of(representation_names, topics.space.representation)}};
+  return json_object(
+      {{"encoder", name_of(encoder_names, network.encoder)},
+       {"hidden", network.hidden},
+       {"topics", network.topics},
+       {"alpha", network.alpha},
+       {"dropout", network.dropout},
+       {"word_bias", network.word_bias},
+       {"weighting", name_of(weighting_names, topics.weighting)},
+       {"representation", name_of(representation_names, topics.space.representation)}});
 }
 
 /// Calls `take` with the name and a host copy of each matrix that topic vectors depend on.

@@ -2,9 +2,11 @@
 
 #include <concepts>
 #include <cstddef>
+#include <initializer_list>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "topiccomment/core/error.hpp"
 
@@ -12,6 +14,23 @@ namespace topiccomment::detail {
 
 /// Parse from a string_view only: each other kind of input compiles the parser again.
 using Json = nlohmann::json;
+
+struct JsonField {
+  const char* name;
+  mutable Json value;  ///< So that it can be moved out of a list.
+};
+
+/// Adds fields to an object or to null, each in place of any with its name. Json's own braces
+/// compile a constructor for each length of name, and build an array for each field.
+[[gnu::noinline]] inline void set_fields(Json& object, std::initializer_list<JsonField> fields) {
+  for (const JsonField& field : fields) object[field.name] = std::move(field.value);
+}
+
+inline Json json_object(std::initializer_list<JsonField> fields) {
+  Json object = Json::object();
+  set_fields(object, fields);
+  return object;
+}
 
 /// On one line, with U+FFFD for any bytes that are not UTF-8.
 inline std::string dumped(const Json& value) {

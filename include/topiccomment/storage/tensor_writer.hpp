@@ -124,12 +124,12 @@ class TensorWriter {
 
   /// With its length before it, and spaces after it up to a cache line.
   std::string make_header(std::size_t blocks) const {
-    Json header{{"__metadata__", metadata_}};
+    Json header = json_object({{"__metadata__", metadata_}});
     std::size_t offset = 0;
     const auto describe = [&](const Tensor& tensor, std::size_t size) {
-      header[tensor.name] = {{"dtype", tensor.dtype},
-                             {"shape", tensor.shape},
-                             {"data_offsets", {offset, offset + size}}};
+      header[tensor.name] = json_object({{"dtype", tensor.dtype},
+                                         {"shape", tensor.shape},
+                                         {"data_offsets", std::vector{offset, offset + size}}});
       offset += size;
     };
     for (const auto& [order, tensor] : tensors_) describe(tensor, tensor.bytes.size());

@@ -63,7 +63,8 @@ class JsonReader : public Source {
       Json value = TolerantJson(text, lines_).parse();
       if (!value.is_object() && !value.is_string() && !value.is_null())
         lines_.fail("expected a JSON object, not ", value.type_name());
-      if (value.is_null()) return RawRecord{.value = {{"text", nullptr}}, .has_our_names = true};
+      if (value.is_null())
+        return RawRecord{.value = json_object({{"text", nullptr}}), .has_our_names = true};
       return RawRecord{std::move(value)};
     } catch (const Json::exception& error) {
       lines_.fail<Unreadable>("the record that starts here is not JSON: ", cause_of(error));

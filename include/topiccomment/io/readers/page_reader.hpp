@@ -31,7 +31,7 @@ class PageReader : public Source {
     Json front_matter = take_front_matter(content, input_.lines);
     HtmlText page = text_of(content);
 
-    Json record{{"title", nullptr}, {"links", std::move(page.links)}};
+    Json record = json_object({{"title", nullptr}, {"links", std::move(page.links)}});
     if (!input_.state.kept.empty()) record["fields"] = front_matter;
     for (const auto& item : front_matter.items()) {
       const std::string field = input_.state.names.field(item.key());

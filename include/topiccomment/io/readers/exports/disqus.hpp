@@ -24,7 +24,7 @@ class DisqusExport : public XmlExport {
         {"post/isSpam", "spam"},   {"post/isApproved", "approved"}, {"post/author/name", "author"},
         {"thread/link", "url"}};
     if (path == "thread" || path == "post") {
-      record_ = {{"id", attributes["id"]}, {path == "post" ? "text" : "title", ""}};
+      record_ = json_object({{"id", attributes["id"]}, {path == "post" ? "text" : "title", ""}});
       asked_ = Json();
       line_ = input().lines.record_line();
     }
@@ -49,8 +49,9 @@ class DisqusExport : public XmlExport {
     const auto* deleted = record_["deleted"].get_ptr<const std::string*>();
     if (path == "thread" && deleted && means_yes(ascii_lower(*deleted)) &&
         record_["id"].is_string())
-      deleted_threads_.insert(record_["id"]);
-    if (deleted_threads_.contains(record_["article_id"])) record_["deleted"] = true;
+      deleted_threads_.insert(record_["id"].get<std::string>());
+    const auto* thread = record_["article_id"].get_ptr<const std::string*>();
+    if (thread != nullptr && deleted_threads_.contains(*thread)) record_["deleted"] = true;
     add_asked_for(record_, std::move(asked_));
     add(std::move(record_), line_);
   }
@@ -60,7 +61,7 @@ class DisqusExport : public XmlExport {
   Json asked_;
   const char* filling_ = nullptr;  ///< The field of ours that the open element fills, if any.
   std::size_t line_ = 0;
-  std::set<Json> deleted_threads_;
+  std::set<std::string> deleted_threads_;
 };
 
 }  // namespace topiccomment::detail

@@ -21,20 +21,21 @@ class StackExchangeExport : public XmlExport {
     if (path != "row" || id.is_null() || (root_ == "posts" ? type : row["PostId"]).is_null())
       refuse_xml(input().lines, root_);
     const std::size_t line = input().lines.record_line();
-    Json record{{"id", id}, {"date", row["CreationDate"]}, {"deleted", row["DeletionDate"]}};
+    Json record =
+        json_object({{"id", id}, {"date", row["CreationDate"]}, {"deleted", row["DeletionDate"]}});
     record["author"] = row[root_ == "posts" ? "OwnerDisplayName" : "UserDisplayName"];
     add_asked_for(record, asked_for(row));
     if (root_ == "comments") {
-      record.update({{"text", row["Text"]}, {"article_id", row["PostId"]}});
+      set_fields(record, {{"text", row["Text"]}, {"article_id", row["PostId"]}});
       add(std::move(record), line, Markup::markdown);
     } else if (type == "1") {
-      record.update({{"title", row["Title"]}, {"body", row["Body"]}, {"tags", row["Tags"]}});
+      set_fields(record, {{"title", row["Title"]}, {"body", row["Body"]}, {"tags", row["Tags"]}});
       add(std::move(record), line);
     } else if (type == "2") {
       // Posts and comments are numbered apart, and may share an index.
-      record.update({{"id", "answer-" + id.get<std::string>()},
-                     {"text", row["Body"]},
-                     {"article_id", row["ParentId"]}});
+      set_fields(record, {{"id", "answer-" + id.get<std::string>()},
+                          {"text", row["Body"]},
+                          {"article_id", row["ParentId"]}});
       add(std::move(record), line);
     } else {
       input().warn(skipped_pingback);

@@ -123,14 +123,14 @@ class WordPressExport : public XmlExport {
     }
     const std::string date = remark_["comment_date_gmt"];
     const bool has_date = !date.empty() && !date.starts_with("0000");
-    Json comment{{"id", id},
-                 {"text", remark_["comment_content"]},
-                 {"date", has_date ? date : remark_["comment_date"]},
-                 {"author", without_entities(remark_["comment_author"])}};
+    Json comment = json_object({{"id", id},
+                                {"text", remark_["comment_content"]},
+                                {"date", has_date ? date : remark_["comment_date"]},
+                                {"author", without_entities(remark_["comment_author"])}});
     add_asked_for(comment, std::move(asked));
     // The export has no address for a comment, but WordPress gives each this one.
-    if (const std::string page(trimmed(post_.url)); !page.empty())
-      comment.emplace("url", page + "#comment-" + id);
+    if (const std::string page(trimmed(post_.url)); !page.empty() && !comment.contains("url"))
+      comment["url"] = page + "#comment-" + id;
     post_.comments.push_back(std::move(comment));
   }
 
@@ -148,12 +148,12 @@ class WordPressExport : public XmlExport {
     } else if (!comments.empty() || (post_.is_writing() && !post_.given)) {
       Json tags = Json::array();
       for (const std::string& tag : post_.tags) tags.push_back(without_entities(tag));
-      add({{"id", trimmed(post_.id)},
-           {"title", trimmed(post_.title)},
-           {"body", trimmed(post_.body)},
-           {"url", trimmed(post_.url)},
-           {"tags", std::move(tags)},
-           {"comments", std::move(comments)}},
+      add(json_object({{"id", trimmed(post_.id)},
+                       {"title", trimmed(post_.title)},
+                       {"body", trimmed(post_.body)},
+                       {"url", trimmed(post_.url)},
+                       {"tags", std::move(tags)},
+                       {"comments", std::move(comments)}}),
           post_.line);
     }
     post_.given = true;

@@ -107,10 +107,9 @@ class Tape {
   requires Plain<Pass>
   void record(const Pass& pass) {
     if (!training()) return;
-    passes_.push_back(
-        {new (closures_.allocate<Pass>(1)) Pass(pass), [](const void* closure, const D& device) {
-           (*static_cast<const Pass*>(closure))(device);
-         }});
+    keep({new (closures_.allocate<Pass>(1)) Pass(pass), [](const void* closure, const D& device) {
+            (*static_cast<const Pass*>(closure))(device);
+          }});
   }
 
   /// Adds d loss / d x to the gradient of every x that led to the 1 x 1 `loss`, and forgets the
@@ -154,6 +153,9 @@ class Tape {
     const void* closure;
     void (*call)(const void*, const D&);
   };
+
+  /// One copy serves every operation.
+  [[gnu::noinline]] void keep(Recorded pass) { passes_.push_back(pass); }
 
   D device_;
   Mode mode_;

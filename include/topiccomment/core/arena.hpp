@@ -15,15 +15,7 @@ class Arena {
  public:
   template <Plain T>
   T* allocate(std::size_t count) {
-    const std::size_t bytes = round_up(count * sizeof(T), alignment);
-    while (current_ < blocks_.size() && used_ + bytes > blocks_[current_].size()) {
-      ++current_;
-      used_ = 0;
-    }
-    if (current_ == blocks_.size()) blocks_.emplace_back(std::max(bytes, least_block));
-    void* start = blocks_[current_].data() + used_;
-    used_ += bytes;
-    return static_cast<T*>(start);
+    return static_cast<T*>(take(round_up(count * sizeof(T), alignment)));
   }
 
   void rewind() { current_ = used_ = 0; }
@@ -39,6 +31,18 @@ class Arena {
   }
 
  private:
+  /// One copy serves every type.
+  [[gnu::noinline]] void* take(std::size_t bytes) {
+    while (current_ < blocks_.size() && used_ + bytes > blocks_[current_].size()) {
+      ++current_;
+      used_ = 0;
+    }
+    if (current_ == blocks_.size()) blocks_.emplace_back(std::max(bytes, least_block));
+    void* start = blocks_[current_].data() + used_;
+    used_ += bytes;
+    return start;
+  }
+
   static constexpr std::size_t least_block = std::size_t{1} << 16;
   std::vector<Buffer<std::byte, Memory>> blocks_;
   std::size_t current_ = 0;

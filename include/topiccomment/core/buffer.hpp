@@ -36,24 +36,25 @@ struct HostMemory {
   static void release(void* pointer) { std::free(pointer); }
 };
 
+template <MemorySpace Memory>
+struct Release {
+  void operator()(void* pointer) const { Memory::release(pointer); }
+};
+
 /// An owned, uninitialised array in one memory space.
 template <Plain T, MemorySpace Memory = HostMemory>
 class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(std::size_t size)
-      : data_(size == 0 ? nullptr : static_cast<T*>(Memory::allocate(size * sizeof(T)))),
-        size_(size) {}
+      : data_(size == 0 ? nullptr : Memory::allocate(size * sizeof(T))), size_(size) {}
 
-  T* data() const { return data_.get(); }
+  T* data() const { return static_cast<T*>(data_.get()); }
   std::size_t size() const { return size_; }
   std::span<T> span() const { return {data(), size_}; }
 
  private:
-  struct Release {
-    void operator()(T* pointer) const { Memory::release(pointer); }
-  };
-  std::unique_ptr<T, Release> data_;
+  std::unique_ptr<void, Release<Memory>> data_;  ///< Untyped, so that all buffers share its code.
   std::size_t size_ = 0;
 };
 

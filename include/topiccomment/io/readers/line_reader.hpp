@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <istream>
 #include <optional>
 #include <string>
@@ -127,10 +128,17 @@ class LineReader {
 
   template <std::derived_from<InputError> E = InputError, Printable... Parts>
   [[noreturn]] void fail(const Parts&... cause) const {
-    throw E(compose(place(), ": ", cause...));
+    fail_with<E>({cause...});
   }
 
  private:
+  /// One copy serves all causes.
+  template <std::derived_from<InputError> E>
+  [[noreturn, gnu::noinline, gnu::cold]] void fail_with(
+      std::initializer_list<MessagePart> cause) const {
+    throw E(compose(place(), ": ", MessagePart::compose(cause)));
+  }
+
   static constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
   std::string_view rest() const { return std::string_view(text_).substr(start_); }

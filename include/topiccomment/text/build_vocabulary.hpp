@@ -129,7 +129,7 @@ inline CountedTerms count_terms(ThreadPool& threads, const SpreadCorpus& corpus,
   std::vector<std::string> stop_words;
   Tokenizer tokenizer(options.tokenizer);
   for (const std::string& entry : options.stop_words) {
-    tokenizer.for_each_word(entry, [&](std::string_view word) { stop_words.emplace_back(word); });
+    for (const std::string& word : tokenizer.words(entry)) stop_words.push_back(word);
   }
 
   const std::span<const Passage> documents = corpus.mine();

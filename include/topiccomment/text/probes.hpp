@@ -83,10 +83,10 @@ class Prober {
   ProbeResult run(std::string_view probe) {
     ProbeResult result;
     if (tokenizer_) {
-      tokenizer_->for_each_word(probe, [&](std::string_view word) {
+      for (const std::string& word : tokenizer_->words(probe)) {
         result.words.append(word) += ' ';
         result.stems.append(tokenizer_->stem(word)) += ' ';
-      });
+      }
     } else if (splitter_) {
       splitter_->split(probe,
                        [&](Piece piece) { result.words += splitter_->folded(piece.text) + ' '; });

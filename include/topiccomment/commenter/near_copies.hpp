@@ -113,7 +113,7 @@ class NearCopies {
   }
 
   static void make_set(Set& values) {
-    std::ranges::sort(values);
+    std::sort(values.begin(), values.end());
     values.erase(std::unique(values.begin(), values.end()), values.end());
   }
 

@@ -52,9 +52,11 @@ class PartList {
     }
     const std::size_t before = size();
     for (std::size_t p = 0; p < parts.size(); ++p) {
-      std::vector<std::size_t>& removed = parts[p].removed;
-      const auto middle = removed.insert(removed.end(), rows[p].begin(), rows[p].end());
-      std::inplace_merge(removed.begin(), middle, removed.end());
+      if (rows[p].empty()) continue;
+      const std::vector<std::size_t>& older = parts[p].removed;
+      std::vector<std::size_t> removed(older.size() + rows[p].size());
+      std::merge(older.begin(), older.end(), rows[p].begin(), rows[p].end(), removed.begin());
+      parts[p].removed = std::move(removed);
       parts[p].unerased.merge(rows[p]);
     }
     std::erase_if(parts, [](const IndexPart& part) { return part.size() == 0; });

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "topiccomment/core/score/query.hpp"
+#include "topiccomment/core/top_k.hpp"
 #include "topiccomment/text/vocabulary.hpp"
 
 namespace topiccomment::detail {
@@ -94,11 +95,15 @@ struct Lexicon {
   /// An article as the source of comments: the few terms that say most about it, by count x idf.
   TermVector source(const TokenizedText& text) const {
     constexpr std::size_t most_terms = 64;
-    TermVector terms = tally(text, {.title = 3});
+    const TermVector terms = tally(text, {.title = 3});
     const std::vector<float> frequencies = frequencies_of(terms);
-    for (std::size_t t = 0; t < terms.size(); ++t) terms[t].weight *= idf(frequencies[t]);
-    std::ranges::stable_sort(terms, std::greater{}, &WeightedTerm::weight);
-    TermVector heaviest(terms.data(), terms.data() + std::min(terms.size(), most_terms));
+    std::vector<Hit> weights(terms.size());
+    for (std::size_t t = 0; t < terms.size(); ++t)
+      weights[t] = {t, terms[t].weight * idf(frequencies[t])};
+    keep_best(weights, most_terms);
+    TermVector heaviest;
+    heaviest.reserve(weights.size());
+    for (const Hit& hit : weights) heaviest.push_back({terms[hit.row].key, hit.score});
     std::ranges::sort(heaviest, {}, &WeightedTerm::key);
     return unit(std::move(heaviest));
   }

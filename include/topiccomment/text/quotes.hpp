@@ -19,8 +19,8 @@ class Quotable {
   explicit Quotable(const TokenizedText& article) {
     for (std::size_t i = 0; i < article.title_tokens; ++i) title_.push_back(article.tokens[i].key);
     for (const Phrase& phrase : phrases_of(article)) phrases_.push_back(phrase.hash);
-    std::ranges::sort(title_);
-    std::ranges::sort(phrases_);
+    std::sort(title_.begin(), title_.end());
+    std::sort(phrases_.begin(), phrases_.end());
   }
 
   /// Drops the tokens that the comment quotes. If it is all quotes, or little but the title's

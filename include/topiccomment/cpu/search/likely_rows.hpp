@@ -88,7 +88,7 @@ inline std::vector<std::uint32_t> guessed_rows(const MaskedRows& part, const Que
   const std::size_t all = part.segment->size();
   if (rows.size() == k && part.segment->thread_places.sourced_rows >= all - all / 10) return rows;
   std::ranges::copy(likely_rows(part, plan, k, sums), std::back_inserter(rows));
-  std::ranges::sort(rows);
+  std::sort(rows.begin(), rows.end());
   rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
   return rows;
 }

@@ -6,7 +6,6 @@
 #include <array>
 #include <filesystem>
 #include <initializer_list>
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -99,14 +98,11 @@ inline InputFormat json_layout(const std::string& ending, std::string_view first
 
 /// `automatic` if neither tells, and it is plain text.
 inline InputFormat choose_format(const std::string& ending, std::string_view first_line) {
-  static const std::map<std::string_view, InputFormat> by_ending{
-      {".csv", InputFormat::csv},      {".tsv", InputFormat::csv},
-      {".xml", InputFormat::xml},      {".wxr", InputFormat::xml},
-      {".yml", InputFormat::yaml},     {".yaml", InputFormat::yaml},
-      {".md", InputFormat::markdown},  {".markdown", InputFormat::markdown},
-      {".mdx", InputFormat::markdown}, {".html", InputFormat::html},
-      {".htm", InputFormat::html},     {".xhtml", InputFormat::html}};
-  if (const auto known = by_ending.find(ending); known != by_ending.end()) return known->second;
+  if (is_one_of(ending, {".csv", ".tsv"})) return InputFormat::csv;
+  if (is_one_of(ending, {".xml", ".wxr"})) return InputFormat::xml;
+  if (is_one_of(ending, {".yml", ".yaml"})) return InputFormat::yaml;
+  if (is_one_of(ending, {".md", ".markdown", ".mdx"})) return InputFormat::markdown;
+  if (is_one_of(ending, {".html", ".htm", ".xhtml"})) return InputFormat::html;
   if (is_one_of(ending, {".json", ".jsonl", ".ndjson"}) || starts_like_json(first_line))
     return json_layout(ending, first_line);
   const std::string line = ascii_lower(std::string(trimmed(first_line)));

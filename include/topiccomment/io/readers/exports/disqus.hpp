@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -18,7 +17,7 @@ class DisqusExport : public XmlExport {
   using XmlExport::XmlExport;
 
   std::string* open(std::string_view path, const XmlAttributes& attributes) override {
-    static const std::map<std::string_view, const char*> fields{
+    static constexpr std::pair<std::string_view, const char*> fields[]{
         {"thread/title", "title"}, {"thread/message", "body"},      {"thread/isDeleted", "deleted"},
         {"post/message", "text"},  {"post/createdAt", "date"},      {"post/isDeleted", "deleted"},
         {"post/isSpam", "spam"},   {"post/isApproved", "approved"}, {"post/author/name", "author"},
@@ -29,8 +28,10 @@ class DisqusExport : public XmlExport {
       line_ = input().lines.record_line();
     }
     if (path == "post/thread") record_["article_id"] = attributes["id"];
-    const auto field = fields.find(path);
-    filling_ = field == fields.end() ? nullptr : field->second;
+    filling_ = nullptr;
+    for (const auto& [element, field] : fields) {
+      if (path == element) filling_ = field;
+    }
     if (filling_ != nullptr) return (record_[filling_] = "").get_ptr<std::string*>();
     // Asking for the text of <author> would hide the elements inside it.
     const bool is_field = path.find('/') != std::string_view::npos && !path.ends_with("/author");

@@ -22,7 +22,7 @@ class WordPressExport : public XmlExport {
   using XmlExport::XmlExport;
 
   std::string* open(std::string_view path, const XmlAttributes& attributes) override {
-    static const std::map<std::string_view, std::string Post::*> of_post{
+    static constexpr std::pair<std::string_view, std::string Post::*> of_post[]{
         {"channel/item/title", &Post::title},
         {"channel/item/encoded", &Post::body},
         {"channel/item/post_id", &Post::id},
@@ -42,9 +42,10 @@ class WordPressExport : public XmlExport {
     if (is_child(path, "channel/item/comment/")) return open_in_remark(last_name(path));
     if (is_child(path, "channel/item/") && names_url(last_name(path))) return &post_.url;
     // The excerpt is also named "encoded", and comes after the content.
-    const auto part = of_post.find(path);
-    return part != of_post.end() && (post_.*part->second).empty() ? &(post_.*part->second)
-                                                                  : nullptr;
+    for (const auto& [element, part] : of_post) {
+      if (path == element && (post_.*part).empty()) return &(post_.*part);
+    }
+    return nullptr;
   }
 
   void close(std::string_view path) override {

@@ -30,8 +30,8 @@ class SharedTopK {
   /// No score below this can enter. It is above `no_match`.
   float threshold() const { return threshold_.load(std::memory_order_relaxed); }
 
-  /// Not inlined, or each instruction set's kernel would hold a copy.
-  [[gnu::noinline]] void offer(std::span<const Hit> hits) {
+  /// One copy serves every instruction set. It is flattened so that its comparisons are inlined.
+  [[gnu::noinline, gnu::flatten]] void offer(std::span<const Hit> hits) {
     if (hits.empty()) return;
     const std::lock_guard lock(mutex_);
     for (const Hit& hit : hits) best_.offer(hit);

@@ -183,8 +183,9 @@ TEST_CASE("near copies come once, and diversity passes over those that are kept"
   CHECK(ids_of(commenter.suggest(article,
                                  {.count = 2, .diversity = 0.4F, .keep_near_copies = true})) ==
         Ids{"best", "other"});
-  CHECK_FAILS(tc::ArgumentError, "from 0 to 1", commenter.suggest(article, {.diversity = NAN}));
-  CHECK_FAILS(tc::ArgumentError, "limit of 1000000",
+  CHECK_FAILS(tc::ArgumentError, "diversity is not a number",
+              commenter.suggest(article, {.diversity = NAN}));
+  CHECK_FAILS(tc::ArgumentError, "from 0 to 1000000",
               commenter.suggest(article, {.count = 1'000'001}));
 }
 

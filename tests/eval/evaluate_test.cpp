@@ -193,9 +193,7 @@ TEST_CASE_METHOD(Study, "linked figures are those of the index's own suggestions
   for (std::size_t a = 0; a < 18; ++a)  // one of the two others on its topic
     queries.articles[a].linked = {std::to_string((a + 6) % 18)};
   const auto measure = [&](const tc::Corpus& test, const tc::Corpus& threads) {
-    std::vector<tc::Model<Cpu>> models;
-    models.push_back(train(tc::ModelKind::nvtm));
-    return evaluate_linked(std::move(models), test, threads);
+    return evaluate_linked(std::vector{train(tc::ModelKind::nvtm)}, test, threads);
   };
   const auto rows = measure(queries, site);
   REQUIRE(rows.size() == 4);

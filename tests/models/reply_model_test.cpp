@@ -141,8 +141,7 @@ TEST_CASE("unusable pairs are counted, and wrong calls are named", "[replies]") 
   CHECK(warnings.starts_with("skipped 2 pairs"));
   CHECK(model.reply({.body = "你好吗"}).no_known_words);
   CHECK_FAILS(tc::ArgumentError, "only to sampling", model.reply({.body = "song"}, {.top_k = 3}));
-  CHECK_FAILS(tc::ArgumentError, "number of replies",
-              model.reply({.body = "song"}, {.count = 1001}));
+  CHECK_FAILS(tc::ArgumentError, "count must be", model.reply({.body = "song"}, {.count = 1001}));
   CHECK_FAILS(tc::InputError, "learns from pairs",
               train_tiny(options, 1, {}, {corpus.articles, {}}));
   CHECK_FAILS(tc::ArgumentError, "must be s2s", train_tiny({}));

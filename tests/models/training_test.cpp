@@ -320,7 +320,7 @@ TEST_CASE("training stops when asked, and refuses settings out of range", "[trai
               train_model(Cpu(), {}, corpus.comments(), Planted::quick(), stop));
   CHECK_FAILS(tc::ArgumentError, "topics",
               train_model(Cpu(), {}, corpus.comments(), {.topics = 1}));
-  CHECK_FAILS(tc::ArgumentError, "learning rate",
+  CHECK_FAILS(tc::ArgumentError, "learning_rate",
               train_model(Cpu(), {}, corpus.comments(), {.learning_rate = NAN}));
 }
 

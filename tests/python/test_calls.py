@@ -179,14 +179,12 @@ def test_no_thread_outlives_training_unless_asked():
 def test_threads_search_while_another_adds(commenter):
     expected = [commenter.suggest(article) for article in UNSEEN]
     with ThreadPoolExecutor(4) as pool:
-        adding = [pool.submit(commenter.add, [f"qqq{n}"], progress=min_of) for n in range(20)]
+        adding = [
+            pool.submit(commenter.add, [f"qqq{n}"], progress=lambda *_: None) for n in range(20)
+        ]
         found = list(pool.map(commenter.suggest, UNSEEN * 10))
     assert [added.result().comments for added in adding] == [1] * 20
     assert [list(hits) for hits in found] == [list(hits) for hits in expected] * 10
-
-
-def min_of(_stage, done, total):
-    return min(done, total)
 
 
 def test_tables_keep_text_as_text(model):

@@ -13,14 +13,13 @@ void Records::read(const Read& from, tc::ReadOptions options, Role role, bool sk
                    Watcher& watcher) {
   options.keep_every_record = role == Role::queries || role == Role::ranked;
   if (!options.keep_every_record) {
-    options = tc::for_index(
-        options,
-        [&](const std::string& id) {
-          entries_.emplace_back(Withheld{false, id});
-        },
-        [&](const std::string& id) {
-          entries_.emplace_back(Withheld{true, id});
-        });
+    options = tc::for_index(options, {}, [&](const std::string& id) {
+      add(Withheld{id, true}, role);
+    });
+    options.on_withheld = [&](const tc::Comment& comment) {
+      const std::string id = comment.id.empty() ? tc::checksum_id(comment) : comment.id;
+      add(Withheld{id, false, comment.article_id.empty()}, role);
+    };
   }
   options.on_warning = watcher.callbacks().on_warning;
   options.on_read = [&](std::size_t /*bytes*/) {
@@ -49,7 +48,7 @@ void Records::extend(const Records& other, Role role, Watcher& watcher) {
   for (const auto& entry : other.entries_) {
     const auto* record = std::get_if<tc::Record>(&entry);
     if (record != nullptr && role == Role::comments) bare.notice(*record);
-    record != nullptr ? add(*record, role) : entries_.push_back(entry);
+    std::visit([&](const auto& either) { add(either, role); }, entry);
   }
   bare.warn(watcher.callbacks().on_warning);
 }
@@ -61,6 +60,12 @@ void Records::add(tc::Record record, Role role) {
     record.comments.clear();
   }
   entries_.emplace_back(std::move(record));
+}
+
+void Records::add(Withheld withheld, Role role) {
+  // Posts and comments often share their numbers, so a draft must not take out a comment.
+  withheld.is_article = withheld.is_article || (role == Role::articles && withheld.is_free_text);
+  entries_.emplace_back(std::move(withheld));
 }
 
 tc::Corpus Records::as_corpus() const {

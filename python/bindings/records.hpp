@@ -39,11 +39,13 @@ class Records {
 
  private:
   struct Withheld {
-    bool is_article;
     std::string id;
+    bool is_article = false;
+    bool is_free_text = false;  ///< It answers no article, and so may be one.
   };
 
   void add(tc::Record record, Role role);
+  void add(Withheld withheld, Role role);
 
   std::vector<std::variant<tc::Record, Withheld>> entries_;
 };

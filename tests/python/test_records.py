@@ -122,6 +122,8 @@ def test_what_is_marked_as_spam_goes_and_the_later_word_counts(commenter):
     spam = LOAF | {"status": "spam"}
     commenter.add([spam, LOAF])
     assert "loaf" in ids(commenter.suggest(BREAD))
+    for draft in ([spam], tc.read([spam])):
+        assert commenter.add(articles=draft).removed == 0
     assert commenter.add([LOAF, spam]).removed == 1
     assert commenter.find("loaf") is None
 

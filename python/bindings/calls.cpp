@@ -50,14 +50,14 @@ void Watcher::progress(const tc::Progress& progress) {
   const bool is_last = progress.done == progress.total;
   if (!is_last && now - last_report_ < std::chrono::milliseconds(100)) return;
   last_report_ = now;
-  with_gil([&] {
+  released_.with_gil([&] {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     reporter_.attr("progress")(python_text(progress.stage), progress.done, progress.total);
   });
 }
 
 void Watcher::warn(const tc::Diagnostic& warning) const {
-  with_gil([&] { reporter_.attr("warn")(python_text(with_keywords(warning))); });
+  released_.with_gil([&] { reporter_.attr("warn")(python_text(with_keywords(warning))); });
 }
 
 tc::Callbacks Watcher::callbacks() {
@@ -66,7 +66,7 @@ tc::Callbacks Watcher::callbacks() {
     return true;
   };
   const auto on_epoch = [this](const tc::EpochReport& report) {
-    with_gil([&] {
+    released_.with_gil([&] {
       reporter_.attr("epoch")(report.epoch, report.loss, report.kl, report.validation_loss);
     });
   };

@@ -44,7 +44,7 @@ std::string with_keywords(const tc::Diagnostic& diagnostic);
 nb::str python_text(std::string_view text);
 
 /// Passes a long call's progress and warnings to a Python Reporter, and lets Ctrl-C stop it. What
-/// Python raises passes through the library as an exception. Its functions need no GIL.
+/// Python raises passes through the library as an exception. It lets go of the GIL while it lives.
 class Watcher {
  public:
   explicit Watcher(nb::handle reporter) : reporter_(reporter) {}
@@ -76,13 +76,14 @@ class Watcher {
 
   nb::handle reporter_;
   Clock::time_point last_report_{};
+  GilReleased released_;
 };
 
 /// Calls `work` with a Watcher of `reporter`, and without the GIL.
 template <std::invocable<Watcher&> Work>
 auto watched(nb::handle reporter, const Work& work) {
   Watcher watcher(reporter);
-  return without_gil([&] { return work(watcher); });
+  return work(watcher);
 }
 
 void bind_records(nb::module_& module);

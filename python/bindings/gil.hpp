@@ -37,6 +37,17 @@ class GilReleased {
   GilReleased(const GilReleased&) = delete;
   GilReleased& operator=(const GilReleased&) = delete;
 
+  /// Takes the GIL back for a callback. PyGILState_Ensure would crash once Python has exited.
+  template <std::invocable Work>
+  void with_gil(const Work& work) const {
+    struct Held {
+      ~Held() { PyEval_SaveThread(); }
+    };
+    unless_exiting([this] { PyEval_RestoreThread(state_); });
+    const Held held;
+    unless_exiting(work);
+  }
+
  private:
   PyThreadState* state_;
 };
@@ -45,19 +56,6 @@ template <std::invocable Work>
 auto without_gil(const Work& work) {
   const GilReleased released;
   return work();
-}
-
-/// For a callback within such work.
-template <std::invocable Work>
-void with_gil(const Work& work) {
-  struct Held {
-    PyGILState_STATE state{};
-    ~Held() { PyGILState_Release(state); }
-  } held;
-  unless_exiting([&] {
-    held.state = PyGILState_Ensure();
-    work();
-  });
 }
 
 }  // namespace bindings

@@ -24,7 +24,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYT
 MAIN_JOB = f"""
 import topiccomment as tc
 commenter = tc.Commenter.train("{SAMPLE}/articles.jsonl", "{SAMPLE}/comments.jsonl", topics=16)
-print(commenter.suggest({{"title": "Why is my <b>bread</b> so flat?"}})[0].id)
+print(commenter.suggest({{"title": "Kneading <b>bread</b> dough"}})[0].id)
 commenter.save("index")
 commenter.model.save("model")
 print(open("/proc/self/maps").read())

@@ -32,7 +32,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-/// In the order of the fields of Option, in keywords.py.
+/// In the order of the fields of Option, in _options.py.
 template <tc::Described Options>
 nb::list described() {
   constexpr std::array types{"boolean", "count", "number", "text", "date"};

@@ -108,7 +108,7 @@ std::vector<tc::Article> Records::queries() const {
 std::vector<tc::Comment> Records::comments() const { return update().comments; }
 
 void Records::for_each_unembedded(
-    const std::function<void(std::string, std::vector<float>&)>& visit) {
+    const std::function<void(const std::string&, std::vector<float>&)>& visit) {
   std::vector<tc::Record*> records;
   std::unordered_set<std::string_view> with_body;
   for (auto& entry : entries_) {

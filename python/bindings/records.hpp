@@ -35,7 +35,8 @@ class Records {
   std::vector<tc::Comment> comments() const;
 
   /// Calls `visit` with the text and the empty vector of each that should have one.
-  void for_each_unembedded(const std::function<void(std::string, std::vector<float>&)>& visit);
+  void for_each_unembedded(
+      const std::function<void(const std::string&, std::vector<float>&)>& visit);
 
  private:
   struct Withheld {

@@ -47,11 +47,12 @@ def _plain(value: object) -> object:
         return dict(value)
     if isinstance(value, Set):
         return sorted(value)
-    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
-        return list(value)
-    # Such as a Decimal, a UUID or a span of time. Any other text would only name its type.
-    if type(value).__str__ is not object.__str__ and not isinstance(value, bytes | bytearray):
-        return str(value)
+    if not isinstance(value, bytes | bytearray):
+        if isinstance(value, Iterable):
+            return list(value)
+        # Such as a Decimal, a UUID or a span of time. Any other text would only name its type.
+        if type(value).__str__ is not object.__str__:
+            return str(value)
     raise TypeError(f"a value of type {type(value).__name__} cannot be used")
 
 

@@ -259,7 +259,9 @@ class Commenter:
 
     @classmethod
     def _of(cls, core: _core.Commenter, embedder: Embedder | None) -> Commenter:
-        commenter = cls(Model(core.model()), embedder=embedder)
+        commenter = cls.__new__(cls)
+        commenter.embedder = check_embedder(embedder)
+        commenter.model = Model(core.model())
         commenter._core = core
         return commenter
 

@@ -51,6 +51,7 @@ def main(fuzzer, reader, *flags):
             "-timeout=25",
             f"-malloc_limit_mb={megabytes}",
             "-print_final_stats=1",
+            "-verbosity=0",  # a line for each new input would bury the cause of a failure
         )
         return subprocess.call([fuzzer, f"--reader={reader}", *limits, *flags, corpus])
 

@@ -41,6 +41,18 @@ TEST_CASE("every flipped byte and every cut of a tensor file is a named error", 
   CHECK_FAILS(tc::FileError, "wrong type", open_bytes(whole).matrix<float>("odd"));
 }
 
+TEST_CASE("a stored number is read as a whole number only if it is one that fits", "[files]") {
+  const auto read = [](std::string_view json) {
+    return read_description(json, "name",
+                            [](const Json& list) { return list.get<std::vector<std::size_t>>(); });
+  };
+  CHECK(read("[0, 18446744073709551615]") == std::vector<std::size_t>{0, SIZE_MAX});
+  for (const char* wrong : {"[1e30]", "[18446744073709551616]", "[1.5]", "[-1]", "[true]"})
+    CHECK_FAILS(tc::FileError, "name: cannot be used: a whole number", read(wrong));
+  CHECK(Json(-3).get<int>() == -3);
+  CHECK_FAILS(tc::ArgumentError, "out of range", Json(std::uint64_t{1} << 32).get<int>());
+}
+
 TEST_CASE("a block is verified when it is first used", "[files]") {
   std::string bytes = tensor_bytes(std::vector<float>(100'000));
   bytes[300'000] = 1;

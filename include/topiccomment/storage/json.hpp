@@ -2,18 +2,39 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
+#include <map>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "topiccomment/core/error.hpp"
 
 namespace topiccomment::detail {
 
+template <class T, class = void>
+struct CheckedConversion : nlohmann::adl_serializer<T> {};
+
+/// nlohmann/json casts any number: that cuts 1.5, wraps -1 and is undefined for 1e30.
+template <std::integral T>
+requires(!std::same_as<T, bool>) struct CheckedConversion<T> : nlohmann::adl_serializer<T> {
+  static void from_json(const auto& json, T& number) {
+    const bool fits = json.is_number_unsigned()
+                          ? std::in_range<T>(json.template get_ref<const std::uint64_t&>())
+                          : json.is_number_integer() &&
+                                std::in_range<T>(json.template get_ref<const std::int64_t&>());
+    require(fits, "a whole number is out of range, or something else stands in its place");
+    nlohmann::from_json(json, number);
+  }
+};
+
 /// Parse from a string_view only: each other kind of input compiles the parser again.
-using Json = nlohmann::json;
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t,
+                                  std::uint64_t, double, std::allocator, CheckedConversion>;
 
 struct JsonField {
   const char* name;

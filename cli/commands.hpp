@@ -119,8 +119,9 @@ class Commands {
     }
     const auto model = load_model();
     const auto check = [&](const Arguments& call) { model.choose(call.rank.scorer); };
+    ScoredOutput scored(model, arguments_.format);
     rank_each(check, [&](const tc::Record& record, const Arguments& call) {
-      scored_output(model, call, call.rank.explain)
+      scored.get(call.rank.explain)
           .suggestions(record, tc::rank(model, *record.article, record.comments, call.rank));
     });
   }

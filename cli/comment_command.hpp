@@ -7,6 +7,7 @@
 #include <functional>
 #include <iomanip>
 #include <iostream>
+#include <optional>
 #include <set>
 #include <span>
 #include <sstream>
@@ -25,16 +26,27 @@ namespace cli {
 
 namespace tc = topiccomment;
 
-/// The call's output, which names the topics that a comment shares if `explain` is set.
+/// The output for each request. The topics are named once, when the first one asks for --why.
 template <tc::FloatDevice D>
-Output scored_output(const tc::Model<D>& model, const Arguments& call, bool explain) {
-  Output output(call.format);
-  if (!explain) return output;
-  std::vector<std::vector<std::string>> topics;
-  for (std::size_t t = 0; t < model.topics(); ++t) topics.push_back(model.topic_words(t, 3));
-  output.explain_with(std::move(topics));
-  return output;
-}
+class ScoredOutput {
+ public:
+  ScoredOutput(const tc::Model<D>& model, const std::string& format)
+      : model_(model), plain_(format) {}
+
+  const Output& get(bool explain) {
+    if (!explain) return plain_;
+    if (explaining_) return *explaining_;
+    std::vector<std::vector<std::string>> topics;
+    for (std::size_t t = 0; t < model_.topics(); ++t) topics.push_back(model_.topic_words(t, 3));
+    explaining_.emplace(plain_).explain_with(std::move(topics));
+    return *explaining_;
+  }
+
+ private:
+  const tc::Model<D>& model_;
+  Output plain_;
+  std::optional<Output> explaining_;
+};
 
 inline Arguments with_block_list(Arguments call) {
   if (call.block_list.empty()) return call;
@@ -114,10 +126,11 @@ void write_suggestions(
     const std::function<std::vector<tc::Suggestions>(std::span<const tc::Article>, const Arguments&,
                                                      const std::string&)>& suggest) {
   const auto check = [&](const Arguments& call) { tc::check(model, call.suggest); };
+  ScoredOutput scored(model, arguments.format);
   answer_requests(arguments, terminal, check, [&](auto records, const Arguments& call) {
     const std::vector<tc::Article> articles = articles_of(records);
     const std::vector<tc::Suggestions> found = suggest(articles, call, records.front().options);
-    const Output output = scored_output(model, call, call.suggest.explain);
+    const Output& output = scored.get(call.suggest.explain);
     for (std::size_t i = 0; i < records.size(); ++i) {
       call.suggest.by_article ? output.suggestions_by_article(records[i], found[i])
                               : output.suggestions(records[i], found[i]);

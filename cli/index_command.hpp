@@ -89,8 +89,8 @@ tc::IndexSummary write_records(Writer writer, tc::VectorCheck vectors,
   Arguments call = arguments;
   call.reading = tc::for_index(
       arguments.reading,
-      [&](const std::string& id) {
-        writer.remove(id);
+      [&](const tc::Comment& comment) {
+        writer.remove(comment.id);
         withdraws = adds;
       },
       [&](const std::string& id) {

@@ -13,13 +13,14 @@ void Records::read(const Read& from, tc::ReadOptions options, Role role, bool sk
                    Watcher& watcher) {
   options.keep_every_record = role == Role::queries || role == Role::ranked;
   if (!options.keep_every_record) {
-    options = tc::for_index(options, {}, [&](const std::string& id) {
-      add(Withheld{id, true}, role);
-    });
-    options.on_withheld = [&](const tc::Comment& comment) {
-      const std::string id = comment.id.empty() ? tc::checksum_id(comment) : comment.id;
-      add(Withheld{id, false, comment.article_id.empty()}, role);
-    };
+    options = tc::for_index(
+        options,
+        [&](const tc::Comment& comment) {
+          add(Withheld{comment.id, false, comment.article_id.empty()}, role);
+        },
+        [&](const std::string& id) {
+          add(Withheld{id, true}, role);
+        });
   }
   options.on_warning = watcher.callbacks().on_warning;
   options.on_read = [&](std::size_t /*bytes*/) {

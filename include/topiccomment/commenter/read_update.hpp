@@ -29,13 +29,14 @@ inline void require_no_doubt(const Record& record) {
 }
 
 /// `options` for an index. They name an article that has no id, and tell of each comment and
-/// article that the input marks as spam, unapproved or deleted, by its id in the index.
+/// article that the input marks as spam, unapproved or deleted, under its id in the index.
 inline ReadOptions for_index(ReadOptions options,
-                             const std::function<void(const std::string&)>& on_withheld_comment,
+                             const std::function<void(const Comment&)>& on_withheld_comment,
                              const std::function<void(const std::string&)>& on_withheld_article) {
   options.name_article = [](const Article& article) { return checksum_id(article); };
-  options.on_withheld = [on_withheld_comment](const Comment& comment) {
-    on_withheld_comment(detail::index_id(comment));
+  options.on_withheld = [on_withheld_comment](Comment comment) {
+    comment.id = detail::index_id(comment);
+    on_withheld_comment(comment);
   };
   options.on_withheld_article = on_withheld_article;
   return options;
@@ -89,7 +90,7 @@ inline Update read_update(const std::filesystem::path& path, const ReadOptions& 
   };
   read_records(path, take,
                for_index(
-                   options, [&](const std::string& id) { update.withhold_comment(id); },
+                   options, [&](const Comment& comment) { update.withhold_comment(comment.id); },
                    [&](const std::string& id) { update.withhold_article(id); }));
   bare.warn(options.on_warning);
   return std::move(update).finish();

@@ -27,10 +27,11 @@ enum class ElementKind : std::uint8_t {
 
 /// `name` is in lower case.
 inline ElementKind element_kind(std::string_view name) {
-  static const auto kinds = [] {
-    std::unordered_map<std::string_view, ElementKind> table;
+  // Never freed, since another thread may still be reading a page while the program exits.
+  static const auto& kinds = *[] {
+    auto* table = new std::unordered_map<std::string_view, ElementKind>;
     const auto set = [&](ElementKind kind, std::string_view names) {
-      split_at_spaces(names, [&](std::string_view each) { table.emplace(each, kind); });
+      split_at_spaces(names, [&](std::string_view each) { table->emplace(each, kind); });
     };
     set(ElementKind::emphasis,
         "a abbr acronym b cite code del em font i ins kbd mark q s small span spoiler strike "

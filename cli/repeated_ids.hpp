@@ -47,7 +47,7 @@ class RepeatedIds {
 
   void meet(const tc::Comment& comment) {
     const std::size_t position = met_++;
-    const std::string id = comment.id.empty() ? tc::checksum_id(comment) : comment.id;
+    const std::string id = tc::index_id(comment);
     if (std::hash<std::string>()(id) % team_.size() != team_.rank()) return;
     try {
       tc::require_storable(comment);

@@ -1,6 +1,6 @@
 #include "calls.hpp"
 
-#include <map>
+#include <utility>
 
 #include "topiccomment/options/find_option.hpp"
 
@@ -9,12 +9,14 @@ namespace {
 
 std::string keyword_for(const tc::Option& option) {
   // What the library names besides its options.
-  static const std::map<std::string_view, std::string> others{
+  static constexpr std::pair<std::string_view, const char*> others[]{
       {"Cpu", R"(device="cpu")"},
       {"evaluate's training", "training="},
       {"load_reply_model", "ReplyModel.load"},
       {"reindex", "topiccomment.reindex"}};
-  if (const auto other = others.find(option.name); other != others.end()) return other->second;
+  for (const auto& [name, text] : others) {
+    if (option.name == name) return text;
+  }
   const auto described = tc::find_option(option.name);
   if (!described) return option.name;
   std::string text(described->keyword());

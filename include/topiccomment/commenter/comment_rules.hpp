@@ -45,14 +45,16 @@ inline void require_distinct_ids(std::span<const Comment> comments) {
   }
 }
 
+}  // namespace detail
+
+/// The id that an index holds it under.
 inline std::string index_id(const Article& article) { return article.id; }
 inline std::string index_id(const Comment& comment) {
   return comment.id.empty() ? checksum_id(comment) : comment.id;
 }
 
-}  // namespace detail
-
-/// Whether its id is that checksum, or will be. Such a comment may come twice, and is held once.
+/// Whether its id is its `checksum_id`, or will be. Such a comment may come twice, and is held
+/// once.
 inline bool is_named_by_text(const Comment& comment) {
   return comment.id.empty() || comment.id == checksum_id(comment);
 }

@@ -250,11 +250,8 @@ IndexSummary BasicCommenter<D>::apply(std::span<const Article> articles,
                         for (const Comment& comment : comments.subspan(first, count))
                           builder.add(comment);
                       });
-    Contents added = builder.take_contents();
-    const std::size_t removed = contents.remove(builder.withdrawn());
-    builder.join_to(contents, std::move(added), store);
+    builder.join_to(contents, builder.take_contents(), store);
     summary = builder.summary();
-    summary.removed = removed;
   });
   *removed_ += summary.removed;
   return summary;

@@ -95,12 +95,9 @@ class IndexWriter {
     detail::IndexContents added = builder_.take_contents();
     detail::IndexFolderWriter folder(*seen_, seen_->model);
     staging->publish();
-    const std::size_t removed = folder.contents.remove(builder_.withdrawn());
     builder_.join_to(folder.contents, std::move(added), folder.store());
     folder.commit();
-    IndexSummary summary = builder_.summary();
-    summary.removed = removed;
-    return summary;
+    return builder_.summary();
   }
 
   void require_open() const {

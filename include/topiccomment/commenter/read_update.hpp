@@ -35,7 +35,7 @@ inline ReadOptions for_index(ReadOptions options,
                              const std::function<void(const std::string&)>& on_withheld_article) {
   options.name_article = [](const Article& article) { return checksum_id(article); };
   options.on_withheld = [on_withheld_comment](Comment comment) {
-    comment.id = detail::index_id(comment);
+    comment.id = index_id(comment);
     on_withheld_comment(comment);
   };
   options.on_withheld_article = on_withheld_article;
@@ -68,7 +68,7 @@ class UpdateBuilder {
                    std::vector<std::string>& withheld) {
     for (const auto& entry : moments) withheld.push_back(entry.first);
     for (std::size_t i = 0; i < shown.size(); ++i) {
-      const auto found = moments.empty() ? moments.end() : moments.find(detail::index_id(shown[i]));
+      const auto found = moments.empty() ? moments.end() : moments.find(index_id(shown[i]));
       if (found == moments.end() || i >= found->second) kept.push_back(std::move(shown[i]));
     }
   }

@@ -69,7 +69,6 @@ class SegmentBuilder {
 
   /// Takes back the comment with this id, unless it is added after this.
   void withdraw(std::string id) { withdrawn_.insert(std::move(id)); }
-  const std::unordered_set<std::string>& withdrawn() const { return withdrawn_; }
 
   /// The same for an article. Its comments stay, with no source.
   void withdraw_article(const std::string& id) {
@@ -132,9 +131,10 @@ class SegmentBuilder {
     return contents;
   }
 
-  /// Puts what `take_contents` gave after an index's own, and notes in the summary how many
-  /// comments that replaced. The comments of an article that is new or changed are encoded again.
+  /// Takes the withdrawn comments out of an index, puts what `take_contents` gave after the rest,
+  /// and counts both in the summary. The comments of a new or changed article are encoded again.
   void join_to(IndexContents& index, IndexContents added, const FileStore& store) {
+    summary_.removed = index.remove(withdrawn_);
     index.agree_on_vector_length(added.vector_length);
     summary_.withdrawn_articles = articles_.withdrawn_from(index.articles);
     index.articles = articles_.applied_to(index.articles, std::move(added.articles));

@@ -4,8 +4,6 @@
 // another kind is passed over and never makes the record bad.
 
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -24,10 +22,7 @@ inline bool holds_personal_address(std::string_view name) {
 inline std::string name_in(Json& author) {
   if (author.is_string()) return author.get<std::string>();
   if (author.is_number_integer()) return author.dump();
-  // pandas writes 17 as 17.0 in a column that has gaps.
-  if (const auto* number = author.get_ptr<const double*>();
-      number != nullptr && *number == std::floor(*number) && std::abs(*number) < 0x1p53)
-    return std::to_string(static_cast<std::int64_t>(*number));
+  if (const auto digits = whole_digits(author)) return *digits;
   for (const char* key : {"display_name", "name", "username", "login", "nickname"}) {
     const Json* name = member(author, key);
     if (name != nullptr && name->is_string() && !name->get_ref<const std::string&>().empty())

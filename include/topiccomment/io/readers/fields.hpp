@@ -22,6 +22,14 @@
 
 namespace topiccomment::detail {
 
+/// pandas writes 17 as 17.0 in a column that has gaps. From 2^53 on, it has lost digits.
+inline std::optional<std::string> whole_digits(const Json& value) {
+  const auto* number = value.get_ptr<const double*>();
+  if (number == nullptr || *number != std::floor(*number) || std::abs(*number) >= 0x1p53)
+    return std::nullopt;
+  return std::to_string(static_cast<std::int64_t>(*number));
+}
+
 /// The value of an object's field, in any spelling, or of a list's position.
 inline Json* member(Json& object, std::string_view name) {
   if (!object.is_structured()) return nullptr;
@@ -157,13 +165,12 @@ class Fields {
 
   std::string as_id(Json* value, const char* field) const {
     if (value == nullptr || !value->is_number_float()) return as_text(value, field);
-    // pandas writes 17 as 17.0 in a column that has gaps. From 2^53 on, it has lost digits.
-    const double number = value->get<double>();
-    if (number != std::floor(number) || std::abs(number) >= 0x1p53) {
+    const std::optional<std::string> digits = whole_digits(*value);
+    if (!digits) {
       lines_.fail("the ", field,
                   " is a fraction or too large a number to keep exactly; put it in quotes");
     }
-    return std::to_string(static_cast<std::int64_t>(number));
+    return *digits;
   }
 
   std::string as_text(Json* value, const char* field) const {

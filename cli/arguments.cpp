@@ -1,27 +1,16 @@
 #include "arguments.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <iostream>
-#include <thread>
 
 #include "flags.hpp"
 #include "terminal.hpp"
+#include "topiccomment/core/usable_cores.hpp"
 
 namespace cli {
 namespace {
 
 constexpr int wrong_call = 2;
-
-std::size_t usable_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;  // a container may be given fewer cores than the machine has
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-    return static_cast<std::size_t>(CPU_COUNT(&allowed));
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 void declare_train(Flags flags, Arguments& arguments) {
   tc::TrainOptions& train = arguments.train;
@@ -240,9 +229,7 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
 
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, const Job& job) {
   Arguments arguments;
-  const std::size_t fair_share = std::thread::hardware_concurrency() / job.machine.size();
-  arguments.compute.threads =
-      std::clamp<std::size_t>(std::min(usable_cores(), fair_share), 1, tc::max_threads);
+  arguments.compute.threads = tc::usable_cores(job.machine.size());
   CLI::App app("Learns topics from text and suggests comments and replies for a person to review.",
                "topiccomment");
   app.set_version_flag("--version", "topiccomment " TOPICCOMMENT_VERSION);

@@ -5,6 +5,7 @@
 
 #include "topiccomment/commenter/commenter.hpp"
 #include "topiccomment/commenter/read_update.hpp"
+#include "topiccomment/core/usable_cores.hpp"
 #include "topiccomment/io/corpus_builder.hpp"
 #include "topiccomment/io/export_index.hpp"
 #include "topiccomment/io/read_records.hpp"

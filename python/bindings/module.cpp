@@ -5,6 +5,7 @@
 
 #include "calls.hpp"
 #include "results.hpp"
+#include "topiccomment/core/usable_cores.hpp"
 
 namespace bindings {
 namespace {
@@ -70,6 +71,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   nanobind::set_leak_warnings(false);
   module.attr("version") = TOPICCOMMENT_VERSION;
   module.def("option_tables", bindings::option_tables);
+  module.def("usable_cores", [] { return topiccomment::usable_cores(); });
   bindings::bind_records(module);
   bindings::bind_models(module);
   bindings::bind_commenter(module);

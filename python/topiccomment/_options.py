@@ -3,7 +3,6 @@
 import inspect
 import keyword
 import math
-import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
@@ -69,9 +68,3 @@ def whole_number(value: object, name: str) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 1:
         raise ArgumentError(f"{name} must be a whole number of at least 1, not {value!r:.100}")
     return int(value)
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return min(len(os.sched_getaffinity(0)), 1024)
-    return os.cpu_count() or 1

@@ -10,7 +10,7 @@ from . import _core, results
 from ._arrays import Floats
 from ._core import Role
 from ._json import is_row
-from ._options import encode, takes, usable_cores, whole_number
+from ._options import encode, takes, whole_number
 from ._reporter import Progress, Reporter
 from .errors import ArgumentError
 from .keywords import DeviceOptions, EvaluateOptions, RankOptions, ReplyOptions, TrainOptions
@@ -44,11 +44,11 @@ def _stop_words(given: object) -> object:
 
 class Training:
     """The keywords of `train`, checked before any text is read. Unless they give `threads`, it
-    uses every core, and the model then does each call on its caller's thread."""
+    uses every core that it may, and the model then does each call on its caller's thread."""
 
     def __init__(self, options: Mapping[str, Any], writes_replies: bool) -> None:
         self._keeps_threads = options.get("threads") is not None
-        threads = options["threads"] if self._keeps_threads else usable_cores()
+        threads = options["threads"] if self._keeps_threads else _core.usable_cores()
         settled = {"threads": threads, "stop_words": _stop_words(options.get("stop_words"))}
         self.core = _core.Training(encode({**options, **settled}))
         if self.core.writes_replies() != writes_replies:

@@ -2,11 +2,13 @@
 #include <numeric>
 #include <thread>
 
+#include "support/scratch.hpp"
 #include "support/test.hpp"
 #include "topiccomment/core/arena.hpp"
 #include "topiccomment/core/random.hpp"
 #include "topiccomment/core/sparse_matrix.hpp"
 #include "topiccomment/core/thread_pool.hpp"
+#include "topiccomment/core/usable_cores.hpp"
 
 using tc::detail::ThreadPool;
 using tc::detail::Tile;
@@ -101,4 +103,28 @@ TEST_CASE("an error names options as C++ does, and lets a shell rename only thos
   };
   CHECK(error.diagnostic().with_names(rename) == "A::size:12: set <kx> or <3>.");
   CHECK(tc::InputError("plain").diagnostic().with_names(rename) == "plain");
+}
+
+TEST_CASE("the default number of threads follows the container's CPU limit", "[core]") {
+  const Scratch root;
+  const auto cores_with = [&](const std::string& file, const std::string& text) {
+    std::filesystem::create_directories((root / file).parent_path());
+    write_bytes(root / file, text);
+    return tc::detail::cgroup_cores(root / "");
+  };
+  SECTION("in version 2, where a group above may be the tighter") {
+    CHECK(cores_with("proc/self/cgroup", "0::/pods/web:1\n") == tc::max_threads);
+    CHECK(cores_with("sys/fs/cgroup/pods/web:1/cpu.max", "max 100000\n") == tc::max_threads);
+    CHECK(cores_with("sys/fs/cgroup/pods/web:1/cpu.max", "250000 100000\n") == 3);
+    CHECK(cores_with("sys/fs/cgroup/pods/other/cpu.max", "100000 100000\n") == 3);
+    CHECK(cores_with("sys/fs/cgroup/pods/cpu.max", "20000 100000\n") == 1);
+  }
+  SECTION("in version 1, where the path is the host's") {
+    cores_with("proc/self/cgroup", "5:cpuset:/docker/a1\n4:cpu,cpuacct:/docker/a1\n");
+    cores_with("sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
+    CHECK(cores_with("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n") == tc::max_threads);
+    CHECK(cores_with("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n") == 4);
+  }
+  CHECK(tc::usable_cores() <= tc::detail::cgroup_cores());
+  CHECK(tc::usable_cores(2 * tc::max_threads) == 1);
 }

@@ -33,45 +33,99 @@ TEST_CASE("a score is the float64 product, rounded once", "[search]") {
   }
 }
 
-TEST_CASE("both screens drop most rows that cannot be hits", "[search]") {
-  const SearchInputs in({GENERATE(Pattern::gaussian, Pattern::decaying), {32'768, 40}});
-  ThreadPool threads(1);
-  const cpu::Sketch sketch(threads, tc::best_instruction_set(), in.pool.view());
-  const SketchView& view = sketch.view();
-  const cpu::CodedQueries coded(tc::best_instruction_set(), view, in.queries.view());
-  std::vector queries = coded.all();
-  queries[0].set_threshold(brute_force(in.pool.view(), in.queries.view(), {})[0].back().score);
-  const cpu::RowValues no_bias{};
-  std::vector<cpu::Block> blocks;
-  for (std::size_t b = 0; b < view.heads.rows; ++b)
-    blocks.push_back({b, view.heads.row(b), no_bias.lanes.data()});
-  std::vector<cpu::Survivor> survivors(blocks.size());
-  std::vector<cpu::RowValues> bounds(blocks.size());
-  std::vector<std::uint8_t> unpacked(cpu::BatchScreen::unpacked_bytes(view));
+TEST_CASE("a large pool's rows are grouped, and search still equals brute force", "[search]") {
+  const SearchCase test{GENERATE(Pattern::spiky, Pattern::decaying, Pattern::duplicates),
+                        {100'003, 12},
+                        5,
+                        10,
+                        GENERATE(false, true),
+                        true};
+  const SearchInputs in(test);
+  const auto expected = brute_force(in.pool.view(), in.queries.view(), in.options());
+  const Index index(Cpu(2), in.pool.view());
+  CHECK(index.search(in.queries.view(), in.options()) == expected);
+  CHECK(index.search(in.queries.view().slice(0, 1), in.options())[0] == expected[0]);
+}
+
+namespace {
+
+struct SketchedPool {
+  explicit SketchedPool(const tc::Matrix<float>& pool)
+      : sketch(threads, set, pool.view(), cpu::group_rows(threads, set, pool.view())) {}
+
+  ThreadPool threads{1};
+  tc::InstructionSet set = tc::best_instruction_set();
+  cpu::Sketch sketch;
+};
+
+/// What the screen allows each row of the first block to score above its centre.
+struct FirstBounds {
+  const cpu::SketchView& sketch;
+  const cpu::CodedQuery& query;
+  std::size_t terms;
+  std::vector<double>& bounds;
+
+  template <cpu::Simd S>
+  TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
+    cpu::BlockTotals<S> totals;
+    totals.template sum<false>({sketch.codes, nullptr}, query, 0, terms);
+    totals.for_each_above(INT16_MIN, [&](std::size_t /*row*/, int total) {
+      bounds.push_back((total + query.bounds[terms].slack(sketch.scales[0].radius)) * query.step *
+                       sketch.scales[0].step);
+    });
+  }
+};
+
+}  // namespace
+
+TEST_CASE("each start of a query's terms bounds every row, and all of them do so closely",
+          "[search]") {
+  const auto pattern = static_cast<Pattern>(GENERATE(range(std::size_t{0}, pattern_count)));
+  const std::size_t size = GENERATE(3U, 100U, 301U);
+  const auto pool = make_vectors(pattern, {cpu::SketchView::block_rows, size}, 1);
+  const SketchedPool sketched(pool);
+  const cpu::SketchView& sketch = sketched.sketch.view();
+  // A row along the query is where Cauchy-Schwarz has no room to spare.
+  const cpu::CodedQuery query(sketch, {&pool(49, 0), size}, cpu::Allowance::worst_case);
   for (const auto set : instruction_sets()) {
-    std::size_t count = 0;
-    cpu::run_bytes(
-        set, cpu::BatchScreen{view, blocks, queries, unpacked.data(), survivors.data(), count});
-    CHECK(count < blocks.size() / 2);
-    for (const bool prescreened : {true, false}) {
-      cpu::run_bytes(set, cpu::Screen{view, blocks, queries, prescreened, survivors.data(),
-                                      bounds.data(), count});
-      CHECK(count >= 9);
-      CHECK(count < 100);
+    for (std::size_t terms = 1; terms <= query.terms.size(); terms += 1 + terms / 8) {
+      CAPTURE(pattern, size, set, terms);
+      std::vector<double> bounds;
+      cpu::run_floats(set, FirstBounds{sketch, query, terms, bounds});
+      REQUIRE(bounds.size() == pool.rows());
+      for (std::size_t r = 0; r < pool.rows(); ++r) {
+        for (std::size_t d = 0; d < size; ++d)
+          bounds[r] -= pool(49, d) * (static_cast<double>(pool(r, d)) - sketch.centres(0, d));
+      }
+      CHECK(std::ranges::all_of(bounds, [](double excess) { return excess >= 0; }));
     }
   }
+  CHECK(query.bounds.back().residual * query.step <= 0.15 * query.length);
 }
 
-TEST_CASE("a pool with a few wide axes is turned, and gets a short head", "[search]") {
-  ThreadPool threads(1);
-  for (const auto& [pattern, lines] :
-       {std::pair(Pattern::gaussian, 5U), std::pair(Pattern::decaying, 1U)}) {
+TEST_CASE("a row's bound lies near its score, and half the terms hold most of a query",
+          "[search]") {
+  const SearchInputs in({.pool = {cpu::SketchView::block_rows, 100}});
+  const SketchedPool sketched(in.pool);
+  const cpu::SketchView& sketch = sketched.sketch.view();
+  const cpu::CodedQuery query(sketch, in.queries.view().elements(), cpu::Allowance::worst_case);
+  std::vector<double> bounds;
+  cpu::run_floats(sketched.set, FirstBounds{sketch, query, query.terms.size(), bounds});
+  const float centre_score = exact_dot(&in.queries(0, 0), sketch.centres.row(0), 100);
+  for (std::size_t r = 0; r < in.pool.rows(); ++r)  // scores spread by 10
+    CHECK(centre_score + bounds.at(r) < exact_dot(&in.queries(0, 0), &in.pool(r, 0), 100) + 12);
+  CHECK(query.terms_for(0.35) <= query.terms.size() / 2);
+}
+
+TEST_CASE("only a pool with a few wide, slanted axes is rotated", "[search]") {
+  for (const Pattern pattern : {Pattern::gaussian, Pattern::decaying}) {
     const auto pool = make_vectors(pattern, {32'768, 40}, 1);
-    CHECK(cpu::Sketch(threads, tc::best_instruction_set(), pool.view()).view().head_lines == lines);
+    CHECK(cpu::sketch_axes(tc::best_instruction_set(), pool.view()).rows() ==
+          (pattern == Pattern::decaying ? 40 : 0));
   }
 }
 
-TEST_CASE("rows and queries that overflow as they are turned are still found", "[search]") {
+TEST_CASE("rows and queries that overflow as they are rotated are still found", "[search]") {
   SearchInputs in({Pattern::decaying, {32'800, 12}, GENERATE(2U, 5U)});
   for (float& value : in.queries.view().elements()) value = std::abs(value) * 1e-3F;
   const bool in_pool = GENERATE(true, false);
@@ -141,7 +195,7 @@ TEST_CASE("bad vectors and shapes are refused by name", "[search]") {
 
 TEST_CASE("the last row of a pool past 4 GiB is found", "[search]") {
   // Pages that are never written cost no memory, so only the last block needs real codes.
-  constexpr tc::Shape shape{4'200'000, 1024};
+  constexpr tc::Shape shape{4'224'000, 1024};
   const auto reserve = [](std::size_t bytes) {
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -150,19 +204,25 @@ TEST_CASE("the last row of a pool past 4 GiB is found", "[search]") {
   };
   const auto floats = reserve(shape.rows * shape.cols * sizeof(float));
   const tc::MatrixView<float> vectors{static_cast<float*>(floats.get()), shape.rows, shape.cols};
-  const std::size_t tail = shape.rows - block_rows;
   vectors(shape.rows - 1, 1023) = 2;
-  const Cpu device(2);
-  const cpu::Sketch last(device.host_threads(), tc::best_instruction_set(),
-                         vectors.slice(tail, block_rows));
-  SketchView sketch = last.view();
-  std::vector<std::shared_ptr<void>> pages;
-  for (auto* codes : {&sketch.heads, &sketch.rests}) {
-    const std::size_t blocks = shape.rows / block_rows;
-    auto* all = static_cast<std::uint8_t*>(pages.emplace_back(reserve(blocks * codes->cols)).get());
-    std::copy_n(codes->data, codes->cols, all + (blocks - 1) * codes->cols);
-    *codes = {all, blocks, codes->cols};
+  tc::Matrix<float> last_rows(cpu::SketchView::block_rows, shape.cols);
+  last_rows(last_rows.rows() - 1, 1023) = 2;
+  const SketchedPool last(last_rows);
+  cpu::SketchView sketch = last.sketch.view();
+  const std::size_t blocks = shape.rows / cpu::SketchView::block_rows;
+  std::vector<cpu::BlockScale> scales(blocks, {1e-6F, 1});
+  scales.back() = sketch.scales[0];
+  const std::vector<std::size_t> first_blocks{0, blocks};
+  sketch.scales = scales;
+  sketch.first_blocks = first_blocks;
+  const auto pages = reserve(sketch.bytes());
+  auto* codes = static_cast<std::uint8_t*>(pages.get());
+  REQUIRE(sketch.offset(blocks - 1) > std::size_t{1} << 32);
+  for (std::size_t d = 0; d < shape.cols; ++d) {
+    std::copy_n(sketch.codes + d * last.sketch.view().stride(), cpu::SketchView::block_rows,
+                codes + sketch.offset(blocks - 1) + d * sketch.stride());
   }
+  sketch.codes = codes;
   const std::vector least{1.0F};
 
   const cpu::Searcher searcher(std::make_shared<cpu::Context>(2, tc::best_instruction_set()),

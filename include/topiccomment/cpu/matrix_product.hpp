@@ -37,7 +37,7 @@ void transpose_block(const T* from, std::size_t from_stride, Shape shape, T* to,
       }
     }
   }
-  for (; r < shape.rows; ++r) {
+  for (; r != shape.rows; ++r) {
     for (std::size_t c = 0; c < shape.cols; ++c) to[c * to_stride + r] = from[r * from_stride + c];
   }
 }

@@ -18,6 +18,7 @@ struct Vectors {
   using Ints [[gnu::vector_size(4 * Lanes)]] = std::int32_t;
   using Words [[gnu::vector_size(4 * Lanes)]] = std::uint32_t;
   using Shorts [[gnu::vector_size(4 * Lanes)]] = std::uint16_t;
+  using SignedShorts [[gnu::vector_size(4 * Lanes)]] = std::int16_t;
 
   TOPICCOMMENT_INLINE static void load(auto& to, const void* from) {
     std::memcpy(&to, from, sizeof to);
@@ -76,6 +77,41 @@ struct Portable : Vectors<4> {
       for (unsigned shift = 0; shift < 32; shift += 8)
         sums[i] += std::uint32_t{table[places[i] >> shift & 0xff]} << shift;
     }
+  }
+
+  /// Adds weights[0] x a + weights[1] x b for each byte, which must fit 16 bits; the weights are
+  /// given twice over. Of each 16 bytes, `low` gets the first eight and `high` the others.
+  static void add_weighted(Shorts& low, Shorts& high, const Words& a, const Words& b,
+                           const std::int8_t* weights) {
+    using Bytes [[gnu::vector_size(16)]] = std::uint8_t;
+    using Wide [[gnu::vector_size(32)]] = std::uint16_t;
+    const Wide sums = __builtin_convertvector(reinterpret_cast<Bytes>(a), Wide) *
+                          static_cast<std::uint16_t>(weights[0]) +
+                      __builtin_convertvector(reinterpret_cast<Bytes>(b), Wide) *
+                          static_cast<std::uint16_t>(weights[1]);
+    Shorts halves[2];
+    store(halves, sums);
+    low += halves[0];
+    high += halves[1];
+  }
+
+  /// The upper half of each signed product.
+  static void multiply_high(Shorts& values, std::int16_t factor) {
+    using Wide [[gnu::vector_size(32)]] = std::int32_t;
+    const Wide products =
+        __builtin_convertvector(reinterpret_cast<SignedShorts>(values), Wide) * factor;
+    values = __builtin_convertvector(products >> 16, Shorts);
+  }
+
+  /// A bit for each value above `floor`, in the order of the bytes that add_weighted took.
+  static std::uint64_t above(const SignedShorts& low, const SignedShorts& high,
+                             std::int16_t floor) {
+    constexpr Shorts places{1, 2, 4, 8, 16, 32, 64, 128};
+    const auto words =
+        reinterpret_cast<Words>((reinterpret_cast<Shorts>(low > floor) & places) |
+                                (reinterpret_cast<Shorts>(high > floor) & places << 8));
+    const std::uint32_t bits = words[0] | words[1] | words[2] | words[3];
+    return (bits | bits >> 16) & 0xffff;
   }
 
   /// Running sums of products of bytes. They may be only 16 bits wide, one for each half of a lane.

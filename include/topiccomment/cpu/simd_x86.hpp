@@ -59,6 +59,27 @@ struct Avx2 : Vectors<8> {
                                                         reinterpret_cast<__m256i>(places)));
   }
 
+  TOPICCOMMENT_AVX2 static void add_weighted(Shorts& low, Shorts& high, const Words& a,
+                                             const Words& b, const std::int8_t* weights) {
+    const auto x = reinterpret_cast<__m256i>(a);
+    const auto y = reinterpret_cast<__m256i>(b);
+    const __m256i factors = _mm256_set1_epi32(four_bytes(weights));
+    low += reinterpret_cast<Shorts>(_mm256_maddubs_epi16(_mm256_unpacklo_epi8(x, y), factors));
+    high += reinterpret_cast<Shorts>(_mm256_maddubs_epi16(_mm256_unpackhi_epi8(x, y), factors));
+  }
+
+  TOPICCOMMENT_AVX2 static void multiply_high(Shorts& values, std::int16_t factor) {
+    values = reinterpret_cast<Shorts>(
+        _mm256_mulhi_epi16(reinterpret_cast<__m256i>(values), _mm256_set1_epi16(factor)));
+  }
+
+  TOPICCOMMENT_AVX2 static std::uint64_t above(const SignedShorts& low, const SignedShorts& high,
+                                               std::int16_t floor) {
+    const auto both = _mm256_packs_epi16(reinterpret_cast<__m256i>(low > floor),
+                                         reinterpret_cast<__m256i>(high > floor));
+    return static_cast<std::uint32_t>(_mm256_movemask_epi8(both));
+  }
+
   TOPICCOMMENT_AVX2 static void start_products(Products& sums, std::int32_t halves) {
     sums = reinterpret_cast<Shorts>(_mm256_set1_epi32(halves));
   }
@@ -127,6 +148,26 @@ struct Avx512 : Vectors<16> {
     const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table));
     sums += reinterpret_cast<Words>(_mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(all, entries),
                                                         reinterpret_cast<__m512i>(places)));
+  }
+
+  TOPICCOMMENT_AVX512 static void add_weighted(Shorts& low, Shorts& high, const Words& a,
+                                               const Words& b, const std::int8_t* weights) {
+    const auto x = reinterpret_cast<__m512i>(a);
+    const auto y = reinterpret_cast<__m512i>(b);
+    const __m512i factors = _mm512_set1_epi32(four_bytes(weights));
+    low += reinterpret_cast<Shorts>(_mm512_maddubs_epi16(_mm512_unpacklo_epi8(x, y), factors));
+    high += reinterpret_cast<Shorts>(_mm512_maddubs_epi16(_mm512_unpackhi_epi8(x, y), factors));
+  }
+
+  TOPICCOMMENT_AVX512 static void multiply_high(Shorts& values, std::int16_t factor) {
+    values = reinterpret_cast<Shorts>(
+        _mm512_mulhi_epi16(reinterpret_cast<__m512i>(values), _mm512_set1_epi16(factor)));
+  }
+
+  TOPICCOMMENT_AVX512 static std::uint64_t above(const SignedShorts& low, const SignedShorts& high,
+                                                 std::int16_t floor) {
+    return _mm512_movepi8_mask(_mm512_packs_epi16(reinterpret_cast<__m512i>(low > floor),
+                                                  reinterpret_cast<__m512i>(high > floor)));
   }
 
   TOPICCOMMENT_AVX512 static void start_products(Products& sums, std::int32_t halves) {

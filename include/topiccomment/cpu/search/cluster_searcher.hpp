@@ -51,8 +51,8 @@ class ClusterSearcher {
   ClusterSearcher(std::shared_ptr<Context> context, MatrixView<const float> vectors)
       : context_(std::move(context)),
         clusters_(context_, vectors, cluster_count(vectors.rows)),
-        // The clusters that are read are near the query, so a short head would rule out little.
-        sketch_(context_->threads, context_->instructions, vectors, clusters_.order, 0.98F),
+        sketch_(context_->threads, context_->instructions, vectors,
+                {std::move(clusters_.order), clusters_.first_blocks}),
         pool_{.vectors = vectors, .sketch = sketch_.view()},
         axes_by_dimension_(vectors.cols, clusters_.means.rows()) {
     for (std::size_t c = 0; c < clusters_.means.rows(); ++c) {
@@ -70,8 +70,8 @@ class ClusterSearcher {
     const DenormalGuard exact(Denormals::keep);
     for (std::size_t first = 0; first < queries.rows; first += queries_a_pass) {
       const std::size_t count = std::min(queries_a_pass, queries.rows - first);
-      Pass pass(context_->instructions, pool_, queries.slice(first, count),
-                for_queries(options, first, count), clusters_.order,
+      Pass pass(context_->threads, context_->instructions, pool_, queries.slice(first, count),
+                for_queries(options, first, count),
                 std::isinf(reach) ? Allowance::worst_case : Allowance::random);
       run(pass, reach);
       pass.write(results.subspan(first, count));
@@ -81,7 +81,8 @@ class ClusterSearcher {
  private:
   /// More would take longer to build, or fill too few blocks each.
   static std::size_t cluster_count(std::size_t rows) {
-    return std::min(static_cast<std::size_t>(2 * std::sqrt(rows)), ceil_div(rows, 4 * block_rows));
+    return std::min(static_cast<std::size_t>(2 * std::sqrt(rows)),
+                    ceil_div(rows, SketchView::block_rows));
   }
 
   /// For each cluster, the queries that read it in one round.
@@ -116,9 +117,7 @@ class ClusterSearcher {
       context_->threads.for_tiles(wanted.size(), 1, [&](Tile tile) {
         const std::size_t cluster = wanted[tile.index];
         std::optional<Scan>& scan = scans[tile.worker];
-        (scan ? *scan : scan.emplace(pass))
-            .visit(clusters_.first_blocks[cluster], clusters_.first_blocks[cluster + 1],
-                   plan[cluster]);
+        (scan ? *scan : scan.emplace(pass)).visit(cluster, cluster + 1, plan[cluster]);
         plan[cluster].clear();
       });
     }

@@ -12,12 +12,6 @@
 
 namespace topiccomment::detail::cpu {
 
-/// In double, where no float's square overflows or vanishes.
-inline double length_of(std::span<const float> row) {
-  return std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0, std::plus{},
-                                      std::multiplies<double>{}));
-}
-
 /// A pool's rows, grouped by direction with spherical k-means.
 struct Clusters {
   /// `vectors` must be finite.
@@ -43,6 +37,8 @@ struct Clusters {
   std::vector<std::size_t> first_blocks{0};  ///< And the end of the last.
 
  private:
+  static constexpr std::size_t block_rows = SketchView::block_rows;
+
   /// For each row, the mean at the smallest angle: itself an exact search.
   std::vector<std::uint32_t> nearest(const std::shared_ptr<Context>& context,
                                      MatrixView<const float> vectors) const {

@@ -14,19 +14,19 @@ struct PrincipalAxes {
   std::vector<float> shares;  ///< Of the whole variance, along each.
 };
 
-/// Jacobi's step: the turn in the plane of two axes that leaves them uncorrelated. `axes` has one
-/// a row.
+/// Jacobi's step: the rotation in the plane of two axes that leaves them uncorrelated. `axes` has
+/// one a row.
 inline void decorrelate(Matrix<double>& covariance, Matrix<double>& axes, std::size_t a,
                         std::size_t b) {
   const double angle = std::atan2(2 * covariance(a, b), covariance(a, a) - covariance(b, b)) / 2;
-  const auto turn = [cosine = std::cos(angle), sine = std::sin(angle)](double& x, double& y) {
+  const auto rotate = [cosine = std::cos(angle), sine = std::sin(angle)](double& x, double& y) {
     const double old_x = x;
     x = cosine * old_x + sine * y;
     y = cosine * y - sine * old_x;
   };
-  for (std::size_t i = 0; i < axes.cols(); ++i) turn(covariance(a, i), covariance(b, i));
-  for (std::size_t i = 0; i < axes.cols(); ++i) turn(covariance(i, a), covariance(i, b));
-  for (std::size_t i = 0; i < axes.cols(); ++i) turn(axes(a, i), axes(b, i));
+  for (std::size_t i = 0; i < axes.cols(); ++i) rotate(covariance(a, i), covariance(b, i));
+  for (std::size_t i = 0; i < axes.cols(); ++i) rotate(covariance(i, a), covariance(i, b));
+  for (std::size_t i = 0; i < axes.cols(); ++i) rotate(axes(a, i), axes(b, i));
 }
 
 /// Of a covariance whose trace is at most 1. Any orthonormal axes keep search exact, so a few

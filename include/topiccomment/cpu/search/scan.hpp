@@ -1,191 +1,181 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
-#include <bit>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "topiccomment/core/denormal_guard.hpp"
-#include "topiccomment/core/top_k.hpp"
-#include "topiccomment/cpu/search/batch_screen.hpp"
 #include "topiccomment/cpu/search/screen.hpp"
+#include "topiccomment/cpu/search/survivors.hpp"
 
 namespace topiccomment::detail::cpu {
 
-/// One query's best hits so far. All threads share them, so each screens by the best threshold.
-struct SharedBest {
-  TopK hits{1};
-  std::atomic<float> threshold = -std::numeric_limits<float>::infinity();
-  std::mutex mutex;
-
-  void offer(Hit hit) {
-    if (hit.score < threshold.load(std::memory_order_relaxed)) return;
-    const std::lock_guard lock(mutex);
-    hits.offer(hit);
-    threshold.store(std::max(threshold.load(), hits.threshold()), std::memory_order_relaxed);
-  }
-};
-
-/// Some queries against one pool: what its threads share.
-struct Pass {
-  Pass(InstructionSet set, const SketchedVectors& searched, MatrixView<const float> asked,
-       const SearchOptions& wanted, RowOrder rows = {}, Allowance allowance = Allowance::worst_case)
-      : instructions(set),
-        pool(searched),
-        order(rows),
-        queries(asked),
-        options(wanted),
-        coded(set, pool.sketch, queries, allowance),
-        best(queries.rows) {
-    for (SharedBest& one : best) one.hits = TopK(options.k);
-    for (std::size_t q = 0; q < options.min_scores.size(); ++q)
-      best[q].threshold = options.min_scores[q];
-  }
-
-  void write(std::span<std::vector<Hit>> results) const {
-    for (std::size_t q = 0; q < best.size(); ++q) {
-      results[q].assign(best[q].hits.unsorted().begin(), best[q].hits.unsorted().end());
-      keep_best(results[q], options.k);
-    }
-  }
-
-  InstructionSet instructions;
-  const SketchedVectors& pool;
-  RowOrder order;
-  MatrixView<const float> queries;
-  SearchOptions options;
-  CodedQueries coded;
-  std::vector<SharedBest> best;
-};
-
-/// One thread's share of a pass: it screens blocks and rescores the survivors in float.
+/// One thread's share of a pass: it screens groups of rows, and rescores the survivors in float.
+///
+/// The further a group lies below a query's threshold, the fewer terms can rule its rows out. The
+/// residual may take up that gap, but for a *spare* share, which is left for the products of the
+/// terms read. Too little of it gives false alarms, and too much reads terms in vain. So it rises
+/// with each false alarm and falls with each block, until about one block in twelve has one.
 class Scan {
  public:
   explicit Scan(Pass& pass)
       : pass_(pass),
-        survivors_(std::max(most_pairs, streams * pass.queries.rows)),
-        bounds_(survivors_.size()),
-        gathered_bias_(most_blocks),
-        unpacked_(BatchScreen::unpacked_bytes(pass.pool.sketch)) {}
+        sketch_(pass.pool.sketch),
+        survivors_(pass),
+        // Where the terms read could change the hits, they may not depend on a thread's past.
+        adapts_(pass.allowance == Allowance::worst_case),
+        spares_(pass.queries.rows, (adapts_ ? 4 : 3) / std::sqrt(pass.queries.cols)) {}
 
-  /// Blocks `first` to `end`, for the queries that are `asking`: from 1 to 65,536 of them.
-  void visit(std::size_t first, std::size_t end, std::span<const std::uint32_t> asking) {
+  /// Groups `first` to `end`, for some of the pass's queries.
+  void visit(std::size_t first, std::size_t end, std::span<const std::uint32_t> queries) {
     const DenormalGuard exact(Denormals::keep);  // so that tiny scores rank as on a GPU
-    asking_ = asking;
-    queries_.clear();
-    for (const std::uint32_t q : asking) {
-      queries_.push_back(pass_.coded.all()[q]);
-      update_limit(queries_.size() - 1);
-      if (std::isinf(queries_.back().limit)) strip_steps_ = 1;
-    }
-    const MatrixView<const std::uint8_t> heads = pass_.pool.sketch.heads;
-    const std::size_t widest =
-        std::clamp(most_pairs / asking.size(), streams, most_blocks) / streams;
-    const std::size_t steps = ceil_div(end - first, streams);
-    for (std::size_t step = 0; step < steps;) {
-      const std::size_t strip_end = std::min(steps, step + std::min(widest, strip_steps_));
-      std::size_t count = 0;
-      for (; step < strip_end; ++step) {
-        for (std::size_t stream = 0; stream < streams; ++stream) {
-          const std::size_t index = first + stream * steps + step;
-          blocks_[count++] = index < end ? Block{index, heads.row(index), no_bias.lanes.data()}
-                                         : Block{first, heads.row(first), no_chance.lanes.data()};
-        }
-      }
-      screen(std::span(blocks_).first(count));
-      strip_steps_ = std::min(most_blocks, strip_steps_ + 1 + strip_steps_ / 2);
-    }
+    asking_.clear();
+    for (const std::uint32_t q : queries)
+      asking_.push_back({q, &pass_.coded[q], 1 / pass_.coded[q].step});
+    run_floats(pass_.instructions, Kernel{*this, first, end});
   }
 
  private:
-  static constexpr std::size_t most_pairs = 2048;
-  static constexpr std::size_t most_blocks = 128;
-  static constexpr RowValues no_bias{};
-  /// Marks a block that only fills up a step.
-  static constexpr RowValues no_chance = [] {
-    RowValues values{};
-    values.lanes.fill(-std::numeric_limits<float>::infinity());
-    return values;
-  }();
+  static constexpr std::size_t block_rows = SketchView::block_rows;
+  static constexpr double spare_rise = 0.004;
+  static constexpr double spare_fall = 0.001;  ///< As a share of itself.
 
-  /// Past the pool's rows for a lane that only pads its block.
-  std::size_t row_at(std::size_t place) const {
-    return pass_.order.empty() ? place : pass_.order[place];
-  }
+  /// How a query screens the present group.
+  struct Asking {
+    std::uint32_t number;
+    const CodedQuery* coded;
+    double inverse_step;
+    double centre_score = 0;  ///< Rounded up.
+    double limit = 0;         ///< What a bound must reach, in the query's steps.
+    std::size_t terms = 0;    ///< How many of them are read at first.
+    QueryBound bound{};       ///< After those.
+  };
 
-  static bool is_filler(Block block) { return block.bias == no_chance.lanes.data(); }
+  struct Kernel {
+    Scan& scan;
+    std::size_t first, end;
 
-  const float* bias_of(std::size_t block, RowValues& gathered) const {
-    const std::span<const float> bias = pass_.options.bias;
-    const std::size_t first = block * block_rows;
-    if (pass_.order.empty() && first + block_rows <= bias.size()) return &bias[first];
-    for (std::size_t lane = 0; lane < block_rows; ++lane)
-      gathered.lanes[lane] = bias[std::min(row_at(first + lane), bias.size() - 1)];
-    return gathered.lanes.data();
-  }
-
-  void update_limit(std::size_t q) {
-    queries_[q].set_threshold(pass_.best[asking_[q]].threshold.load(std::memory_order_relaxed));
-  }
-
-  void screen(std::span<Block> blocks) {
-    const MatrixView<const float> vectors = pass_.pool.vectors;
-    const std::span<const float> bias = pass_.options.bias;
-    for (std::size_t b = 0; !bias.empty() && b < blocks.size(); ++b) {
-      if (!is_filler(blocks[b]))
-        blocks[b].bias = bias_of(blocks[b].index, gathered_bias_.data()[b]);
-    }
-    std::size_t count = 0;
-    const SketchView& sketch = pass_.pool.sketch;
-    const bool many = queries_.size() >= 4;
-    if (many)
-      run_bytes(pass_.instructions,
-                BatchScreen{sketch, blocks, queries_, unpacked_.data(), survivors_.data(), count});
-    run_bytes(pass_.instructions,
-              Screen{sketch, blocks, queries_, many, survivors_.data(), bounds_.data(), count});
-    if (strip_steps_ > 1) {  // the first strip has no threshold, and most of it is never read
-      for_each_row(count, [&](std::size_t /*query*/, std::size_t row) {
-        for (std::size_t c = 0; c < vectors.cols; c += 16) __builtin_prefetch(&vectors(row, c));
-      });
-    }
-    for_each_row(count, [&](std::size_t q, std::size_t row) {
-      const float dot = exact_dot(pass_.queries.row(asking_[q]), vectors.row(row), vectors.cols);
-      pass_.best[asking_[q]].offer({row, bias.empty() ? dot : dot + bias[row]});
-      update_limit(q);
-    });
-  }
-
-  /// Each surviving row that still reaches its query's limit, which `take` may raise.
-  template <std::invocable<std::size_t, std::size_t> Take>
-  void for_each_row(std::size_t count, const Take& take) const {
-    const std::span<const std::uint8_t> mask = pass_.options.mask;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Survivor survivor = survivors_.data()[i];
-      const Block block = blocks_[survivor.block()];
-      for (unsigned rows = is_filler(block) ? 0 : survivor.rows; rows != 0; rows &= rows - 1) {
-        const auto lane = static_cast<std::size_t>(std::countr_zero(rows));
-        if (bounds_.data()[i].lanes[lane] < queries_[survivor.query()].limit) continue;
-        const std::size_t row = row_at(block.index * block_rows + lane);
-        if (row < pass_.pool.vectors.rows && (mask.empty() || mask[row] != 0))
-          take(survivor.query(), row);
+    template <Simd S>
+    TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
+      const std::span<const std::size_t> first_blocks = scan.sketch_.first_blocks;
+      for (std::size_t group = first; group < end; ++group) {
+        scan.plan(group);
+        for (std::size_t block = first_blocks[group]; block < first_blocks[group + 1]; ++block) {
+          scan.asking_.size() < 4 ? scan.screen<S, true>(block) : scan.screen<S, false>(block);
+          if (scan.survivors_.are_many() || block + 1 == first_blocks[end]) {
+            scan.survivors_.rescore();
+            for (Asking& query : scan.asking_) scan.update_limit(query);
+          }
+        }
       }
     }
+  };
+
+  void update_limit(Asking& query) const {
+    query.limit = (pass_.best[query.number].limit() - query.centre_score) * query.inverse_step;
+  }
+
+  /// Scores the group's centre, and chooses how many terms each query reads.
+  TOPICCOMMENT_INLINE void plan(std::size_t group) {
+    const std::size_t size = sketch_.dimensions();
+    const std::size_t first = sketch_.first_blocks[group];
+    const auto blocks = static_cast<double>(sketch_.first_blocks[group + 1] - first);
+    double radius = 0;
+    for (std::size_t block = first; block < sketch_.first_blocks[group + 1]; ++block)
+      radius += sketch_.scales[block].radius / blocks * sketch_.scales[block].step;
+    const float* centre = sketch_.centres.row(group);
+    const double rounding = 0x1p-23 * static_cast<double>(size + 16) * length_of({centre, size});
+    for (Asking& query : asking_) {
+      const CodedQuery& coded = *query.coded;
+      const float* elements = pass_.queries.row(query.number);
+      const float product =
+          sum_columns(OneLane{}, size, [=](std::size_t d) { return elements[d] * centre[d]; });
+      query.centre_score = std::isfinite(product) ? product + rounding * coded.length +
+                                                        std::numeric_limits<float>::min()
+                                                  : HUGE_VAL;
+      update_limit(query);
+      double& spare = spares_[query.number];
+      const double gap = query.limit * coded.step - last_bias_;
+      query.terms = coded.terms_for(gap / (radius * coded.length) - spare);
+      query.bound = coded.bounds[query.terms];
+      if (adapts_) spare = std::min(spare, 1.0) * std::max(0.0, 1 - spare_fall * blocks);
+    }
+  }
+
+  /// A few queries are bound by memory, and each prefetches only its own dimensions. Many need them
+  /// all, and each asks for a part: asked for at once, they would stall the products.
+  template <Simd S, bool Few>
+  TOPICCOMMENT_INLINE void screen(std::size_t block) {
+    const BlockCodes codes = codes_of(block, Few ? 6 : 1);
+    const double step = sketch_.scales[block].step;
+    const double inverse_step = 1 / step;
+    const double radius = sketch_.scales[block].radius;
+    const double bias = last_bias_ = greatest_bias(block);
+    const std::size_t stride = sketch_.stride();
+    const std::size_t part = ceil_div(sketch_.dimensions(), asking_.size()) * stride;
+    const std::size_t whole = Few ? 0 : sketch_.dimensions() * stride;
+    std::size_t fetched = 0;
+    for (const Asking& query : asking_) {
+      for (const std::size_t end = std::min(whole, fetched + part); fetched < end;
+           fetched += stride)
+        prefetch(codes.coming + fetched, block_rows);
+      const double least = (query.limit - bias * query.inverse_step) * inverse_step;
+      double slack = query.bound.slack(radius);
+      std::int16_t floor = floor_of(least - slack);
+      BlockTotals<S> totals;
+      totals.template sum<Few>(codes, *query.coded, 0, query.terms);
+      if (!totals.any_above(floor)) [[likely]]
+        continue;
+
+      if (const std::size_t all = query.coded->terms.size(); query.terms < all) {
+        if constexpr (!Few) {  // the other dimensions are in the cache, and the floats are not
+          BlockTotals<S> rest;
+          rest.template sum<false>(codes, *query.coded, query.terms, all);
+          totals.add(rest);
+          slack = query.coded->bounds[all].slack(radius);
+          floor = floor_of(least - slack);
+        }
+        if (adapts_ && (Few || !totals.any_above(floor))) spares_[query.number] += spare_rise;
+      }
+      totals.for_each_above(floor, [&](std::size_t row, int total) {
+        survivors_.add(block * block_rows + row, query.number,
+                       query.centre_score + (total + slack) * step * query.coded->step);
+      });
+    }
+  }
+
+  /// A whole number below `least`, as far as 16 bits allow. A NaN rules nothing out.
+  static std::int16_t floor_of(double least) {
+    return static_cast<std::int16_t>(std::min(std::max(-32'768.0, least - 2), 32'767.0));
+  }
+
+  /// Inlined, its sums would be taken apart and made again for each term.
+  [[gnu::noinline]] BlockCodes codes_of(std::size_t block, std::size_t ahead) const {
+    const std::size_t coming = std::min(block + ahead, sketch_.blocks() - 1);
+    return {sketch_.codes + sketch_.offset(block), sketch_.codes + sketch_.offset(coming)};
+  }
+
+  float greatest_bias(std::size_t block) const {
+    const std::span<const float> bias = pass_.options.bias;
+    if (bias.empty()) return 0;
+    std::array<float, block_rows> gathered;
+    for (std::size_t i = 0; i < block_rows; ++i)
+      gathered[i] = bias[std::min(sketch_.row_at(block * block_rows + i), bias.size() - 1)];
+    return largest(OneLane{}, gathered.data(), block_rows);
   }
 
   Pass& pass_;
-  std::span<const std::uint32_t> asking_;
-  std::vector<CodedQuery> queries_;  ///< Those asking, each with this thread's limit.
-  Buffer<Survivor> survivors_;
-  Buffer<RowValues> bounds_;
-  Buffer<RowValues> gathered_bias_;
-  Buffer<std::uint8_t> unpacked_;
-  std::array<Block, most_blocks> blocks_{};
-  std::size_t strip_steps_ = 1;  ///< How many are screened at once: few, until thresholds settle.
+  const SketchView& sketch_;
+  Survivors survivors_;
+  bool adapts_;
+  std::vector<double> spares_;  ///< For each query of the pass.
+  double last_bias_ = 0;        ///< The last block's greatest: a guess at the next group's.
+  std::vector<Asking> asking_;
 };
 
 }  // namespace topiccomment::detail::cpu

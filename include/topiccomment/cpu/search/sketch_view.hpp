@@ -1,39 +1,60 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "topiccomment/core/matrix.hpp"
-#include "topiccomment/core/vector_limits.hpp"
 
-namespace topiccomment::detail {
+namespace topiccomment::detail::cpu {
 
-/// A block of rows fills a cache line.
-inline constexpr std::size_t line_bytes = 4 * block_rows;
+inline constexpr std::uint32_t no_row = std::numeric_limits<std::uint32_t>::max();
+
+/// What all rows of a block share.
+struct BlockScale {
+  float step;    ///< What one unit of a code stands for. NaN if a row overflowed as it was coded.
+  float radius;  ///< No row is further from its group's centre, in steps.
+};
 
 /// The stand-ins that the CPU reads in place of a pool's floats, made by cpu/search/sketch.hpp.
 ///
-/// A row is centred, turned so that its first dimensions say the most, divided by its own scale and
-/// rounded to a byte a dimension. The upper half of that byte is the coarse code and the lower half
-/// the fine one. Byte j of a row's lane in line l holds dimension 8 l + j, and 8 l + 4 + j above
-/// it.
+/// Rows lie in blocks, and blocks in groups. A row less its group's centre is perhaps rotated. In
+/// its block's steps, an element is then within 1/2 of its code - 63.5. Codes have seven bits, so
+/// that two add up to a byte. They lie a dimension at a time, so that a query reads only the
+/// dimensions that it needs.
 struct SketchView {
-  static constexpr std::size_t line_dimensions = 8;
+  static constexpr std::size_t block_rows = 128;
+  static constexpr float middle_code = 63.5F;
 
-  std::span<const float> centre{};
-  MatrixView<const float> axes{};  ///< One a column; empty if rows are not turned.
-  std::size_t head_lines = 0;
-  /// A block a row: a line of facts, then the coarse codes of the first dimensions. A lane's facts
-  /// are, from its lowest byte: the length of the head's rounding error, the length of the
-  /// dimensions after the head, and the upper half of the scale's bits.
-  MatrixView<const std::uint8_t> heads{};
-  /// A block a row: the other coarse codes, then all the fine ones.
-  MatrixView<const std::uint8_t> rests{};
+  MatrixView<const float> axes{};          ///< One a row; empty if rows are not rotated.
+  std::span<const std::uint32_t> order{};  ///< The row at each place; empty for their own order.
+  std::span<const std::size_t> first_blocks{};  ///< Of each group, and the end of the last.
+  MatrixView<const float> centres{};            ///< One for each group.
+  std::span<const BlockScale> scales{};
+  const std::uint8_t* codes = nullptr;
 
-  std::size_t lines() const { return ceil_div(centre.size(), line_dimensions); }
-  std::size_t head_bytes() const { return (1 + head_lines) * line_bytes; }
-  std::size_t rest_bytes() const { return (2 * lines() - head_lines) * line_bytes; }
+  /// Past the pool's rows for a place that only pads its block.
+  std::size_t row_at(std::size_t place) const { return order.empty() ? place : order[place]; }
+
+  std::size_t dimensions() const { return centres.cols; }
+  std::size_t groups() const { return centres.rows; }
+  std::size_t blocks() const { return scales.size(); }
+
+  /// So many blocks lie side by side: enough that memory is read in long runs. The number is odd,
+  /// or a block's dimensions would share a few sets of the cache.
+  std::size_t panel_blocks() const { return std::min<std::size_t>(17, blocks() | 1); }
+  /// From a block's codes for one dimension to those for the next.
+  std::size_t stride() const { return panel_blocks() * block_rows; }
+  std::size_t bytes() const {
+    return round_up(blocks(), panel_blocks()) * block_rows * dimensions();
+  }
+  /// Of a block's codes for the first dimension.
+  std::size_t offset(std::size_t block) const {
+    const std::size_t place = block % panel_blocks();
+    return ((block - place) * dimensions() + place) * block_rows;
+  }
 };
 
 struct SketchedVectors {
@@ -41,4 +62,4 @@ struct SketchedVectors {
   SketchView sketch{};
 };
 
-}  // namespace topiccomment::detail
+}  // namespace topiccomment::detail::cpu

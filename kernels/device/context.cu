@@ -43,20 +43,13 @@ int narrow(std::size_t size) {
 
 }  // namespace
 
-void* Memory::allocate(std::size_t bytes) {
-  void* pointer = nullptr;
-  const cudaError_t status = cudaMalloc(&pointer, bytes);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();
-    throw DeviceError(compose("the GPU has too little memory for ", ceil_div(bytes, 1 << 20),
-                              " MiB more; use a smaller batch or vocabulary, or the CPU (",
-                              Option{"Cpu"}, ")"));
-  }
-  check(status, "allocate memory");
-  return pointer;
+void* Memory::allocate(std::size_t bytes) const {
+  return gpu_ ? gpu_->allocate(bytes) : Gpu().allocate(bytes);
 }
 
-void Memory::release(void* pointer) { cudaFree(pointer); }
+void Memory::release(void* pointer) const {
+  gpu_ ? gpu_->release(pointer) : Gpu().release(pointer);
+}
 
 std::size_t bytes_to_keep() {
   const std::size_t free = free_bytes();
@@ -68,6 +61,7 @@ std::size_t bytes_for_a_part() { return free_bytes() / 2; }
 Context::Context(std::size_t thread_count, const CudaTuning& chosen)
     : threads(thread_count), tuning(chosen) {
   require_gpu();
+  gpu_ = std::make_shared<Gpu>();
   cudaStream_t created = nullptr;
   check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "create a stream");
   stream_.reset(created);
@@ -76,17 +70,24 @@ Context::Context(std::size_t thread_count, const CudaTuning& chosen)
   staging_.reset(static_cast<std::byte*>(pinned));
 }
 
-Context::~Context() { cudaStreamSynchronize(stream()); }
+Context::~Context() {
+  const Gpu::Turn turn = take_turn();  // members would be destroyed after it
+  cudaStreamSynchronize(stream());
+  cublas_.reset();
+  staging_.reset();
+  stream_.reset();
+}
 
 void Context::synchronize() {
-  require(!recording, "a replayed step cannot wait for the GPU");
+  require(!gpu_->is_recording(), "a replayed step cannot wait for the GPU");
   check(cudaStreamSynchronize(stream()), "finish its work");
   staged_ = 0;
 }
 
 /// Small uploads go through pinned memory, so that the host runs ahead and builds the next batch.
 void Context::upload(void* to, std::span<const std::byte> from) {
-  require(!recording, "a replayed step cannot upload: every replay would send the same values");
+  require(!gpu_->is_recording(),
+          "a replayed step cannot upload: every replay would send the same values");
   if (from.empty()) return;
   const bool small = from.size() <= staging_bytes / 4;
   const std::byte* source = from.data();
@@ -102,7 +103,7 @@ void Context::upload(void* to, std::span<const std::byte> from) {
 }
 
 void Context::download(std::span<std::byte> to, const void* from) {
-  if (!to.empty() && !recording) {
+  if (!to.empty() && !gpu_->is_recording()) {
     check(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream()),
           "copy from the GPU");
   }
@@ -113,7 +114,7 @@ void Context::download(std::span<std::byte> to, const void* from) {
 cublasHandle_t Context::cublas() {
   if (!cublas_) {
     // With a workspace of its own, cuBLAS allocates nothing while a graph is recorded.
-    cublas_workspace_ = Buffer<std::byte, Memory>(std::size_t{32} << 20);
+    cublas_workspace_ = Buffer<std::byte, Memory>(std::size_t{32} << 20, memory());
     cublasHandle_t created = nullptr;
     check_cublas(cublasCreate(&created), "start");
     decltype(cublas_) handle(created);
@@ -143,22 +144,24 @@ void Context::multiply(const MatrixProduct<float>& product) {
       "multiply");
 }
 
-namespace {
-
-std::shared_ptr<CUgraphExec_st> record(Context& context, const std::function<void()>& step) {
-  check(cudaStreamBeginCapture(context.stream(), cudaStreamCaptureModeThreadLocal),
+std::shared_ptr<CUgraphExec_st> Context::record(const std::function<void()>& step) {
+  check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal),
         "start recording a step");
-  context.recording = true;
+  gpu_->begin_recording();
   std::exception_ptr failure;
   try {
     step();
   } catch (...) {
     failure = std::current_exception();  // the stream must leave capture first
   }
-  context.recording = false;
   cudaGraph_t recorded = nullptr;
-  const cudaError_t status = cudaStreamEndCapture(context.stream(), &recorded);
+  const cudaError_t status = cudaStreamEndCapture(stream(), &recorded);
+  gpu_->end_recording();
   const Owned<cudaGraph_t, cudaGraphDestroy> graph(recorded);
+  if (status == cudaErrorStreamCaptureInvalidated) {
+    cudaGetLastError();
+    return nullptr;
+  }
   if (failure) std::rethrow_exception(failure);
   check(status, "record a step");
 
@@ -167,27 +170,30 @@ std::shared_ptr<CUgraphExec_st> record(Context& context, const std::function<voi
   return {ready, cudaGraphExecDestroy};
 }
 
-}  // namespace
 }  // namespace detail::cuda
 
 Cuda::Cuda(std::size_t host_threads, const CudaTuning& tuning)
     : context_(std::make_shared<detail::cuda::Context>(host_threads, tuning)) {}
 
 void Cuda::Replay::operator()(const std::function<void()>& step) {
-  const std::lock_guard lock(context_->mutex);
-  if (!warm_) {
+  const auto turn = context_->take_turn();
+  if (warm_ && !graph_) graph_ = context_->record(step);
+  // Code that takes no turns here, such as another device's, can invalidate a recording by waiting
+  // for the whole GPU. Then the step runs as it is, and the next call records it.
+  if (!graph_) {
     step();
     warm_ = true;
     return;
   }
-  if (!graph_) graph_ = detail::cuda::record(*context_, step);
   detail::cuda::check(cudaGraphLaunch(graph_.get(), context_->stream()), "replay a step");
 }
 
 detail::ThreadPool& Cuda::host_threads() const { return context_->threads; }
 
+Cuda::Memory Cuda::memory() const { return context_->memory(); }
+
 void Cuda::with_stream(const std::function<void(cudaStream_t)>& queue_work) const {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   queue_work(context_->stream());
 }
 
@@ -197,23 +203,23 @@ void Cuda::choose_gpu(std::size_t number) {
 }
 
 void Cuda::synchronize() const {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   context_->synchronize();
 }
 
 void Cuda::upload_bytes(void* to, std::span<const std::byte> from) const {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   context_->upload(to, from);
 }
 
 void Cuda::download_bytes(std::span<std::byte> to, const void* from) const {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   context_->download(to, from);
 }
 
 void Cuda::zero_bytes(std::span<std::byte> values) const {
   if (values.empty()) return;
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   detail::cuda::check(cudaMemsetAsync(values.data(), 0, values.size(), context_->stream()),
                       "clear memory");
 }

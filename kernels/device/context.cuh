@@ -3,12 +3,13 @@
 #include <cublas_v2.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <type_traits>
 
 #include "../search_select.cuh"
+#include "gpu.cuh"
 #include "topiccomment/core/tasks.hpp"
 #include "topiccomment/cuda/cuda.hpp"
 
@@ -27,10 +28,10 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, D
 template <Plain T>
 class Scratch {
  public:
-  T* reserve(std::size_t count) {
+  T* reserve(const Memory& memory, std::size_t count) {
     if (count > buffer_.size()) {
       buffer_ = {};  // first, so that the two never need room together
-      buffer_ = Buffer<T, Memory>(count);
+      buffer_ = Buffer<T, Memory>(count, memory);
     }
     return buffer_.data();
   }
@@ -50,8 +51,7 @@ struct SearchScratch {
   Scratch<Key> results;
 };
 
-/// What the copies of one Cuda share. Hold `mutex` while queueing work: a recording would
-/// otherwise take in another thread's.
+/// What the copies of one Cuda share. Take a turn before using it.
 class Context {
  public:
   Context(std::size_t thread_count, const CudaTuning& chosen);
@@ -59,21 +59,24 @@ class Context {
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
+  Gpu::Turn take_turn() const { return Gpu::Turn(*gpu_); }
+  Memory memory() const { return Memory(gpu_); }
   cudaStream_t stream() const { return stream_.get(); }
   void synchronize();
   void upload(void* to, std::span<const std::byte> from);
   void download(std::span<std::byte> to, const void* from);
   void multiply(const MatrixProduct<float>& product);
+  /// The step as a graph, or null if the recording was invalidated. Nothing has run either way.
+  std::shared_ptr<CUgraphExec_st> record(const std::function<void()>& step);
 
-  std::recursive_mutex mutex;
   ThreadPool threads;
   CudaTuning tuning;
   SearchScratch search;
-  bool recording = false;
 
  private:
   cublasHandle_t cublas();
 
+  std::shared_ptr<Gpu> gpu_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<std::byte*, cudaFreeHost> staging_;
   std::size_t staged_ = 0;
@@ -83,7 +86,7 @@ class Context {
 
 template <Plain T>
 T* send(Context& context, Scratch<T>& scratch, std::span<const T> host) {
-  T* sent = scratch.reserve(host.size());
+  T* sent = scratch.reserve(context.memory(), host.size());
   context.upload(sent, std::as_bytes(host));
   return sent;
 }

@@ -87,7 +87,7 @@ void compute(Context& context, const DecoderBackward<float>& task) {
 
 template <Plain Task>
 void Cuda::run(const Task& task) const {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   detail::cuda::compute(*context_, task);
 }
 

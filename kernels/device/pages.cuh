@@ -67,8 +67,8 @@ class HitPages {
     SearchScratch& scratch = context_.search;
     const Selection selection{
         send<QueryState>(context_, scratch.states, states_),
-        scratch.candidates.reserve(keys.rows() * most_candidates),
-        {scratch.results.reserve(keys.view().size()), keys.rows(), keys.cols()}};
+        scratch.candidates.reserve(context_.memory(), keys.rows() * most_candidates),
+        {scratch.results.reserve(context_.memory(), keys.view().size()), keys.rows(), keys.cols()}};
     search_(selection, start);
     context_.download(std::as_writable_bytes(keys.view().elements()), selection.results.data);
     for (std::size_t q = 0; q < keys.rows(); ++q) {

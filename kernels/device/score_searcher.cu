@@ -64,9 +64,8 @@ class HostPlan {
 class ScorePart {
  public:
   /// With `keep`, the copies that it has to make stay with their segments and masks.
-  ScorePart(const std::shared_ptr<Context>& context, std::span<const MaskedRows> segments,
-            ScoreRung rung, bool keep)
-      : context_(*context), segments_(segments), rung_(rung) {
+  ScorePart(Context& context, std::span<const MaskedRows> segments, ScoreRung rung, bool keep)
+      : context_(context), segments_(segments), rung_(rung) {
     const auto on_card = [&]<SegmentOrMask Host>(const Host& host) {
       copies_.push_back(host.device_copy ? host.device_copy
                                          : std::make_shared<CopyOf<Host>>(context, host));
@@ -128,7 +127,7 @@ class ScorePart {
     Packer measure;
     pack_all(measure);
     std::vector<std::byte> parcel(measure.bytes());
-    std::byte* block = context_.search.plans.reserve(parcel.size());
+    std::byte* block = context_.search.plans.reserve(context_.memory(), parcel.size());
     Packer packer(block, [&](std::size_t offset, std::span<const std::byte> bytes) {
       std::memcpy(&parcel[offset], bytes.data(), bytes.size());
     });
@@ -147,8 +146,8 @@ class ScorePart {
   std::size_t rows_ = 0;
 };
 
-HitLists search_in_parts(const std::shared_ptr<Context>& context, const ScoreSearch& search) {
-  const CudaTuning& tuning = context->tuning;
+HitLists search_in_parts(Context& context, const ScoreSearch& search) {
+  const CudaTuning& tuning = context.tuning;
   const Footprint pool(search.segments);
   const bool keep =
       pool.missing == 0 || (pool.all <= tuning.max_pool_bytes && pool.missing <= bytes_to_keep());
@@ -183,9 +182,9 @@ HitLists search_in_parts(const std::shared_ptr<Context>& context, const ScoreSea
 }  // namespace detail::cuda
 
 detail::HitLists Cuda::search_by_score(const detail::ScoreSearch& search) const {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   const detail::DenormalGuard exact(detail::Denormals::keep);
-  return detail::cuda::search_in_parts(context_, search);
+  return detail::cuda::search_in_parts(*context_, search);
 }
 
 }  // namespace topiccomment

@@ -29,7 +29,7 @@ class ResidentPool {
  private:
   template <Plain T>
   static const T* copy(Context& context, Buffer<T, Memory>& buffer, std::span<const T> host) {
-    buffer = Buffer<T, Memory>(host.size());
+    buffer = Buffer<T, Memory>(host.size(), context.memory());
     context.upload(buffer.data(), std::as_bytes(host));
     return buffer.data();
   }
@@ -98,7 +98,7 @@ Searcher::Searcher(std::shared_ptr<Context> context, MatrixView<const float> vec
     : context_(std::move(context)),
       codes_(std::in_place, context_->threads, vectors),
       pool_(codes_->view()) {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   if (vectors.rows <= rows_within(bytes_to_keep(), pool_, context_->tuning)) {
     whole_ = std::make_shared<ResidentPool>(*context_, pool_, 0, vectors.rows);
     codes_.reset();
@@ -107,7 +107,7 @@ Searcher::Searcher(std::shared_ptr<Context> context, MatrixView<const float> vec
 
 void Searcher::search(MatrixView<const float> queries, const SearchOptions& options,
                       std::span<std::vector<Hit>> results) const {
-  const std::lock_guard lock(context_->mutex);
+  const auto turn = context_->take_turn();
   if (whole_) return search_part(*context_, *whole_, queries, options, results);
 
   const std::size_t rows =

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -86,27 +85,16 @@ std::size_t packed_bytes(const Host& host) {
 template <SegmentOrMask Host>
 class CopyOf {
  public:
-  CopyOf(const std::shared_ptr<Context>& context, const Host& host)
-      : context_(context), memory_(packed_bytes(host)) {
+  CopyOf(Context& context, const Host& host) : memory_(packed_bytes(host), context.memory()) {
     Packer packer(memory_.data(), [&](std::size_t offset, std::span<const std::byte> bytes) {
-      context->upload(memory_.data() + offset, bytes);
+      context.upload(memory_.data() + offset, bytes);
     });
     arrays = pack(packer, host);
   }
-  /// Any thread may drop a segment. Freeing waits on the whole GPU, which would fail a recording.
-  ~CopyOf() {
-    if (const std::shared_ptr<Context> context = context_.lock()) {
-      const std::lock_guard lock(context->mutex);
-      memory_ = {};
-    }
-  }
-  CopyOf(const CopyOf&) = delete;
-  CopyOf& operator=(const CopyOf&) = delete;
 
   decltype(pack(std::declval<Packer&>(), std::declval<const Host&>())) arrays{};
 
  private:
-  std::weak_ptr<Context> context_;
   Buffer<std::byte, Memory> memory_;
 };
 

@@ -231,10 +231,26 @@ TEST_CASE("a step that uploads is refused, and the device works on", "[training]
   CHECK(value.get() == 1);
 }
 
+TEST_CASE("a step may drop a buffer as it is recorded, but may not allocate one", "[training]") {
+  const tc::Cuda device;
+  auto buffer = zeros<float>(device, 8);
+  tc::Cuda::Replay replay(device);
+  replay([] {});
+  CHECK_FAILS(tc::ArgumentError, "cannot allocate", replay([&] { zeros<float>(device, 8); }));
+  int calls = 0;
+  for (int step = 0; step < 3; ++step) {
+    replay([&] {
+      ++calls;
+      buffer = {};
+    });
+  }
+  CHECK(calls == 1);
+}
+
 TEST_CASE("uploads keep their order and their values, small and large", "[training]") {
   const tc::Cuda device;
   for (const std::size_t piece : {200'001U, 300'001U}) {
-    const DeviceBuffer<std::uint32_t, tc::Cuda> buffer(7 * piece);
+    const DeviceBuffer<std::uint32_t, tc::Cuda> buffer(7 * piece, device.memory());
     std::vector<std::uint32_t> expected;
     for (std::uint32_t i = 0; i < 7; ++i) {
       const std::vector<std::uint32_t> values(piece, i);
@@ -250,6 +266,6 @@ TEST_CASE("uploads keep their order and their values, small and large", "[traini
 TEST_CASE("too little memory is a clear error, and the device works on", "[training]") {
   const tc::Cuda device;
   CHECK_FAILS(tc::DeviceError, "too little memory",
-              DeviceBuffer<float, tc::Cuda>(std::size_t{1} << 40));
+              DeviceBuffer<float, tc::Cuda>(std::size_t{1} << 40, device.memory()));
   check_passes(check_operation(device, "mean"));
 }

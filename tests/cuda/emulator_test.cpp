@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <emulator.hpp>
+#include <future>
 #include <set>
 
 #include "cuda/schedules.hpp"
@@ -15,11 +16,7 @@
 #include "kernels/sparse_product.cuh"
 #include "support/test.hpp"
 #include "topiccomment/cuda/cuda.hpp"
-#include "topiccomment/eval/selftest/operation_cases.hpp"
-#include "topiccomment/eval/selftest/score_cases.hpp"
-#include "topiccomment/eval/selftest/search_cases.hpp"
-#include "topiccomment/models/topic_objective.hpp"
-#include "topiccomment/models/trainer.hpp"
+#include "topiccomment/eval/selftest/self_test.hpp"
 
 using namespace tc::detail;
 using namespace tc::detail::cuda;
@@ -57,6 +54,25 @@ __global__ void broadcast(float* out) {
   if (threadIdx.x == 0) shared<float>() = 5;
   if (Barrier) __syncthreads();
   out[threadIdx.x] = shared<float>();
+}
+
+template <unsigned Most>
+__global__ void __launch_bounds__(Most, 2) bounded(float* out) {
+  out[0] = 1;
+}
+
+/// Of the current GPU.
+std::size_t free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaMemGetInfo(&free, &total);
+  return free;
+}
+
+/// A new thread's current GPU is the first.
+template <std::invocable Action>
+auto on_another_thread(const Action& action) {
+  return std::async(std::launch::async, action).get();
 }
 
 /// What one search asks of the GPU. Its hits are checked too.
@@ -129,6 +145,114 @@ TEST_CASE("an illegal launch is refused", "[emulator]") {
     const cudaLaunchConfig_t config{grid, dim3(64), 4, nullptr};
     CHECK(cudaLaunchKernelEx(&config, broadcast<true>, nullptr) == cudaErrorInvalidConfiguration);
   }
+}
+
+#ifdef EMULATOR_SEES_LAUNCH_BOUNDS
+TEST_CASE("a launch may not exceed its kernel's bounds", "[emulator]") {
+  CHECK(run(bounded<96>, {1, 1, 96})[0] == 1);
+  CHECK_FAILS(tc::DeviceError, "launch bounds", run(bounded<96>, {1, 1, 128}));
+  CHECK_FAILS(tc::DeviceError, "launch bounds",
+              launch(select_kernel<Selection>, {1, 1, 544}, nullptr, Selection{}));
+}
+#endif
+
+TEST_CASE("freeing memory waits for all streams of its own GPU", "[emulator]") {
+  const emulator::Scope scope({.devices = 2});
+  const std::array<tc::Cuda, 2> first;
+  tc::Cuda::choose_gpu(1);
+  const tc::Cuda second;
+  std::array<bool, 2> ran{};
+  first[0].with_stream([&](cudaStream_t on) { emulator::enqueue(on, [&] { ran[0] = true; }); });
+  second.with_stream([&](cudaStream_t on) { emulator::enqueue(on, [&] { ran[1] = true; }); });
+  zeros<float>(first[1], 1);
+  CHECK(ran == std::array{true, false});
+  CHECK(emulator::counts.device_waits == 1);
+  second.synchronize();
+}
+
+TEST_CASE("an illegal call during a capture fails, and so does the rest of the capture",
+          "[emulator]") {
+  const tc::Cuda device;
+  const auto buffer = zeros<float>(device, 1);
+  device.with_stream([&](cudaStream_t queue) {
+    void* pointer = nullptr;
+    cublasHandle_t handle = nullptr;
+    const std::vector<std::function<bool()>> succeeds{
+        [&] { return cudaMalloc(&pointer, 1) == cudaSuccess; },
+        [&] { return cudaFree(buffer.data()) == cudaSuccess; },
+        [&] { return cudaMallocHost(&pointer, 1) == cudaSuccess; },
+        [&] { return cudaFreeHost(pointer) == cudaSuccess; },
+        [&] { return cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS; },
+        [&] { return cudaStreamSynchronize(queue) == cudaSuccess; },
+        [&] {
+          return on_another_thread([&] { return cudaStreamSynchronize(queue); }) == cudaSuccess;
+        }};
+    for (std::size_t call = 0; call < succeeds.size(); ++call) {
+      CAPTURE(call);
+      cudaGraph_t graph = nullptr;
+      REQUIRE(cudaStreamBeginCapture(queue, cudaStreamCaptureModeThreadLocal) == cudaSuccess);
+      CHECK(cudaMemsetAsync(buffer.data(), 0, 4, queue) == cudaSuccess);
+      CHECK_FALSE(succeeds[call]());
+      CHECK(cudaMemsetAsync(buffer.data(), 0, 4, queue) == cudaErrorStreamCaptureInvalidated);
+      CHECK(on_another_thread([&] { return cudaStreamEndCapture(queue, &graph); }) ==
+            cudaErrorStreamCaptureWrongThread);
+      CHECK(cudaStreamEndCapture(queue, &graph) == cudaErrorStreamCaptureInvalidated);
+      CHECK(graph == nullptr);
+    }
+  });
+}
+
+TEST_CASE("a step runs once even if another device spoils its recording", "[emulator]") {
+  const emulator::Scope scope;
+  const tc::Cuda device;
+  std::optional<tc::Cuda> other(std::in_place);
+  const auto total = zeros<float>(device, 1);
+  const Kernel count = [](float* out) { *out += 1; };
+  tc::Cuda::Replay replay(device);
+  for (int step = 0; step < 4; ++step) {
+    replay([&] {
+      if (step == 1) on_another_thread([&] { other.reset(); });
+      device.with_stream([&](cudaStream_t on) { launch(count, {1, 1, 32}, on, total.data()); });
+    });
+  }
+  CHECK(to_host(device, {total.data(), 1, 1})(0, 0) == 4 * 32);
+  CHECK(emulator::counts.graph_launches == 2);
+}
+
+TEST_CASE("another GPU's stream or memory is refused", "[emulator]") {
+  const emulator::Scope scope({.devices = 2});
+  const tc::Cuda first;
+  const auto buffer = zeros<float>(first, 64);
+  const auto launch_on = [&](cudaStream_t queue) {
+    launch(broadcast<true>, {1, 1, 64, 4}, queue, buffer.data());
+  };
+  tc::Cuda::choose_gpu(1);
+  const tc::Cuda second;
+  cudaStream_t of_first = nullptr;
+  first.with_stream([&](cudaStream_t queue) { of_first = queue; });
+  CHECK_FAILS(tc::DeviceError, "not on the current GPU", launch_on(of_first));
+  CHECK_FAILS(tc::DeviceError, "invalid argument", second.zero(buffer.span()));
+  second.with_stream(launch_on);
+  CHECK_FAILS(tc::DeviceError, "another GPU's memory", second.synchronize());
+}
+
+TEST_CASE("a device keeps to its GPU on any thread, and leaves the thread's as it was",
+          "[emulator]") {
+  const emulator::Scope scope({.devices = 2});
+  tc::Cuda::choose_gpu(1);
+  std::optional<tc::Cuda> device(std::in_place);
+  CHECK(on_another_thread([&] {
+    const ScoreInputs in({.segments = {300, 20}, .allowed = 0.9F});
+    const bool right = search_is_exact(*device, {.pool = {1500, 8}}) &&
+                       score_search_is_exact(*device, in) &&
+                       check_operation(*device, "in_batch_loss").passed() &&
+                       check_training(*device, tc::ModelKind::nvtm).passed() &&
+                       check_reply_training(*device).passed();
+    device.reset();  // before the segments' copies are freed
+    return right && emulator::current_gpu == 0;
+  }));
+  CHECK(emulator::fault.empty());
+  CHECK(free_memory() == emulator::settings.memory_bytes);
 }
 
 TEST_CASE("the stand-ins check their arguments", "[emulator]") {
@@ -235,12 +359,6 @@ TEST_CASE("launches and copies depend on the rows, not on the segments", "[emula
 }
 
 TEST_CASE("segments and masks stay on the card for as long as they live", "[emulator]") {
-  const auto free_memory = [] {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    cudaMemGetInfo(&free, &total);
-    return free;
-  };
   const tc::Cuda device;
   ScoreInputs in({.segments = {3000, 500}, .queries = 1, .allowed = 0.9F});
   const std::size_t pool_bytes = Footprint(in.segments).all;
@@ -313,7 +431,7 @@ TEST_CASE("a warm step is one graph launch, with no allocation and no wait", "[e
   for (int step = 0; step < 5; ++step) trainer.step();
   CHECK(emulator::counts.graph_launches == 5);
   CHECK(emulator::counts.launches + emulator::counts.allocations +
-            emulator::counts.synchronizations ==
+            emulator::counts.synchronizations + emulator::counts.device_waits ==
         0);
   CHECK(std::isfinite(trainer.epoch_so_far().loss));
 }

@@ -3,9 +3,10 @@
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS context)
 
 set_source_files_properties(${topiccomment_cuda_sources} PROPERTIES LANGUAGE CXX)
-add_library(emulated_cuda STATIC ${topiccomment_cuda_sources} cublas.cpp executor.cpp runtime.cpp)
+set(stand_ins cublas.cpp executor.cpp memory.cpp runtime.cpp streams.cpp)
+add_library(emulated_cuda STATIC ${topiccomment_cuda_sources} ${stand_ins})
 set_target_properties(emulated_cuda PROPERTIES UNITY_BUILD ON)
-set_source_files_properties(cublas.cpp executor.cpp runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${stand_ins} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(emulated_cuda PUBLIC include ${PROJECT_SOURCE_DIR})
 # Kernels read bytes as vectors and carry nvcc's pragmas.
 target_compile_options(emulated_cuda PUBLIC -fno-strict-aliasing -Wno-unknown-pragmas -Wno-pass-failed)

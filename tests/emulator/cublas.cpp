@@ -8,11 +8,16 @@
 #include "internal.hpp"
 
 struct cublasContext {  // NOLINT(readability-identifier-naming): cuBLAS's own name
+  int gpu = emulator::current_gpu;
   cudaStream_t stream = nullptr;
   bool has_workspace = false;
 };
 
 namespace {
+
+bool is_on_current_gpu(const void* start, std::size_t bytes) {
+  return emulator::gpu_of(start, bytes) == emulator::current_gpu;
+}
 
 /// A column-major matrix, as it is stored.
 struct Operand {
@@ -25,7 +30,7 @@ struct Operand {
   bool is_valid() const {
     if (rows < 0 || cols < 0 || leading < std::max<std::ptrdiff_t>(1, rows)) return false;
     const auto elements = static_cast<std::size_t>((cols - 1) * leading + rows);
-    return rows == 0 || cols == 0 || emulator::is_device_memory(data, elements * sizeof(float));
+    return rows == 0 || cols == 0 || is_on_current_gpu(data, elements * sizeof(float));
   }
   float operator()(std::ptrdiff_t i, std::ptrdiff_t j) const {
     return transposed ? data[i * leading + j] : data[j * leading + i];
@@ -44,23 +49,25 @@ const char* cublasGetStatusString(cublasStatus_t status) {
 }
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
+  if (emulator::breaks_own_capture()) return CUBLAS_STATUS_EXECUTION_FAILED;  // it allocates
   *handle = new cublasContext;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
+  emulator::wait_for_gpu(handle->gpu);
   delete handle;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-  *handle = {stream, false};  // the workspace is reset
+  *handle = {handle->gpu, stream, false};  // the workspace is reset
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::size_t bytes) {
-  handle->has_workspace = reinterpret_cast<std::uintptr_t>(workspace) % 256 == 0 &&
-                          emulator::is_device_memory(workspace, bytes);
+  handle->has_workspace =
+      reinterpret_cast<std::uintptr_t>(workspace) % 256 == 0 && is_on_current_gpu(workspace, bytes);
   return handle->has_workspace ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
 }
 
@@ -72,6 +79,7 @@ cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t transpose_a,
   const Operand right = operand(b, transpose_b, k, n, ldb);
   if (!left.is_valid() || !right.is_valid() || !operand(c, CUBLAS_OP_N, m, n, ldc).is_valid())
     return CUBLAS_STATUS_INVALID_VALUE;
+  if (handle->gpu != emulator::current_gpu) return CUBLAS_STATUS_EXECUTION_FAILED;
   // Stricter than cuBLAS, which would put allocations into the graph.
   if (emulator::is_capturing(handle->stream) && !handle->has_workspace)
     return CUBLAS_STATUS_EXECUTION_FAILED;

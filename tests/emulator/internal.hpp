@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <emulator.hpp>
 #include <functional>
+#include <mutex>
+#include <optional>
 #include <string>
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -22,6 +24,12 @@
 #endif
 
 namespace emulator {
+
+/// Every call of the runtime holds this.
+inline std::recursive_mutex mutex;
+
+/// As in CUDA, each thread has its own, and starts on the first.
+inline thread_local int current_gpu = 0;
 
 /// The first thing that went wrong on the device. As on hardware, it fails every later wait.
 inline std::string fault;
@@ -53,8 +61,19 @@ inline void check_guard([[maybe_unused]] const unsigned char* guard) {
 
 void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
 
-bool is_device_memory(const void* start, std::size_t bytes);
+/// The GPU that holds all of these bytes, if one does.
+std::optional<int> gpu_of(const void* start, std::size_t bytes);
+/// Runs work with device memory open to it, and then checks the guards.
+void with_device_memory(const std::function<void()>& work);
+
+/// None for the default stream, which is not emulated.
+std::optional<int> gpu_of(cudaStream_t stream);
 bool is_capturing(cudaStream_t stream);
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work);
+/// For a call that a capture cannot record: whether this thread is capturing. If so, the call must
+/// fail, and the capture is invalidated.
+bool breaks_own_capture();
+/// Runs all that is queued on a GPU. A capture cannot be waited for, so it is invalidated.
+void wait_for_gpu(int gpu);
 
 }  // namespace emulator

@@ -54,7 +54,11 @@ class Tape {
   /// With a team, each rank's variables hold its own run of the batch's rows. An operation sees
   /// only those, unless its name says otherwise, as mean_over_ranks does.
   explicit Tape(D device, Mode mode = Mode::training, Team team = {})
-      : device_(std::move(device)), mode_(mode), team_(std::move(team)), step_random_(device_) {}
+      : device_(std::move(device)),
+        mode_(mode),
+        team_(std::move(team)),
+        values_(detail::memory_of(device_)),
+        step_random_(device_) {}
   Tape(const Tape&) = delete;  // recorded closures point into it
   Tape& operator=(const Tape&) = delete;
 

@@ -13,6 +13,8 @@ namespace topiccomment::detail {
 template <MemorySpace Memory>
 class Arena {
  public:
+  explicit Arena(const Memory& memory = {}) : memory_(memory) {}
+
   template <Plain T>
   T* allocate(std::size_t count) {
     return static_cast<T*>(take(round_up(count * sizeof(T), alignment)));
@@ -27,7 +29,7 @@ class Arena {
     std::size_t bytes = 0;
     for (const auto& block : blocks_) bytes += block.size();
     blocks_.clear();
-    blocks_.emplace_back(bytes);
+    blocks_.emplace_back(bytes, memory_);
   }
 
  private:
@@ -37,13 +39,14 @@ class Arena {
       ++current_;
       used_ = 0;
     }
-    if (current_ == blocks_.size()) blocks_.emplace_back(std::max(bytes, least_block));
+    if (current_ == blocks_.size()) blocks_.emplace_back(std::max(bytes, least_block), memory_);
     void* start = blocks_[current_].data() + used_;
     used_ += bytes;
     return start;
   }
 
   static constexpr std::size_t least_block = std::size_t{1} << 16;
+  [[no_unique_address]] Memory memory_;
   std::vector<Buffer<std::byte, Memory>> blocks_;
   std::size_t current_ = 0;
   std::size_t used_ = 0;

@@ -15,10 +15,12 @@
 
 namespace topiccomment::detail {
 
+/// A handle to a place that gives out memory: the host, or one GPU.
 template <class M>
-concept MemorySpace = requires(std::size_t bytes, void* pointer) {
-  { M::allocate(bytes) } -> std::same_as<void*>;
-  M::release(pointer);
+concept MemorySpace = std::semiregular<M> &&
+    requires(const M& memory, std::size_t bytes, void* pointer) {
+  { memory.allocate(bytes) } -> std::same_as<void*>;
+  memory.release(pointer);
 };
 
 struct HostMemory {
@@ -38,7 +40,9 @@ struct HostMemory {
 
 template <MemorySpace Memory>
 struct Release {
-  void operator()(void* pointer) const { Memory::release(pointer); }
+  void operator()(void* pointer) const { memory.release(pointer); }
+
+  [[no_unique_address]] Memory memory;
 };
 
 /// An owned, uninitialised array in one memory space.
@@ -46,8 +50,8 @@ template <Plain T, MemorySpace Memory = HostMemory>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::size_t size)
-      : data_(size == 0 ? nullptr : Memory::allocate(size * sizeof(T))), size_(size) {}
+  explicit Buffer(std::size_t size, const Memory& memory = {})
+      : data_(size == 0 ? nullptr : memory.allocate(size * sizeof(T)), {memory}), size_(size) {}
 
   T* data() const { return static_cast<T*>(data_.get()); }
   std::size_t size() const { return size_; }

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 #include "topiccomment/core/buffer.hpp"
 #include "topiccomment/core/lanes.hpp"
@@ -49,9 +50,19 @@ namespace detail {
 template <Plain T, Device D>
 using DeviceBuffer = Buffer<T, typename D::Memory>;
 
+/// Where a device's buffers come from. The host has one memory, but each GPU has its own.
+template <Device D>
+typename D::Memory memory_of(const D& device) {
+  if constexpr (std::is_empty_v<typename D::Memory>) {
+    return {};
+  } else {
+    return device.memory();
+  }
+}
+
 template <Plain T, Device D>
 DeviceBuffer<T, D> zeros(const D& device, std::size_t count) {
-  DeviceBuffer<T, D> buffer(count);
+  DeviceBuffer<T, D> buffer(count, memory_of(device));
   device.zero(buffer.span());
   return buffer;
 }

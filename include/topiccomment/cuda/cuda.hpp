@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "topiccomment/core/device.hpp"
@@ -23,11 +24,21 @@ namespace topiccomment {
 namespace detail::cuda {
 
 class Context;
+class Gpu;
 class ResidentPool;
 
-struct Memory {
-  static void* allocate(std::size_t bytes);
-  static void release(void* pointer);
+/// The memory of one GPU, whichever thread asks. One made with no GPU takes the thread's current
+/// one.
+class Memory {
+ public:
+  Memory() = default;
+  explicit Memory(std::shared_ptr<Gpu> gpu) : gpu_(std::move(gpu)) {}
+
+  void* allocate(std::size_t bytes) const;
+  void release(void* pointer) const;
+
+ private:
+  std::shared_ptr<Gpu> gpu_;
 };
 
 /// Exact top-k on the GPU. A pool that fits is copied there once; a larger one passes through in
@@ -49,8 +60,9 @@ class Searcher {
 
 }  // namespace detail::cuda
 
-/// The current NVIDIA GPU as a Device, in float. Work is queued on one stream, and `download`
-/// waits for it. Safe to share between threads. Whatever fails throws DeviceError.
+/// An NVIDIA GPU as a Device, in float: the one that is current when it is made. Work is queued on
+/// one stream, and `download` waits for it. Safe to share between threads, and it leaves their
+/// current GPU as it was. Whatever fails throws DeviceError.
 class Cuda {
  public:
   using Scalar = float;
@@ -71,12 +83,12 @@ class Cuda {
   };
 
   /// `host_threads` serve the work that stays on the CPU, such as tokenising. Throws DeviceError
-  /// if there is no driver or no GPU.
+  /// if there is no driver or no GPU, or if the build has no code for the GPU.
   explicit Cuda(std::size_t host_threads = 1, const CudaTuning& tuning = {});
 
   /// Makes a GPU this thread's current one, counting round again past the last, so that each rank
-  /// on a machine can pass its number. Call it before making the device, and on each other thread
-  /// that will use it. Throws as the constructor does.
+  /// on a machine can pass its number. Call it before making the device. Throws DeviceError if
+  /// there is no driver or no GPU.
   static void choose_gpu(std::size_t number);
 
   /// `from` may change as soon as this returns.
@@ -116,9 +128,11 @@ class Cuda {
   detail::HitLists search_by_score(const detail::ScoreSearch& search) const;
 
   detail::ThreadPool& host_threads() const;
+  /// Internal: where its buffers come from.
+  Memory memory() const;
 
-  /// Calls `queue_work` with the cudaStream_t that all work goes to, and keeps other threads off
-  /// it.
+  /// Calls `queue_work` with the cudaStream_t that all work goes to, with its GPU current and other
+  /// threads kept off it.
   void with_stream(const std::function<void(CUstream_st*)>& queue_work) const;
   /// Waits for all queued work.
   void synchronize() const;

@@ -20,7 +20,7 @@ class DirichletPrior {
 
   /// One alpha a topic. Throws ArgumentError unless there are two or more, all positive and finite.
   DirichletPrior(const D& device, std::span<const double> alpha)
-      : topics_(alpha.size()), moments_(2 * topics_) {
+      : topics_(alpha.size()), moments_(2 * topics_, detail::memory_of(device)) {
     detail::require(topics_ >= 2, "a Dirichlet prior needs at least 2 topics");
     const auto k = static_cast<double>(topics_);
     double log_sum = 0;

@@ -48,7 +48,7 @@ class GradientClip {
       : parameters_(&parameters), longest_(static_cast<T>(longest)) {
     std::size_t rows = 0;
     for (const auto& parameter : parameters) rows += parameter->value().rows;
-    squares_ = DeviceBuffer<T, D>(rows);
+    squares_ = DeviceBuffer<T, D>(rows, memory_of(parameters.device()));
   }
 
   void write_factor(T* factor) const {

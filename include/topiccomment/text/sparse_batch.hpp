@@ -16,12 +16,16 @@
 namespace topiccomment {
 namespace detail {
 
-/// An array that is filled on the host and read on the device.
+/// An array that is filled on the host and read on the device. The first upload makes room there.
 template <Plain U, Device D>
 struct Staged {
-  explicit Staged(std::size_t capacity) : resident(capacity) { host.reserve(capacity); }
-  void upload(const D& device) const { device.upload(resident.data(), std::span<const U>(host)); }
+  explicit Staged(std::size_t most) : capacity(most) { host.reserve(most); }
+  void upload(const D& device) {
+    if (resident.size() < capacity) resident = DeviceBuffer<U, D>(capacity, memory_of(device));
+    device.upload(resident.data(), std::span<const U>(host));
+  }
 
+  std::size_t capacity;
   std::vector<U> host;
   DeviceBuffer<U, D> resident;
 };
@@ -30,7 +34,7 @@ template <Device D>
 struct StagedCsr {
   StagedCsr(std::size_t rows, std::size_t entries)
       : offsets(rows + 1), indices(entries), values(entries) {}
-  void upload(const D& device) const {
+  void upload(const D& device) {
     offsets.upload(device);
     indices.upload(device);
     values.upload(device);
@@ -73,7 +77,9 @@ class SparseBatch {
         by_word_(most_touched_, most_entries_),
         touched_(most_touched_),
         touched_count_(device),
-        cursors_(corpus.cols()) {}
+        cursors_(corpus.cols()) {
+    upload();  // so that a view is valid from the start
+  }
 
   /// Throws ArgumentError unless `rows` are `size` rows of the corpus, and fit its buffers.
   void load(std::span<const std::size_t> rows) {
@@ -95,10 +101,7 @@ class SparseBatch {
     const auto fetched = corpus_.fetch(rows);
     gather(*fetched.matrix, fetched.rows, weight);
     transpose();
-    by_document_.upload(device_);
-    by_word_.upload(device_);
-    touched_.upload(device_);
-    touched_count_.set(static_cast<std::uint32_t>(touched_.host.size()));
+    upload();
   }
 
   /// Those in the batch, rising, on the host.
@@ -116,6 +119,13 @@ class SparseBatch {
   }
 
  private:
+  void upload() {
+    by_document_.upload(device_);
+    by_word_.upload(device_);
+    touched_.upload(device_);
+    touched_count_.set(static_cast<std::uint32_t>(touched_.host.size()));
+  }
+
   std::size_t longest_batch(Rows rows) const {
     std::vector<std::uint32_t> lengths = corpus_.row_lengths();
     const std::size_t different = rows == Rows::distinct ? size_ : 1;

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <vector>
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's own names
 
@@ -14,7 +16,19 @@
 #define __device__
 #define __shared__
 #define __align__(bytes)
+
+// A launch sees only a kernel's address, so the bound has to travel in the kernel's code: g++
+// starts it with a NOP for each warp allowed, and the launch counts them. It is static because g++
+// 12 cannot link two copies of such a function. clang takes no template's parameter in the
+// attribute.
+#if defined(__x86_64__) && !defined(__clang__)
+#define EMULATOR_SEES_LAUNCH_BOUNDS
+#define EMULATOR_WARPS(threads, ...) ((threads) / 32)
+#define __launch_bounds__(...) \
+  static __attribute__((unused, patchable_function_entry(EMULATOR_WARPS(__VA_ARGS__, 0))))
+#else
 #define __launch_bounds__(...)
+#endif
 
 struct dim3 {
   unsigned x, y, z;
@@ -36,8 +50,16 @@ enum cudaError_t {
   cudaErrorInsufficientDriver,
   cudaErrorNoDevice,
   cudaErrorLaunchFailure,
-  cudaErrorStreamCaptureUnsupported
+  cudaErrorLaunchOutOfResources,
+  cudaErrorInvalidResourceHandle,
+  cudaErrorInvalidDeviceFunction,
+  cudaErrorNoKernelImageForDevice,
+  cudaErrorUnsupportedPtxVersion,
+  cudaErrorStreamCaptureUnsupported,
+  cudaErrorStreamCaptureInvalidated,
+  cudaErrorStreamCaptureWrongThread
 };
+enum cudaDeviceAttr { cudaDevAttrComputeCapabilityMajor, cudaDevAttrComputeCapabilityMinor };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 enum cudaStreamCaptureMode { cudaStreamCaptureModeThreadLocal };
 inline constexpr unsigned cudaStreamNonBlocking = 1;
@@ -53,10 +75,17 @@ struct cudaLaunchConfig_t {
   cudaStream_t stream;
 };
 
+struct cudaFuncAttributes {
+  int ptxVersion;
+};
+
 const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetLastError();
 cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes);
 cudaError_t cudaFree(void* pointer);
@@ -83,7 +112,8 @@ inline dim3 gridDim;
 
 namespace emulator {
 
-cudaError_t launch(const cudaLaunchConfig_t& config, std::size_t argument_bytes,
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
+                   const std::vector<std::span<const std::byte>>& arguments,
                    std::function<void()> thread);
 
 /// Waits for the whole block, or the whole warp, to reach the same line.
@@ -99,7 +129,9 @@ void kernel_fault(const char* cause);
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {
-  return emulator::launch(*config, (sizeof(Parameters) + ... + 0), [=] { kernel(arguments...); });
+  return emulator::launch(*config, reinterpret_cast<const void*>(kernel),
+                          {std::as_bytes(std::span(&arguments, 1))...},
+                          [=] { kernel(arguments...); });
 }
 
 inline void __syncthreads(int line = __builtin_LINE()) { emulator::meet_block(line); }

@@ -13,8 +13,10 @@ enum class Order { forward, reverse, random };
 
 struct Settings {
   Order order = Order::forward;
-  std::size_t memory_bytes = std::size_t{1} << 30;
+  std::size_t memory_bytes = std::size_t{1} << 30;  ///< Of each GPU.
   int devices = 1;
+  int architecture = 90;  ///< The card's compute capability, times ten.
+  int compiled_for = 90;  ///< That of the code which the build has for this card, or 0 if none.
   bool has_driver = true;
   bool run_kernels = true;  ///< If not, launches are only checked and counted.
 };
@@ -24,9 +26,11 @@ struct Counts {
   std::size_t graph_launches = 0;
   std::size_t blocks = 0;
   std::size_t allocations = 0;
-  std::size_t synchronizations = 0;
+  std::size_t synchronizations = 0;  ///< Waits for a stream.
+  std::size_t device_waits = 0;      ///< Waits for a whole GPU, which freeing memory implies.
   std::size_t copies = 0;
   std::size_t uploaded_bytes = 0;
+  std::size_t downloaded_bytes = 0;
 };
 
 inline Settings settings;

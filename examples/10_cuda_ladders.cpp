@@ -2,7 +2,7 @@
 //
 // A fast kernel is hard to read, and harder to trust. So each of ours is the top of a ladder: the
 // lowest rung is plainly right, and each one above fixes one thing that holds back the one below.
-// Keep kernels/sparse_product.cuh and kernels/search_score.cuh open beside this file. A third
+// Keep kernels/sparse_product.cuh and kernels/search.cuh open beside this file. A third
 // ladder, kernels/score_search.cuh, searches an index by terms and vectors together.
 //
 // You need no GPU. tests/emulator compiles those same kernels as C++ and runs each of their threads
@@ -113,6 +113,10 @@ void search_ladder(course::Claims& claims) {
   climb(SearchRung::screened, "screened: int8 codes and the error bound");
   // Rows times queries is a matrix product, which the card has special units for.
   climb(SearchRung::tensor, "tensor: the same on tensor cores");
+  // The next bytes load while these are multiplied, and the products never leave their registers.
+  // It is written in PTX, the card's assembly language, and needs a card of 2020 or later.
+  if (tc::Cuda().supports({.search = SearchRung::mma}))
+    climb(SearchRung::mma, "mma: the same with a pipeline");
 }
 
 int main(int argc, char** argv) try {

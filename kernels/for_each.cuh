@@ -35,13 +35,14 @@ struct BlockLanes {
   __device__ static void wait() { __syncthreads(); }
 
   /// Shuffles within each warp, then across warps in a fixed order: the same bits on every run.
-  template <Plain Combine>
-  __device__ float reduce(float value, Combine combine) const {
+  template <Plain T, Plain Combine>
+  requires(sizeof(T) == sizeof(float)) __device__ T reduce(T value, Combine combine)
+  const {
     for (int distance = warp_size / 2; distance > 0; distance /= 2) {
       value = combine(value, __shfl_xor_sync(whole_warp, value, distance));
     }
     if (count == warp_size) return value;
-    float* of_warp = shared<Shared>().of_warp;
+    T* of_warp = shared<T[warp_size]>();
     if (lane_in_warp() == 0) of_warp[warp_in_block()] = value;
     __syncthreads();
     value = of_warp[0];
@@ -51,9 +52,13 @@ struct BlockLanes {
   }
 };
 
+/// How many full blocks a multiprocessor must have room for; 0 leaves it to the compiler.
+template <Plain Body>
+inline constexpr unsigned least_row_blocks = 0;
+
 /// One block a row, so that a sum over the row never leaves the multiprocessor.
 template <Plain Body>
-__global__ void __launch_bounds__(1024) for_each_row_kernel(Body body) {
+__global__ void __launch_bounds__(1024, least_row_blocks<Body>) for_each_row_kernel(Body body) {
   body(std::size_t{blockIdx.x}, BlockLanes{threadIdx.x, blockDim.x});
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
-// Exact top-k of vectors: which rung of search_score.cuh scores each round.
+// Exact top-k of vectors: which rung of the ladder in search_score.cuh scores each round.
 
 #include <algorithm>
 
+#include "search_mma.cuh"
 #include "search_score.cuh"
+#include "search_wmma.cuh"
 #include "topiccomment/cuda/tuning.hpp"
 
 namespace topiccomment::detail::cuda {
@@ -14,17 +16,15 @@ inline constexpr std::size_t most_queries = 1024;
 inline void score(cudaStream_t stream, const SearchPass& pass, const Round& round,
                   SearchRung rung) {
   const std::size_t queries = pass.queries.rows;
+  // The mma rung is left out until it has passed on hardware.
   if (rung == SearchRung::best)
     rung = queries <= square ? SearchRung::screened : SearchRung::tensor;
   if (rung == SearchRung::scan) {
     launch(scan_kernel<SearchPass>, {round.count, queries, tile_rows}, stream, pass, round);
   } else if (rung == SearchRung::tensor && pass.queries.cols <= most_tensor_dimensions) {
-    // A small round has too few tiles to fill the card, so its queries are split finely too.
-    const unsigned queries_a_block = round.count < 1024 ? query_padding : 256;
-    const std::size_t bytes = TensorSpace::bytes(ceil_div(pass.queries.cols, square));
-    launch(tensor_kernel<SearchPass>,
-           {round.count, ceil_div(queries, queries_a_block), tile_rows, bytes}, stream, pass, round,
-           queries_a_block);
+    screen_by_wmma(stream, pass, round);
+  } else if (rung == SearchRung::mma) {
+    screen_by_mma(stream, pass, round);
   } else {
     const Geometry geometry{ceil_div(round.count, screen_warps), ceil_div(queries, square),
                             screen_warps * warp_size, sizeof(Survivors)};

@@ -1,9 +1,8 @@
 #pragma once
 
-// The scoring half of vector search, as a ladder of three kernels. All end in `consider`, so all
-// give the same bits; the higher rungs only reach it for fewer pairs.
-
-#include <mma.h>
+// The scoring half of vector search, as a ladder of four kernels: two here, and two on tensor cores
+// in search_wmma.cuh and search_mma.cuh. All end in `consider`, so all give the same bits; the
+// higher rungs only reach it for fewer pairs.
 
 #include <cstdint>
 
@@ -64,14 +63,24 @@ inline constexpr unsigned square = 16;
 inline constexpr unsigned square_groups = square / group_dimensions;
 inline constexpr unsigned query_padding = 2 * square;
 
+/// A query's codes are padded with zeros to an even number of squares, since rung 4 takes two at
+/// once.
+TOPICCOMMENT_HOST_DEVICE inline std::size_t query_steps(std::size_t dimensions) {
+  return 2 * ceil_div(dimensions, 2 * square);
+}
+
 TOPICCOMMENT_HOST_DEVICE inline std::size_t code_place(std::size_t query, std::size_t step,
-                                                       std::size_t steps) {
-  return ((query / square * steps + step) * square + query % square) * square;
+                                                       std::size_t dimensions) {
+  return ((query / square * query_steps(dimensions) + step) * square + query % square) * square;
 }
 
 /// Takes the offset off four row codes at once.
 __device__ inline int signed_codes(unsigned stored) {
   return static_cast<int>(stored ^ 0x80808080U);
+}
+
+__device__ inline float scale_of(const SearchPass& pass, std::size_t row) {
+  return row < pass.pool.vectors.rows ? pass.pool.scales[row] : 0;
 }
 
 __device__ inline float bias_of(const SearchPass& pass, std::size_t row) {
@@ -106,8 +115,8 @@ __device__ std::uint64_t screen_four_rows(const SearchPass& pass, std::size_t ro
       const std::size_t group = smaller(step * square_groups + g, pool.groups() - 1);
       rows[g] = *reinterpret_cast<const uint4*>(codes + group * group_bytes);
     }
-    const auto* queries =
-        reinterpret_cast<const int4*>(pass.query_codes + code_place(first_query, step, steps));
+    const auto* queries = reinterpret_cast<const int4*>(
+        pass.query_codes + code_place(first_query, step, pass.queries.cols));
 #pragma unroll
     for (unsigned q = 0; q < Queries; ++q) {
       const int4 loaded = queries[q];  // one address for the whole warp: a broadcast
@@ -159,108 +168,6 @@ __global__ void __launch_bounds__(screen_warps* warp_size)
     }
   }
   survivors.close(pass);
-}
-
-inline constexpr std::size_t most_tensor_dimensions = 256;
-
-struct TensorSpace {
-  /// The 8 spreads stores over the banks, and keeps columns 32-byte aligned.
-  static constexpr unsigned stride = warp_size + 8;
-
-  alignas(32) int products[screen_warps][square][stride];  ///< [warp][query][row]
-  Survivors survivors;
-  /// [step][row][group]. Last, so that a launch asks only for the steps that it has.
-  alignas(32) int codes[most_tensor_dimensions / square][tile_rows][square_groups];
-
-  static std::size_t bytes(std::size_t steps) {
-    return offsetof(TensorSpace, codes) + steps * sizeof codes[0];
-  }
-};
-
-/// Copies a tile's codes to shared memory, one thread a row, in squares of signed bytes.
-__device__ inline void stage_codes(const CodedPool& pool, std::size_t row, std::size_t steps,
-                                   TensorSpace& space) {
-  const auto* words = reinterpret_cast<const unsigned*>(pool.codes);
-  const std::size_t first = row / block_rows * pool.groups() * block_rows + row % block_rows;
-  for (std::size_t step = 0; step < steps; ++step) {
-#pragma unroll
-    for (unsigned g = 0; g < square_groups; ++g) {
-      const std::size_t group = step * square_groups + g;
-      const bool real = row < pool.vectors.rows && group < pool.groups();
-      space.codes[step][threadIdx.x][g] =
-          real ? signed_codes(words[first + group * block_rows]) : 0;
-    }
-  }
-}
-
-namespace wmma = nvcuda::wmma;
-using ProductSquare = wmma::fragment<wmma::accumulator, square, square, square, int>;
-
-/// A warp's 32 staged rows times 32 queries: four products for four loads.
-__device__ inline void multiply_squares(const SearchPass& pass, const TensorSpace& space,
-                                        unsigned first_query, std::size_t steps,
-                                        ProductSquare (&products)[2][2]) {
-#pragma unroll
-  for (unsigned i = 0; i < 4; ++i) wmma::fill_fragment(products[i / 2][i % 2], 0);
-  for (std::size_t step = 0; step < steps; ++step) {
-    wmma::fragment<wmma::matrix_a, square, square, square, signed char, wmma::row_major> rows[2];
-    wmma::fragment<wmma::matrix_b, square, square, square, signed char, wmma::col_major> queries[2];
-#pragma unroll
-    for (unsigned i = 0; i < 2; ++i) {
-      const int* staged = space.codes[step][warp_in_block() * warp_size + i * square];
-      wmma::load_matrix_sync(rows[i], reinterpret_cast<const signed char*>(staged), square);
-      wmma::load_matrix_sync(
-          queries[i], pass.query_codes + code_place(first_query + i * square, step, steps), square);
-    }
-#pragma unroll
-    for (unsigned i = 0; i < 4; ++i) {
-      wmma::mma_sync(products[i / 2][i % 2], rows[i % 2], queries[i / 2], products[i / 2][i % 2]);
-    }
-  }
-}
-
-/// Rung 3: with many queries, rung 2 is bound by arithmetic, so the products move to tensor cores.
-/// A block stages one tile and runs `queries_a_block` past it. Fragments are opaque, so each
-/// square of products passes through shared memory to the thread that owns its row.
-template <std::same_as<SearchPass> Pass>
-__global__ void __launch_bounds__(tile_rows)
-    tensor_kernel(Pass pass, Round round, unsigned queries_a_block) {
-  auto& space = shared<TensorSpace>();
-  const std::size_t row = round.tile(blockIdx.x) * tile_rows + threadIdx.x;
-  const std::size_t steps = ceil_div(pass.pool.groups(), square_groups);
-  const bool real = row < pass.pool.vectors.rows;
-  const float scale = real ? pass.pool.scales[row] : 0;
-  const float bias = bias_of(pass, row);
-  stage_codes(pass.pool, row, steps, space);
-  space.survivors.open();  // its barrier also publishes the codes
-
-  auto& mine = space.products[warp_in_block()];
-  const unsigned end =
-      smaller((blockIdx.y + 1) * queries_a_block, static_cast<unsigned>(pass.queries.rows));
-  for (unsigned first = blockIdx.y * queries_a_block; first < end; first += query_padding) {
-    ProductSquare products[2][2];
-    multiply_squares(pass, space, first, steps, products);
-    unsigned alive = 0;
-#pragma unroll
-    for (unsigned half = 0; half < 2; ++half) {
-      wmma::store_matrix_sync(&mine[0][0], products[half][0], TensorSpace::stride,
-                              wmma::mem_col_major);
-      wmma::store_matrix_sync(&mine[0][square], products[half][1], TensorSpace::stride,
-                              wmma::mem_col_major);
-      __syncwarp();
-#pragma unroll
-      for (unsigned q = 0; q < square; ++q) {
-        const Screen screen = pass.selection.states[first + half * square + q].screen;
-        if (screen.passes(mine[q][lane_in_warp()], scale, bias)) alive |= 1U << (half * square + q);
-      }
-      __syncwarp();  // the next store overwrites what was just read
-    }
-    for (unsigned q = first; alive != 0 && real; ++q, alive >>= 1) {
-      if ((alive & 1) != 0) space.survivors.add(pass, q, static_cast<std::uint32_t>(row));
-    }
-    __syncwarp();  // tensor operations need the lanes together again
-  }
-  space.survivors.close(pass);
 }
 
 }  // namespace topiccomment::detail::cuda

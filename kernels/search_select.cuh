@@ -36,7 +36,11 @@ TOPICCOMMENT_HOST_DEVICE inline Hit key_hit(Key key) {
 struct alignas(16) Screen {
   float scale;
   std::int32_t slack;
-  float threshold;  ///< The score of QueryState::floor.
+  float threshold;                  ///< The score of QueryState::floor.
+  std::int32_t offset_product = 0;  ///< What the offset of stored row codes adds to a product.
+
+  /// For products that were taken without removing that offset.
+  __device__ Screen for_stored_codes() const { return {scale, slack - offset_product, threshold}; }
 
   /// The bound of cuda/codes.hpp. Written so that a NaN passes.
   __device__ bool passes(std::int32_t coded_product, float row_scale, float bias) const {

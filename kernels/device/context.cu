@@ -62,6 +62,7 @@ Context::Context(std::size_t thread_count, const CudaTuning& chosen)
     : threads(thread_count), tuning(chosen) {
   require_gpu();
   gpu_ = std::make_shared<Gpu>();
+  Architecture(gpu_->number()).require_support(tuning);
   cudaStream_t created = nullptr;
   check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "create a stream");
   stream_.reset(created);
@@ -174,6 +175,16 @@ std::shared_ptr<CUgraphExec_st> Context::record(const std::function<void()>& ste
 
 Cuda::Cuda(std::size_t host_threads, const CudaTuning& tuning)
     : context_(std::make_shared<detail::cuda::Context>(host_threads, tuning)) {}
+
+bool Cuda::supports(const CudaTuning& tuning) const {
+  const auto turn = context_->take_turn();
+  return context_->supports(tuning);
+}
+
+Cuda Cuda::with_tuning(const CudaTuning& tuning) const {
+  const auto turn = context_->take_turn();
+  return Cuda(context_->threads.threads(), tuning);
+}
 
 void Cuda::Replay::operator()(const std::function<void()>& step) {
   const auto turn = context_->take_turn();

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "../search_select.cuh"
+#include "architecture.cuh"
 #include "gpu.cuh"
 #include "topiccomment/core/tasks.hpp"
 #include "topiccomment/cuda/cuda.hpp"
@@ -61,6 +62,9 @@ class Context {
 
   Gpu::Turn take_turn() const { return Gpu::Turn(*gpu_); }
   Memory memory() const { return Memory(gpu_); }
+  bool supports(const CudaTuning& other) const {
+    return Architecture(gpu_->number()).supports(other);
+  }
   cudaStream_t stream() const { return stream_.get(); }
   void synchronize();
   void upload(void* to, std::span<const std::byte> from);

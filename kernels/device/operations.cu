@@ -4,7 +4,9 @@
 #include "../batch_norm.cuh"
 #include "../decoder.cuh"
 #include "../sparse_product.cuh"
+#include "../word_choice.cuh"
 #include "context.cuh"
+#include "topiccomment/models/reply/next_words.hpp"
 #include "topiccomment/models/trainer.hpp"
 #include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/add_bias.hpp"
@@ -141,7 +143,7 @@ template void Cuda::for_each_row(Shape, const detail::ConcatForward<float>&) con
 template void Cuda::for_each_row(Shape, const detail::ConcatBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::GatherBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::AddToRows<float>&) const;
-template void Cuda::for_each_row(Shape, const detail::AddColumnSums<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::SumRuns<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::LstmCellForward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::LstmCellBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::AttentionForward<float>&) const;
@@ -152,5 +154,6 @@ template void Cuda::for_each_row(Shape, const detail::AngularForward<float>&) co
 template void Cuda::for_each_row(Shape, const detail::AngularBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::SquaresOfRow<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::ClippingFactor<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::NextWords&) const;
 
 }  // namespace topiccomment

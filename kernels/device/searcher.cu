@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -52,7 +53,7 @@ std::size_t rows_within(std::size_t bytes, const CodedPool& pool, const CudaTuni
 HitPages pages_of(Context& context, SearchPass pass, MatrixView<const float> queries) {
   std::vector<QueryState> states(round_up(queries.rows, query_padding),
                                  {{0, 0, std::numeric_limits<float>::infinity()}, 0, 0, 0, 0});
-  const std::size_t steps = ceil_div(queries.cols, square);
+  const std::size_t steps = query_steps(queries.cols);
   std::vector<std::int8_t> codes(states.size() * steps * square);
   context.threads.for_tiles(queries.rows, 64, [&](Tile tile) {
     std::vector<std::int8_t> code(steps * square);
@@ -61,8 +62,9 @@ HitPages pages_of(Context& context, SearchPass pass, MatrixView<const float> que
       Screen& screen = states[q].screen;
       screen.scale = code_scale(query);
       screen.slack = slack(round_to_code(query, screen.scale, code.data()), pass.pool.bounds);
+      screen.offset_product = code_offset * std::accumulate(code.begin(), code.end(), 0);
       for (std::size_t step = 0; step < steps; ++step) {
-        std::copy_n(&code[step * square], square, &codes[code_place(q, step, steps)]);
+        std::copy_n(&code[step * square], square, &codes[code_place(q, step, queries.cols)]);
       }
     }
   });

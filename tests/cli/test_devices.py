@@ -81,7 +81,8 @@ class Devices(ProgramTest):
 
     def test_the_self_test_passes(self):
         self.assertRegex(
-            self.succeeds("selftest", *CUDA), r"ok +search(.|\n)*36 of 36 checks passed"
+            self.succeeds("selftest", *CUDA),
+            r"(?s)ok +search.*ok +choice of words.*\n(\d+) of \1 checks passed",
         )
 
 

@@ -20,6 +20,12 @@ void check_passes(const tc::CheckResult& result) {
   CHECK(result.passed());
 }
 
+std::vector<SearchRung> supported(std::vector<SearchRung> rungs) {
+  const tc::Cuda device;
+  std::erase_if(rungs, [&](SearchRung rung) { return !device.supports({.search = rung}); });
+  return rungs;
+}
+
 /// The first round is a scan of the first rows. These go before a case's own, to be that round.
 ScoreCase after_a_first_round(ScoreCase test) {
   test.segments.insert(test.segments.begin(), 4096);
@@ -67,6 +73,69 @@ TEST_CASE("each rung of the sparse product matches the CPU, with the same bits e
   }
 }
 
+TEST_CASE("column sums are right in one stage and in two, and the same on any threads",
+          "[operations]") {
+  const auto sums_on = []<tc::Device D>(const D& device, tc::Shape shape, bool weighted) {
+    const tc::Matrix<float> values = make_vectors(Pattern::gaussian, shape, 1);
+    tc::Tape tape(device);
+    const tc::MatrixView<float> x = tape.input(values.view()).value;
+    const tc::MatrixView<float> sums = tape.input(values.view().slice(0, 1)).value;
+    add_column_sums(tape, x, sums, weighted ? x.data : nullptr);
+    Numbers expected(values.view().row(0), values.view().row(1));
+    for (std::size_t i = 0; i < x.size(); ++i)
+      expected[i % shape.cols] += values.view()[i] * (weighted ? values.view()[i] : 1);
+    Numbers found = numbers(device, sums);
+    CHECK(relative_error(found, expected) < 1e-5);
+    return found;
+  };
+  for (const tc::Shape shape : {tc::Shape{1, 1}, {64, 256}, {65, 257}, {391, 600}}) {
+    for (const bool weighted : {false, true}) {
+      CAPTURE(shape.rows, weighted);
+      in_each_schedule([&] { sums_on(tc::Cuda(), shape, weighted); });
+      const Numbers alone = sums_on(tc::Cpu<float>(1), shape, weighted);
+      CHECK((sums_on(tc::Cpu<float>(3), shape, weighted) == alone));
+    }
+  }
+}
+
+TEST_CASE("each way of choosing words writes the CPU's replies", "[operations]") {
+  in_each_schedule([] { check_passes(check_word_choice(tc::Cuda())); });
+}
+
+TEST_CASE("of words that tie, the first are chosen, as on the CPU", "[operations]") {
+  const auto chosen_on = []<tc::Device D>(const D& device, std::optional<Sampling> sampling) {
+    tc::Matrix<float> logits(8, 300);
+    for (std::size_t i = 0; i < logits.view().size(); ++i)
+      logits.view()[i] = i % 3 == 0 ? forbidden : -static_cast<float>(i % 2);
+    std::vector<WordRequest> requests;  // the first row has no word left, and the next has few
+    for (std::size_t row = 0; row < 8; ++row)
+      requests.push_back({0, 0, 0, tc::Random(row), 1 + 6 * row * row, 0, 0});
+    tc::Tape tape(device, tc::Mode::inference);
+    std::vector<Offer> offers(8 * 12);
+    const NextWords step{tape.input(logits.view()).value,
+                         tape.zeros({1, 300}).value.data,
+                         {},
+                         nullptr,
+                         tape.upload(std::span(requests)),
+                         nullptr,
+                         sampling.has_value(),
+                         sampling.value_or(Sampling{}),
+                         {tape.upload(std::span(offers)), 8, 12}};
+    device.for_each_row(step.logits.shape(), step);
+    device.download(std::span(offers), step.offers.data);
+    std::vector<std::uint32_t> words;
+    for (const Offer& offer : offers) words.push_back(offer.word);
+    return words;
+  };
+  for (const auto sampling : {std::optional<Sampling>(),
+                              {Sampling{}},
+                              {Sampling{.top_k = 7}},
+                              {Sampling{.top_p = 0.37}}}) {
+    const auto expected = chosen_on(tc::Cpu<float>(), sampling);
+    in_each_schedule([&] { CHECK(chosen_on(tc::Cuda(), sampling) == expected); });
+  }
+}
+
 TEST_CASE("search gives the CPU's hits, bit for bit", "[search]") {
   in_each_schedule([] {
     const tc::Cuda device(2);
@@ -80,7 +149,8 @@ TEST_CASE("search gives the CPU's hits, bit for bit", "[search]") {
 TEST_CASE("each rung of search is exact on random shapes", "[search]") {
   std::uint64_t seed = 0;
   in_each_schedule([&] {
-    for (const SearchRung rung : {SearchRung::scan, SearchRung::screened, SearchRung::tensor}) {
+    for (const SearchRung rung :
+         supported({SearchRung::scan, SearchRung::screened, SearchRung::tensor, SearchRung::mma})) {
       const tc::Cuda device(1, {.search = rung});
       for (std::size_t i = 0; i < pattern_count; ++i) {
         SearchCase test = random_search_case(seed++);
@@ -92,8 +162,34 @@ TEST_CASE("each rung of search is exact on random shapes", "[search]") {
   });
 }
 
+TEST_CASE("tensor cores are exact at every width, and for many queries", "[search]") {
+  // On each side of every width at which a block of either rung changes its ways.
+  const std::vector<SearchCase> cases{{.pool = {150, 32}, .queries = 290},
+                                      {.pool = {150, 33}, .queries = 256},
+                                      {.pool = {150, 96}, .queries = 130},
+                                      {.pool = {150, 100}, .queries = 130},
+                                      {.pool = {150, 129}, .queries = 130},
+                                      {.pool = {301, 256}, .queries = 17},
+                                      {Pattern::gaussian, {301, 257}, 70, 10, true, true},
+                                      {Pattern::close, {256, 512}, 33},
+                                      {Pattern::spiky, {256, 513}, 130},
+                                      {Pattern::extreme, {250, 1024}, 17},
+                                      {.pool = {150, 1025}, .queries = 17}};
+  in_each_schedule([&] {
+    for (const SearchRung rung : supported({SearchRung::tensor, SearchRung::mma})) {
+      for (const SearchCase& test : cases) {
+        CAPTURE(rung, test.name());
+        CHECK(search_is_exact(tc::Cuda(1, {.search = rung}), test));
+      }
+    }
+  });
+}
+
 TEST_CASE("a round large enough to give each block many queries is exact", "[search][large]") {
-  CHECK(search_is_exact(tc::Cuda(), {.pool = {170'001, 3}, .queries = 35}));
+  for (const SearchRung rung : supported({SearchRung::best, SearchRung::mma})) {
+    CAPTURE(rung);
+    CHECK(search_is_exact(tc::Cuda(1, {.search = rung}), {.pool = {170'001, 3}, .queries = 35}));
+  }
 }
 
 TEST_CASE("a pool that does not fit is searched in parts", "[search]") {

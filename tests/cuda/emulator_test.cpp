@@ -17,6 +17,7 @@
 #include "support/test.hpp"
 #include "topiccomment/cuda/cuda.hpp"
 #include "topiccomment/eval/selftest/self_test.hpp"
+#include "topiccomment/index/snapshot.hpp"
 
 using namespace tc::detail;
 using namespace tc::detail::cuda;
@@ -278,6 +279,84 @@ TEST_CASE("no driver and no device are clear errors", "[emulator]") {
   CHECK_FAILS(tc::DeviceError, "no usable NVIDIA GPU", tc::Cuda());
 }
 
+TEST_CASE("a card that the build does not cover is named, with the fix", "[emulator]") {
+  const tc::CudaTuning mma{.search = SearchRung::mma};
+  emulator::Scope scope({.architecture = 86, .compiled_for = 0});
+  CHECK_FAILS(tc::DeviceError, "sm_86; build it again with -DCMAKE_CUDA_ARCHITECTURES=86",
+              tc::Cuda());
+  emulator::settings = {.architecture = 70, .compiled_for = 0};
+  CHECK_FAILS(tc::DeviceError, "is sm_70, and the kernels need sm_75", tc::Cuda());
+  emulator::settings = {.architecture = 120, .compiled_for = 75};
+  CHECK_FAILS(tc::DeviceError, "-DCMAKE_CUDA_ARCHITECTURES=120", tc::Cuda(1, mma));
+  emulator::settings = {.architecture = 75, .compiled_for = 75};
+  CHECK_FAILS(tc::DeviceError, "the mma rung needs sm_80", tc::Cuda(1, mma));
+  CHECK_FALSE(tc::Cuda().supports(mma));
+  // mma.sync faults on this card, so this also shows that the best rung is another.
+  CHECK(search_is_exact(tc::Cuda(), {.pool = {300, 1024}, .queries = 40}));
+  emulator::settings = {.architecture = 86, .compiled_for = 80};
+  CHECK(tc::Cuda().supports(mma));
+}
+
+TEST_CASE("mma.sync takes its fragments as the PTX manual lays them out", "[emulator]") {
+  static constexpr auto a = [](unsigned row, unsigned k) { return (37 * row + 11 * k * k) % 256; };
+  static constexpr auto b = [](unsigned k, unsigned col) {
+    return static_cast<int>((91 * col + 7 * k * (col + 1)) % 256) - 128;
+  };
+  // Each lane counts its wrong elements. The indices are the manual's, element by element.
+  const Kernel wrong = [](float* out) {
+    const unsigned group = threadIdx.x >> 2;
+    const unsigned member = threadIdx.x % 4;
+    std::array<std::uint8_t, 16> left{};
+    std::array<std::int8_t, 8> right{};
+    for (unsigned i = 0; i < 16; ++i) {
+      left[i] = static_cast<std::uint8_t>(a(i < 4 || (8 <= i && i < 12) ? group : group + 8,
+                                            member * 4 + (i & 3) + (i < 8 ? 0 : 16)));
+    }
+    for (unsigned i = 0; i < 8; ++i)
+      right[i] = static_cast<std::int8_t>(b(member * 4 + (i & 3) + (i < 4 ? 0 : 16), group));
+    int c[4] = {};
+    const auto [low, high] = std::bit_cast<std::array<uint2, 2>>(left);
+    mma_16x8x32(c, low, high, std::bit_cast<uint2>(right));
+    for (unsigned i = 0; i < 4; ++i) {
+      for (unsigned k = 0; k < 32; ++k)
+        c[i] -= static_cast<int>(a(i < 2 ? group : group + 8, k)) * b(k, member * 2 + (i & 1));
+      out[threadIdx.x] += c[i] != 0 ? 1.0F : 0.0F;
+    }
+  };
+  CHECK(run(wrong, {1, 1, 32}) == std::vector<float>(64));
+}
+
+TEST_CASE("an asynchronous copy lands only when its group is waited for", "[emulator]") {
+  const Kernel two_groups = [](float* out) {
+    auto& staged = shared<float[2]>();
+    if (threadIdx.x != 0) return;
+    for (float& place : staged) {
+      place = 7;
+      __pipeline_memcpy_async(&place, out + 9, sizeof place);
+      __pipeline_commit();
+    }
+    __pipeline_wait_prior(1);
+    std::copy_n(staged, 2, out);
+  };
+  const std::vector<float> found = run(two_groups, {1, 1, 32, 8});
+  CHECK(found[0] == 0);
+  CHECK(std::isnan(found[1]));
+  CHECK_FAILS(tc::DeviceError, "misaligned",
+              run([](float* out) { __pipeline_memcpy_async(&shared<float>(), out + 1, 8); }));
+}
+
+TEST_CASE("a large batch is screened on tensor cores up to 1,024 dimensions", "[emulator]") {
+  const auto products = [](std::size_t dimensions) {
+    const emulator::Scope scope;
+    CHECK(search_is_exact(tc::Cuda(), {.pool = {200, dimensions}, .queries = 17}));
+    return emulator::counts.wmma_products;
+  };
+  // The second tile's 128 rows, by 32 queries, in cubes of 16.
+  for (const std::size_t dimensions : {256U, 384U, 1024U})
+    CHECK(products(dimensions) == 8 * 2 * dimensions / 16);
+  CHECK(products(1025) == 0);
+}
+
 TEST_CASE("launches are legal at 4.5M x 1,024 and beyond", "[emulator]") {
   const tc::Cuda device;
   for (const tc::Shape pool : {tc::Shape{4'500'000, 100},
@@ -285,8 +364,8 @@ TEST_CASE("launches are legal at 4.5M x 1,024 and beyond", "[emulator]") {
                                {4'500'000, 1024},
                                {std::size_t{1} << 31, 4}}) {
     for (const std::size_t queries : {1U, 16U, 17U, 1024U}) {
-      for (const SearchRung rung :
-           {SearchRung::best, SearchRung::scan, SearchRung::screened, SearchRung::tensor}) {
+      for (const SearchRung rung : {SearchRung::best, SearchRung::scan, SearchRung::screened,
+                                    SearchRung::tensor, SearchRung::mma}) {
         const emulator::Scope scope({.run_kernels = false});
         SearchPass pass{};
         pass.pool.vectors = {nullptr, pool.rows, pool.cols};
@@ -376,6 +455,45 @@ TEST_CASE("segments and masks stay on the card for as long as they live", "[emul
   const std::size_t last_bytes = Footprint(std::span(in.segments).last(1)).all;
   in.segments.pop_back();
   CHECK(free_memory() == before + last_bytes);
+}
+
+TEST_CASE("an index sends its stored codes and a filter's masks once", "[emulator]") {
+  SegmentRows rows(keep_in_memory);
+  EncodedRows encoded = sample_rows({.segments = {}}, 3000, tc::Random(1));
+  encoded.dense_parts = {{"topics", 10}};
+  rows.scored.add(encoded);
+  for (std::size_t r = 0; r < 3000; ++r)
+    rows.add(
+        {.id = std::to_string(r), .text = "text", .tags = std::vector<std::string>(r % 2, "odd")});
+  ThreadPool caller(1);
+  const IndexPart part = std::move(rows).finish(caller);
+  const Snapshot index(tc::Cuda(), IndexContents{{{part}}});
+  // Every opening finds the codes where the file has them.
+  const std::uint8_t* stored = part.segment->scored_rows().screens.fine.codes.data;
+  CHECK(stored != nullptr);
+  CHECK(index.scope({})[0].segment->screens.fine.codes.data == stored);
+
+  const std::array queries{sample_query({.segments = {}}, 0)};
+  const auto bytes_sent = [&](const RowFilter& filter) {
+    const emulator::Scope scope;
+    CHECK(index.search({index.scope(filter), queries, 5})[0].size() == 5);
+    return emulator::counts.uploaded_bytes;
+  };
+  const std::size_t cold = bytes_sent({});
+  const std::size_t warm = bytes_sent({});
+  CHECK(warm < cold / 10);
+  CHECK(bytes_sent({.tags = {"odd"}}) == warm + 8 * RowMask(3000).words.size());
+  CHECK(bytes_sent({.tags = {"odd"}}) == warm);
+}
+
+TEST_CASE("a reply brings back its words, and no logits", "[emulator]") {
+  const tc::Cuda device;
+  const emulator::Scope scope;
+  const SearchPlan greedy = reply_plans().front();
+  CHECK(run_reply_search(device, 1100, greedy).size() == 2);
+  // The prior's mean and variance, then an offer for each sample and step.
+  CHECK(emulator::counts.downloaded_bytes <=
+        2 * 3 * sizeof(float) + 2 * (greedy.longest + 1) * sizeof(Offer));
 }
 
 TEST_CASE("a flood of tied rows takes few attempts", "[emulator]") {

@@ -3,7 +3,7 @@
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS context)
 
 set_source_files_properties(${topiccomment_cuda_sources} PROPERTIES LANGUAGE CXX)
-set(stand_ins cublas.cpp executor.cpp memory.cpp runtime.cpp streams.cpp)
+set(stand_ins cublas.cpp executor.cpp memory.cpp ptx.cpp runtime.cpp streams.cpp)
 add_library(emulated_cuda STATIC ${topiccomment_cuda_sources} ${stand_ins})
 set_target_properties(emulated_cuda PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(${stand_ins} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -38,11 +38,12 @@ struct Fiber {
   State state = State::done;
   int line = 0;
   unsigned exchanges = 0;
-  /// Two slots, so that a lane may offer its next value while others still read the last.
-  std::array<std::uint32_t, 2> offered{};
+  AsyncCopies copies;
 };
 
 std::array<Fiber, 1024> fibers;
+/// Two for each warp, so that a lane may offer its next values while others still read the last.
+std::array<std::array<WarpRegisters, 2>, 1024 / warp_size> offers;
 alignas(64) std::array<std::array<char, stack_bytes + 64>, 1024> stacks;  // staggered in the cache
 fcontext_t scheduler = nullptr;
 Stack scheduler_stack;
@@ -100,6 +101,7 @@ void start(unsigned thread) {
   }
   fiber.state = State::ready;
   fiber.exchanges = 0;
+  fiber.copies.pending.clear();
 }
 
 std::vector<unsigned> in_order(unsigned count) {
@@ -153,13 +155,18 @@ void meet_warp(unsigned mask, int line) {
   yield(State::at_warp, line);
 }
 
-std::uint32_t exchange(unsigned mask, std::uint32_t value, unsigned source_lane, int line) {
-  Fiber& own = fibers[threadIdx.x];
-  const unsigned slot = own.exchanges++ % 2;
-  own.offered[slot] = value;
+const WarpRegisters& share_with_warp(unsigned mask, const Registers& own, int line) {
+  WarpRegisters& all = offers[threadIdx.x / warp_size][fibers[threadIdx.x].exchanges++ % 2];
+  all[threadIdx.x % warp_size] = own;
   meet_warp(mask, line);
-  return fibers[threadIdx.x / warp_size * warp_size + source_lane].offered[slot];
+  return all;
 }
+
+std::uint32_t exchange(unsigned mask, std::uint32_t value, unsigned source_lane, int line) {
+  return share_with_warp(mask, {value}, line)[source_lane][0];
+}
+
+AsyncCopies& own_async_copies() { return fibers[threadIdx.x].copies; }
 
 void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
   using topiccomment::detail::cuda::shared_memory;

@@ -4,12 +4,14 @@
 
 #include <cuda_runtime.h>
 
+#include <array>
 #include <cstddef>
 #include <emulator.hpp>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #if defined(__SANITIZE_ADDRESS__)
 #define EMULATOR_ASAN
@@ -58,6 +60,25 @@ inline void check_guard([[maybe_unused]] const unsigned char* guard) {
   if (all != poison) kernel_fault("a kernel wrote out of bounds");
 #endif
 }
+
+/// What each lane of a warp brings to a warp operation.
+using Registers = std::array<std::uint32_t, 6>;
+using WarpRegisters = std::array<Registers, 32>;
+/// Waits for the whole warp. The result is valid until the calling lane's next warp operation.
+const WarpRegisters& share_with_warp(unsigned mask, const Registers& own, int line);
+
+/// One thread's cp.async operations that it has not waited for.
+struct AsyncCopies {
+  struct Copy {
+    void* to;
+    const void* from;
+    std::size_t bytes;
+    std::size_t group;
+  };
+  std::vector<Copy> pending;
+  std::size_t committed_groups = 0;
+};
+AsyncCopies& own_async_copies();
 
 void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
 

@@ -92,7 +92,7 @@ class Tape {
 
   /// A copy on the device. A step that uploads cannot be replayed.
   template <Plain U, std::size_t N>
-  const U* upload(std::span<U, N> host) {
+  std::remove_const_t<U>* upload(std::span<U, N> host) {
     auto* copy = values_.template allocate<std::remove_const_t<U>>(host.size());
     device_.upload(copy, host);
     return copy;

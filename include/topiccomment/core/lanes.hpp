@@ -28,8 +28,8 @@ namespace detail {
 struct OneLane {
   static constexpr std::size_t index = 0;
   static constexpr std::size_t count = 1;
-  static auto sum(std::floating_point auto value) { return value; }
-  static auto max(std::floating_point auto value) { return value; }
+  TOPICCOMMENT_HOST_DEVICE static auto sum(std::floating_point auto value) { return value; }
+  TOPICCOMMENT_HOST_DEVICE static auto max(std::floating_point auto value) { return value; }
   static void wait() {}
 };
 

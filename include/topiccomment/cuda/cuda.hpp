@@ -83,13 +83,19 @@ class Cuda {
   };
 
   /// `host_threads` serve the work that stays on the CPU, such as tokenising. Throws DeviceError
-  /// if there is no driver or no GPU, or if the build has no code for the GPU.
+  /// if there is no driver or no GPU, or if the build has no code for the GPU or for a rung in
+  /// `tuning`.
   explicit Cuda(std::size_t host_threads = 1, const CudaTuning& tuning = {});
 
   /// Makes a GPU this thread's current one, counting round again past the last, so that each rank
   /// on a machine can pass its number. Call it before making the device. Throws DeviceError if
   /// there is no driver or no GPU.
   static void choose_gpu(std::size_t number);
+
+  /// Whether this GPU, with the code that the build has for it, can be held to those rungs.
+  bool supports(const CudaTuning& tuning) const;
+  /// Another device on the same GPU. Throws DeviceError for a tuning that it does not support.
+  Cuda with_tuning(const CudaTuning& tuning) const;
 
   /// `from` may change as soon as this returns.
   template <Plain U, std::size_t N>

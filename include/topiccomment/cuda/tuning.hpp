@@ -8,8 +8,8 @@ namespace topiccomment {
 /// The rungs of kernels/sparse_product.cuh.
 enum class SparseRung { best, plain, warp, split };
 
-/// The rungs of kernels/search.cuh.
-enum class SearchRung { best, scan, screened, tensor };
+/// The rungs of kernels/search.cuh. `mma` needs sm_80, and `best` never picks it.
+enum class SearchRung { best, scan, screened, tensor, mma };
 
 /// The rungs of kernels/score_search.cuh.
 enum class ScoreRung { best, scan, terms, coded };

@@ -116,7 +116,7 @@ Variable<T> additive_attention(Tape<D>& tape, Variable<T> queries, const Sequenc
     const MatrixView<T> each = tape.matrix({count, queries.cols()});
     device.zero(each.elements());
     device.for_each_row({count, 256}, detail::AttentionBackward<T>{forward, each});
-    detail::AddColumnSums<T>{each, nullptr, direction.gradient.data}.run(device);
+    detail::add_column_sums(tape, each, direction.gradient);
   });
   return forward.context;
 }

@@ -114,7 +114,7 @@ Variable<T> gated_softmax_loss(Tape<D>& tape, Variable<T> hidden, const Sequence
   tape.record([=, &tape](const D& device) {
     const MatrixView<T> each = tape.matrix(by_sequence);
     device.for_each_row(by_sequence, detail::GatedSoftmaxBackward<T>{forward, each});
-    detail::AddColumnSums<T>{each, nullptr, bias.gradient.data}.run(device);
+    detail::add_column_sums(tape, each, bias.gradient);
     detail::product_backward(device, hidden, weight, forward.logits);
   });
   return forward.loss;

@@ -63,16 +63,15 @@ LstmState<T> lstm(Tape<D>& tape, Variable<T> x, Ids running, const LstmState<T>&
   // Only h R has to wait for the step before. All else is one large product, before the loop or,
   // going backward, after it.
   tape.device().run(Product{.left = x.value, .right = weights.input.value, .result = record.gates});
-  tape.record([=](const D& device) {
+  tape.record([=, &tape](const D& device) {
     detail::product_backward(device, x, weights.input, record.gates);
     device.run(Product{.left = record.hidden_before,
                        .right = record.gates,
                        .result = weights.recurrent.gradient,
                        .transpose_left = true,
                        .accumulate = true});
-    using Sums = detail::AddColumnSums<T>;
-    Sums{record.squashed, record.normalised.data, weights.gain.gradient.data}.run(device);
-    Sums{record.squashed, nullptr, weights.shift.gradient.data}.run(device);
+    detail::add_column_sums(tape, record.squashed, weights.gain.gradient, record.normalised.data);
+    detail::add_column_sums(tape, record.squashed, weights.shift.gradient);
   });
 
   LstmState<T> state = initial;

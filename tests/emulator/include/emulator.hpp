@@ -25,6 +25,7 @@ struct Counts {
   std::size_t launches = 0;  ///< Made by the host, not by a graph.
   std::size_t graph_launches = 0;
   std::size_t blocks = 0;
+  std::size_t wmma_products = 0;
   std::size_t allocations = 0;
   std::size_t synchronizations = 0;  ///< Waits for a stream.
   std::size_t device_waits = 0;      ///< Waits for a whole GPU, which freeing memory implies.

@@ -8,6 +8,16 @@
 #include <cstdint>
 
 #include "cuda_runtime.h"
+#include "emulator.hpp"
+
+namespace emulator {
+
+/// Stands in for mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32, with c as d too. Its fragments
+/// are not opaque: they are laid out as the PTX manual says.
+void mma_m16n8k32(int (&c)[4], const std::array<unsigned, 4>& a, const std::array<unsigned, 2>& b,
+                  int line = __builtin_LINE());
+
+}  // namespace emulator
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's own names
 namespace nvcuda::wmma {
@@ -74,6 +84,7 @@ inline void mma_sync(stand_in::Product& result, const stand_in::Left& left,
                      const stand_in::Right& right, const stand_in::Product& start,
                      int line = __builtin_LINE()) {
   emulator::meet_warp(~0U, line);
+  if (threadIdx.x % 32 == 0) ++emulator::counts.wmma_products;
   for (std::size_t i = 0; i < 8; ++i) {
     int sum = start.sums[i];
     for (std::size_t k = 0; k < 16; ++k) sum += left.row[k] * right.columns[i][k];

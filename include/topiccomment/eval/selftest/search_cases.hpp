@@ -105,6 +105,9 @@ inline std::vector<SearchCase> search_cases() {
   }
   cases.push_back({.pool = {17, 1}, .k = 17});
   cases.push_back({.pattern = Pattern::extreme, .pool = {70, 769}, .queries = 5});
+  for (const std::size_t dimensions :
+       {384U, 1024U})  // a GPU's tensor cores take fewer rows at once
+    cases.push_back({.pool = {201, dimensions}, .queries = 35});
   cases.push_back({.pool = {35'001, 9}, .queries = 3, .biased = true, .masked = true});
   for (const std::size_t queries : {1U, 6U})  // large enough for the CPU to turn it
     cases.push_back({.pattern = Pattern::decaying, .pool = {32'800, 27}, .queries = queries});

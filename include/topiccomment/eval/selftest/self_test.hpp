@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/cuda/cuda.hpp"
 #include "topiccomment/eval/selftest/operation_cases.hpp"
+#include "topiccomment/eval/selftest/reply_cases.hpp"
 #include "topiccomment/eval/selftest/score_cases.hpp"
 #include "topiccomment/eval/selftest/search_cases.hpp"
 #include "topiccomment/models/reply/reply_objective.hpp"
@@ -39,15 +41,33 @@ CheckResult check_operation(const D& device, const char* name) {
   return {name, worst, 1e-4};
 }
 
-/// The error is the number of cases, by vectors or by the score, whose hits differ at all from
-/// brute force.
+/// The error is the number of cases whose hits differ at all from brute force.
 template <Device D>
-CheckResult check_search(const D& device) {
+CheckResult check_vector_search(const D& device, const char* name) {
   double wrong = 0;
   for (const SearchCase& test : search_cases()) wrong += search_is_exact(device, test) ? 0 : 1;
+  return {name, wrong, 0};
+}
+
+/// The same, by vectors and by the score.
+template <Device D>
+CheckResult check_search(const D& device) {
+  CheckResult result = check_vector_search(device, "search");
   for (const ScoreCase& test : score_cases())
-    wrong += score_search_is_exact(device, ScoreInputs(test)) ? 0 : 1;
-  return {"search", wrong, 0};
+    result.error += score_search_is_exact(device, ScoreInputs(test)) ? 0 : 1;
+  return result;
+}
+
+/// The error is the number of cases whose replies are not the CPU's. A GPU gives the three
+/// vocabularies a warp, a small block and a full one.
+template <FloatDevice D>
+CheckResult check_word_choice(const D& device) {
+  double wrong = 0;
+  for (const SearchPlan& plan : reply_plans()) {
+    for (const std::size_t words : {7U, 256U, 1100U})
+      wrong += replies_as_the_cpu(device, words, plan) ? 0 : 1;
+  }
+  return {"choice of words", wrong, 0};
 }
 
 /// The running loss and KL after each of twenty steps, then every weight, then a batch's vectors.
@@ -134,6 +154,12 @@ void self_test(const D& device, const Take& take) {
   for (const ModelKind kind : {ModelKind::nvtm, ModelKind::prodlda})
     take(detail::check_training(device, kind));
   take(detail::check_reply_training(device));
+  if constexpr (std::same_as<D, Cuda>) {
+    take(detail::check_word_choice(device));
+    // Nothing above reaches this rung, since a device never picks it by itself.
+    if (const CudaTuning mma{.search = SearchRung::mma}; device.supports(mma))
+      take(detail::check_vector_search(device.with_tuning(mma), "search on the mma rung"));
+  }
 }
 
 }  // namespace topiccomment

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cmath>
+#include <optional>
 #include <vector>
 
+#include "topiccomment/models/reply/next_words.hpp"
 #include "topiccomment/models/reply/reply_network.hpp"
 
 namespace topiccomment::detail {
@@ -21,7 +23,15 @@ struct Continuation {
   std::uint32_t word;
 };
 
-/// Runs the decoder a word at a time for several samples, and brings its logits to the host.
+/// What the search asks of one step: a request for each row, and the bans that they point into.
+struct StepRequests {
+  std::vector<WordRequest> rows;
+  std::vector<std::uint32_t> bans;
+  std::optional<Sampling> sampling;  ///< With none, each row offers its `width` likeliest words.
+  std::size_t width = 1;
+};
+
+/// Runs the decoder a word at a time for several samples. Its logits stay on the device.
 template <FloatDevice D>
 class DecoderSteps {
  public:
@@ -30,8 +40,7 @@ class DecoderSteps {
       : network_(network),
         lasting_(network.device(), Mode::inference),
         tapes_{Tape<D>(network.device(), Mode::inference),
-               Tape<D>(network.device(), Mode::inference)},
-        word_bias_(to_host(network.device(), network.word_bias())) {
+               Tape<D>(network.device(), Mode::inference)} {
     std::vector<const Utterance*> prompts;
     for (const ReplySample& sample : samples) {
       if (prompts.empty() || prompts.back() != sample.prompt) prompts.push_back(sample.prompt);
@@ -42,11 +51,11 @@ class DecoderSteps {
     const Variable<float> latent = sample_latent(samples);
     steady_ =
         network.steady_input(gather_rows(lasting_, context_.summary, prompt_of_sample_), latent);
-    topic_logits_ = to_host(network.device(), network.topic_logits(lasting_, latent).value);
+    topic_logits_ = network.topic_logits(lasting_, latent).value;
   }
 
-  /// `rows` must come in the order of their samples.
-  void advance(std::span<const Continuation> rows) {
+  /// `rows` must come in the order of their samples. Returns each row's offers, best first.
+  Matrix<Offer> advance(std::span<const Continuation> rows, const StepRequests& requests) {
     Tape<D>& tape = tapes_[steps_++ % 2];  // the other holds the state that this step reads
     tape.reset();
     const auto column = [&](auto value) {
@@ -64,23 +73,29 @@ class DecoderSteps {
         steady_.cols() > 0 ? gather_rows(tape, steady_, column(&Continuation::sample)) : steady_,
         sequences(tape, asking), context_);
     state_ = result.last;
-
-    const MatrixView<float> logits = network_.word_logits(tape, result.outputs).value;
-    logits_.resize(logits.size());
-    tape.device().download(std::span(logits_), logits.data);
-    gate_logits_ = to_host(tape.device(), network_.gate_logits(tape, result.outputs).value);
+    return choose_words(tape, result.outputs, requests);
   }
-
-  /// Those of the last step, without the next two.
-  std::span<float> logits(std::size_t row) {
-    return std::span(logits_).subspan(row * word_bias_.cols(), word_bias_.cols());
-  }
-
-  const float* word_bias() const { return word_bias_.view().data; }
-  const float* topic_logits(std::size_t sample) const { return topic_logits_.view().row(sample); }
-  float gate_logit(std::size_t row) const { return gate_logits_(row, 0); }
 
  private:
+  Matrix<Offer> choose_words(Tape<D>& tape, Variable<float> outputs,
+                             const StepRequests& requests) const {
+    const MatrixView<float> logits = network_.word_logits(tape, outputs).value;
+    Matrix<Offer> offers(logits.rows, std::min(requests.width, logits.cols));
+    Offer* on_device = tape.upload(offers.view().elements());
+    tape.device().for_each_row(logits.shape(),
+                               NextWords{logits,
+                                         network_.word_bias().data,
+                                         topic_logits_,
+                                         network_.gate_logits(tape, outputs).value.data,
+                                         tape.upload(std::span(requests.rows)),
+                                         tape.upload(std::span(requests.bans)),
+                                         requests.sampling.has_value(),
+                                         requests.sampling.value_or(Sampling{}),
+                                         {on_device, offers.rows(), offers.cols()}});
+    tape.device().download(offers.view().elements(), on_device);
+    return offers;
+  }
+
   StackState<float> choose_rows(Tape<D>& tape, StackState<float> state, Ids rows) const {
     for (std::size_t l = 0; l < network_.settings().layers; ++l)
       state[l] = gather_rows(tape, state[l], rows);
@@ -110,10 +125,7 @@ class DecoderSteps {
   PromptContext<float> context_;
   StackState<float> state_;
   Variable<float> steady_;
-  Matrix<float> word_bias_;
-  Matrix<float> topic_logits_;
-  Matrix<float> gate_logits_;
-  std::vector<float> logits_;
+  MatrixView<float> topic_logits_;
 };
 
 }  // namespace topiccomment::detail

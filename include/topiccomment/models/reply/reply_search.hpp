@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "topiccomment/models/reply/decoder_steps.hpp"
-#include "topiccomment/models/reply/word_choice.hpp"
+#include "topiccomment/models/reply/reply_options.hpp"
+#include "topiccomment/text/reply_vocabulary.hpp"
 
 namespace topiccomment::detail {
 
@@ -21,6 +22,18 @@ struct SearchPlan {
   std::size_t results = 1;  ///< Whole replies that it returns.
   std::size_t longest = 50;
 };
+
+/// Rules out <unk> and <url>, an empty reply, and loops: no three words come twice in a row of
+/// three, and no word three times running.
+inline void ban_words(std::span<const std::uint32_t> so_far, std::vector<std::uint32_t>& bans) {
+  const std::size_t n = so_far.size();
+  bans.insert(bans.end(), {Special::unknown, Special::address});
+  if (n == 0) bans.push_back(Special::end);
+  if (n >= 2 && so_far[n - 1] == so_far[n - 2]) bans.push_back(so_far[n - 1]);
+  for (std::size_t i = 0; i + 2 < n; ++i) {
+    if (so_far[i] == so_far[n - 2] && so_far[i + 1] == so_far[n - 1]) bans.push_back(so_far[i + 2]);
+  }
+}
 
 /// Beam search for several samples at once. Greedy decoding and sampling are beams of width 1.
 template <FloatDevice D>
@@ -39,50 +52,35 @@ class ReplySearch {
 
   /// Each sample's replies, likeliest first.
   std::vector<std::vector<Hypothesis>> run() && {
-    while (!rows_.empty()) {
-      steps_.advance(rows_);
-      std::vector<Offers> offers(rows_.size());
-      network_.device().host_threads().for_tiles(rows_.size(), 1, [&](Tile tile) {
-        for (std::size_t row = tile.begin; row < tile.end; ++row) offers[row] = offer(row);
-      });
-      extend(offers);
-    }
+    while (!rows_.empty()) extend(steps_.advance(rows_, requests()));
     return std::move(whole_);
   }
 
  private:
-  /// A row's next words, each with the score that the reply would then have.
-  struct Offers {
-    std::vector<Hit> words;
-    float gate = 0;
-  };
-
-  Offers offer(std::size_t row) {
-    const Hypothesis& begun = begun_[row];
-    const Random random = samples_[rows_[row].sample].random.at(1 + begun.words.size());
-    const std::span<float> logits = steps_.logits(row);
-    add_logits(logits, steps_.word_bias());
-
-    Offers offers;
-    float score = begun.score;
-    if (network_.topics()) {
-      const float logit = steps_.gate_logit(row);
-      offers.gate = quick_sigmoid(logit);
-      const float bar = plan_.options.gate == Gate::sample ? random.at(0).uniform() : 0.5F;
-      const bool open = offers.gate > bar && begun.words.size() < plan_.longest;
-      if (open) add_logits(logits, steps_.topic_logits(rows_[row].sample));
-      score += log_sigmoid(open ? logit : -logit);
+  StepRequests requests() const {
+    const ReplyOptions& options = plan_.options;
+    StepRequests step{{}, {}, {}, plan_.width};
+    if (options.decoding == Decoding::sample)
+      step.sampling = {options.temperature, options.top_k, options.top_p};
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      const Hypothesis& begun = begun_[row];
+      const Random random = samples_[rows_[row].sample].random.at(1 + begun.words.size());
+      const float bar = options.gate == Gate::sample ? random.at(0).uniform() : 0.5F;
+      const bool must_end = begun.words.size() >= plan_.longest;
+      const std::size_t first_ban = step.bans.size();
+      ban_words(begun.words, step.bans);
+      step.rows.push_back({.sample = rows_[row].sample,
+                           .score = begun.score,
+                           .gate_bar = must_end ? 1 : bar,
+                           .random = random.at(1),
+                           .words = must_end ? Special::end + 1 : network_.settings().words,
+                           .first_ban = first_ban,
+                           .end_of_bans = step.bans.size()});
     }
-    score -= log_sum_exp(logits);
-    forbid_words(logits, begun.words, plan_.longest);
-    offers.words = plan_.options.decoding == Decoding::sample
-                       ? sampled_word(logits, plan_.options, random.at(1))
-                       : likeliest_words(logits, plan_.width);
-    for (Hit& word : offers.words) word.score += score;
-    return offers;
+    return step;
   }
 
-  void extend(std::span<const Offers> offers) {
+  void extend(const Matrix<Offer>& offers) {
     const std::size_t words = network_.settings().words;
     std::vector<Continuation> rows;
     std::vector<Hypothesis> begun;
@@ -90,8 +88,9 @@ class ReplySearch {
       const std::uint32_t sample = rows_[row].sample;
       std::vector<Hit> best;
       for (; row < rows_.size() && rows_[row].sample == sample; ++row) {
-        for (const Hit& word : offers[row].words)
-          best.push_back({row * words + word.row, word.score});
+        for (const Offer& offer : offers.view().slice(row, 1).elements()) {
+          if (offer.word != Offer::none) best.push_back({row * words + offer.word, offer.score});
+        }
       }
       keep_best(best, plan_.width);
 
@@ -106,7 +105,7 @@ class ReplySearch {
           continue;
         }
         longer.words.push_back(word);
-        longer.gates.push_back(offers[parent].gate);
+        longer.gates.push_back(offers(parent, 0).gate);
         rows.push_back({sample, parent, word});
         begun.push_back(std::move(longer));
       }

@@ -1,9 +1,10 @@
 #pragma once
 
-// From one row of logits, on the host, to the words that may come next.
+// From one row of logits to the words that may come next, on the CPU. kernels/word_choice.cuh
+// makes the same choices with a block of threads.
 
 #include <algorithm>
-#include <cmath>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -12,39 +13,26 @@
 #include "topiccomment/core/quick_math.hpp"
 #include "topiccomment/core/random.hpp"
 #include "topiccomment/core/top_k.hpp"
-#include "topiccomment/models/reply/reply_options.hpp"
-#include "topiccomment/text/reply_vocabulary.hpp"
 
 namespace topiccomment::detail {
 
 inline constexpr float forbidden = -std::numeric_limits<float>::infinity();
 
-inline void add_logits(std::span<float> logits, const float* more) {
-  each_column(OneLane{}, logits.size(),
-              [x = logits.data(), more](std::size_t w) { x[w] += more[w]; });
-}
+/// As in ReplyOptions.
+struct Sampling {
+  double temperature = 1;
+  std::size_t top_k = 0;
+  double top_p = 1;
+};
 
-inline float log_sum_exp(std::span<const float> logits) {
-  const float* x = logits.data();
-  const float peak = largest(OneLane{}, x, logits.size());
-  return peak + std::log(sum_columns(OneLane{}, logits.size(),
-                                     [=](std::size_t w) { return quick_exp(x[w] - peak); }));
-}
+/// A word that may come next.
+struct Offer {
+  static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
-/// Rules out <unk> and <url>, an empty reply, one longer than `longest`, and loops: no three words
-/// come twice in a row of three, and no word three times running.
-inline void forbid_words(std::span<float> logits, std::span<const std::uint32_t> so_far,
-                         std::size_t longest) {
-  const std::size_t n = so_far.size();
-  logits[Special::unknown] = logits[Special::address] = forbidden;
-  if (n == 0) logits[Special::end] = forbidden;
-  if (n >= longest) std::fill(logits.begin() + Special::end + 1, logits.end(), forbidden);
-  if (n >= 2 && so_far[n - 1] == so_far[n - 2]) logits[so_far[n - 1]] = forbidden;
-  for (std::size_t i = 0; i + 2 < n; ++i) {
-    if (so_far[i] == so_far[n - 2] && so_far[i + 1] == so_far[n - 1])
-      logits[so_far[i + 2]] = forbidden;
-  }
-}
+  std::uint32_t word = none;
+  float score = 0;  ///< That the reply would then have.
+  float gate = 0;
+};
 
 /// At most `count` allowed words with their logits, best first.
 inline std::vector<Hit> likeliest_words(std::span<const float> logits, std::size_t count) {
@@ -63,7 +51,7 @@ inline std::vector<Hit> likeliest_words(std::span<const float> logits, std::size
 }
 
 /// One allowed word with its logit, or none if there is none.
-inline std::vector<Hit> sampled_word(std::span<const float> logits, const ReplyOptions& options,
+inline std::vector<Hit> sampled_word(std::span<const float> logits, const Sampling& options,
                                      Random random) {
   std::vector<Hit> words;
   if (options.top_k > 0) {
@@ -85,6 +73,19 @@ inline std::vector<Hit> sampled_word(std::span<const float> logits, const ReplyO
   const double nucleus = *std::ranges::lower_bound(running, options.top_p * total);
   const auto chosen = std::ranges::lower_bound(running, random.uniform() * nucleus);
   return {words[static_cast<std::size_t>(chosen - running.begin())]};
+}
+
+/// These two set only each offer's word, and leave those that they have no word for.
+inline void offer_likeliest(OneLane /*lanes*/, MatrixView<const float> logits,
+                            MatrixView<Offer> offers) {
+  for (std::size_t i = 0; const Hit& word : likeliest_words(logits.elements(), offers.cols))
+    offers[i++].word = static_cast<std::uint32_t>(word.row);
+}
+
+inline void offer_sample(OneLane /*lanes*/, MatrixView<const float> logits,
+                         const Sampling& sampling, Random random, Offer& offer) {
+  for (const Hit& word : sampled_word(logits.elements(), sampling, random))
+    offer.word = static_cast<std::uint32_t>(word.row);
 }
 
 }  // namespace topiccomment::detail

@@ -18,14 +18,14 @@
 #define __align__(bytes)
 
 // A launch sees only a kernel's address, so the bound has to travel in the kernel's code: g++
-// starts it with a NOP for each warp allowed, and the launch counts them. It is static because g++
-// 12 cannot link two copies of such a function. clang takes no template's parameter in the
-// attribute.
+// starts it with a NOP for each warp allowed, and the launch counts them. `static` and `used` keep
+// the linker from discarding a copy of it, after which g++ 12's table of such functions does not
+// link. clang takes no template parameter in this attribute.
 #if defined(__x86_64__) && !defined(__clang__)
 #define EMULATOR_SEES_LAUNCH_BOUNDS
 #define EMULATOR_WARPS(threads, ...) ((threads) / 32)
 #define __launch_bounds__(...) \
-  static __attribute__((unused, patchable_function_entry(EMULATOR_WARPS(__VA_ARGS__, 0))))
+  static __attribute__((used, patchable_function_entry(EMULATOR_WARPS(__VA_ARGS__, 0))))
 #else
 #define __launch_bounds__(...)
 #endif

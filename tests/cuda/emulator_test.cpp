@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <emulator.hpp>
+#include <future>
 #include <set>
 
 #include "cuda/schedules.hpp"
@@ -15,11 +16,8 @@
 #include "kernels/sparse_product.cuh"
 #include "support/test.hpp"
 #include "topiccomment/cuda/cuda.hpp"
-#include "topiccomment/eval/selftest/operation_cases.hpp"
-#include "topiccomment/eval/selftest/score_cases.hpp"
-#include "topiccomment/eval/selftest/search_cases.hpp"
-#include "topiccomment/models/topic_objective.hpp"
-#include "topiccomment/models/trainer.hpp"
+#include "topiccomment/eval/selftest/self_test.hpp"
+#include "topiccomment/index/snapshot.hpp"
 
 using namespace tc::detail;
 using namespace tc::detail::cuda;
@@ -57,6 +55,25 @@ __global__ void broadcast(float* out) {
   if (threadIdx.x == 0) shared<float>() = 5;
   if (Barrier) __syncthreads();
   out[threadIdx.x] = shared<float>();
+}
+
+template <unsigned Most>
+__global__ void __launch_bounds__(Most, 2) bounded(float* out) {
+  out[0] = 1;
+}
+
+/// Of the current GPU.
+std::size_t free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaMemGetInfo(&free, &total);
+  return free;
+}
+
+/// A new thread's current GPU is the first.
+template <std::invocable Action>
+auto on_another_thread(const Action& action) {
+  return std::async(std::launch::async, action).get();
 }
 
 /// What one search asks of the GPU. Its hits are checked too.
@@ -131,6 +148,114 @@ TEST_CASE("an illegal launch is refused", "[emulator]") {
   }
 }
 
+#ifdef EMULATOR_SEES_LAUNCH_BOUNDS
+TEST_CASE("a launch may not exceed its kernel's bounds", "[emulator]") {
+  CHECK(run(bounded<96>, {1, 1, 96})[0] == 1);
+  CHECK_FAILS(tc::DeviceError, "launch bounds", run(bounded<96>, {1, 1, 128}));
+  CHECK_FAILS(tc::DeviceError, "launch bounds",
+              launch(select_kernel<Selection>, {1, 1, 544}, nullptr, Selection{}));
+}
+#endif
+
+TEST_CASE("freeing memory waits for all streams of its own GPU", "[emulator]") {
+  const emulator::Scope scope({.devices = 2});
+  const std::array<tc::Cuda, 2> first;
+  tc::Cuda::choose_gpu(1);
+  const tc::Cuda second;
+  std::array<bool, 2> ran{};
+  first[0].with_stream([&](cudaStream_t on) { emulator::enqueue(on, [&] { ran[0] = true; }); });
+  second.with_stream([&](cudaStream_t on) { emulator::enqueue(on, [&] { ran[1] = true; }); });
+  zeros<float>(first[1], 1);
+  CHECK(ran == std::array{true, false});
+  CHECK(emulator::counts.device_waits == 1);
+  second.synchronize();
+}
+
+TEST_CASE("an illegal call during a capture fails, and so does the rest of the capture",
+          "[emulator]") {
+  const tc::Cuda device;
+  const auto buffer = zeros<float>(device, 1);
+  device.with_stream([&](cudaStream_t queue) {
+    void* pointer = nullptr;
+    cublasHandle_t handle = nullptr;
+    const std::vector<std::function<bool()>> succeeds{
+        [&] { return cudaMalloc(&pointer, 1) == cudaSuccess; },
+        [&] { return cudaFree(buffer.data()) == cudaSuccess; },
+        [&] { return cudaMallocHost(&pointer, 1) == cudaSuccess; },
+        [&] { return cudaFreeHost(pointer) == cudaSuccess; },
+        [&] { return cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS; },
+        [&] { return cudaStreamSynchronize(queue) == cudaSuccess; },
+        [&] {
+          return on_another_thread([&] { return cudaStreamSynchronize(queue); }) == cudaSuccess;
+        }};
+    for (std::size_t call = 0; call < succeeds.size(); ++call) {
+      CAPTURE(call);
+      cudaGraph_t graph = nullptr;
+      REQUIRE(cudaStreamBeginCapture(queue, cudaStreamCaptureModeThreadLocal) == cudaSuccess);
+      CHECK(cudaMemsetAsync(buffer.data(), 0, 4, queue) == cudaSuccess);
+      CHECK_FALSE(succeeds[call]());
+      CHECK(cudaMemsetAsync(buffer.data(), 0, 4, queue) == cudaErrorStreamCaptureInvalidated);
+      CHECK(on_another_thread([&] { return cudaStreamEndCapture(queue, &graph); }) ==
+            cudaErrorStreamCaptureWrongThread);
+      CHECK(cudaStreamEndCapture(queue, &graph) == cudaErrorStreamCaptureInvalidated);
+      CHECK(graph == nullptr);
+    }
+  });
+}
+
+TEST_CASE("a step runs once even if another device spoils its recording", "[emulator]") {
+  const emulator::Scope scope;
+  const tc::Cuda device;
+  std::optional<tc::Cuda> other(std::in_place);
+  const auto total = zeros<float>(device, 1);
+  const Kernel count = [](float* out) { *out += 1; };
+  tc::Cuda::Replay replay(device);
+  for (int step = 0; step < 4; ++step) {
+    replay([&] {
+      if (step == 1) on_another_thread([&] { other.reset(); });
+      device.with_stream([&](cudaStream_t on) { launch(count, {1, 1, 32}, on, total.data()); });
+    });
+  }
+  CHECK(to_host(device, {total.data(), 1, 1})(0, 0) == 4 * 32);
+  CHECK(emulator::counts.graph_launches == 2);
+}
+
+TEST_CASE("another GPU's stream or memory is refused", "[emulator]") {
+  const emulator::Scope scope({.devices = 2});
+  const tc::Cuda first;
+  const auto buffer = zeros<float>(first, 64);
+  const auto launch_on = [&](cudaStream_t queue) {
+    launch(broadcast<true>, {1, 1, 64, 4}, queue, buffer.data());
+  };
+  tc::Cuda::choose_gpu(1);
+  const tc::Cuda second;
+  cudaStream_t of_first = nullptr;
+  first.with_stream([&](cudaStream_t queue) { of_first = queue; });
+  CHECK_FAILS(tc::DeviceError, "not on the current GPU", launch_on(of_first));
+  CHECK_FAILS(tc::DeviceError, "invalid argument", second.zero(buffer.span()));
+  second.with_stream(launch_on);
+  CHECK_FAILS(tc::DeviceError, "another GPU's memory", second.synchronize());
+}
+
+TEST_CASE("a device keeps to its GPU on any thread, and leaves the thread's as it was",
+          "[emulator]") {
+  const emulator::Scope scope({.devices = 2});
+  tc::Cuda::choose_gpu(1);
+  std::optional<tc::Cuda> device(std::in_place);
+  CHECK(on_another_thread([&] {
+    const ScoreInputs in({.segments = {300, 20}, .allowed = 0.9F});
+    const bool right = search_is_exact(*device, {.pool = {1500, 8}}) &&
+                       score_search_is_exact(*device, in) &&
+                       check_operation(*device, "in_batch_loss").passed() &&
+                       check_training(*device, tc::ModelKind::nvtm).passed() &&
+                       check_reply_training(*device).passed();
+    device.reset();  // before the segments' copies are freed
+    return right && emulator::current_gpu == 0;
+  }));
+  CHECK(emulator::fault.empty());
+  CHECK(free_memory() == emulator::settings.memory_bytes);
+}
+
 TEST_CASE("the stand-ins check their arguments", "[emulator]") {
   const tc::Cuda device;
   const auto buffer = zeros<float>(device, 6);
@@ -154,6 +279,84 @@ TEST_CASE("no driver and no device are clear errors", "[emulator]") {
   CHECK_FAILS(tc::DeviceError, "no usable NVIDIA GPU", tc::Cuda());
 }
 
+TEST_CASE("a card that the build does not cover is named, with the fix", "[emulator]") {
+  const tc::CudaTuning mma{.search = SearchRung::mma};
+  emulator::Scope scope({.architecture = 86, .compiled_for = 0});
+  CHECK_FAILS(tc::DeviceError, "sm_86; build it again with -DCMAKE_CUDA_ARCHITECTURES=86",
+              tc::Cuda());
+  emulator::settings = {.architecture = 70, .compiled_for = 0};
+  CHECK_FAILS(tc::DeviceError, "is sm_70, and the kernels need sm_75", tc::Cuda());
+  emulator::settings = {.architecture = 120, .compiled_for = 75};
+  CHECK_FAILS(tc::DeviceError, "-DCMAKE_CUDA_ARCHITECTURES=120", tc::Cuda(1, mma));
+  emulator::settings = {.architecture = 75, .compiled_for = 75};
+  CHECK_FAILS(tc::DeviceError, "the mma rung needs sm_80", tc::Cuda(1, mma));
+  CHECK_FALSE(tc::Cuda().supports(mma));
+  // mma.sync faults on this card, so this also shows that the best rung is another.
+  CHECK(search_is_exact(tc::Cuda(), {.pool = {300, 1024}, .queries = 40}));
+  emulator::settings = {.architecture = 86, .compiled_for = 80};
+  CHECK(tc::Cuda().supports(mma));
+}
+
+TEST_CASE("mma.sync takes its fragments as the PTX manual lays them out", "[emulator]") {
+  static constexpr auto a = [](unsigned row, unsigned k) { return (37 * row + 11 * k * k) % 256; };
+  static constexpr auto b = [](unsigned k, unsigned col) {
+    return static_cast<int>((91 * col + 7 * k * (col + 1)) % 256) - 128;
+  };
+  // Each lane counts its wrong elements. The indices are the manual's, element by element.
+  const Kernel wrong = [](float* out) {
+    const unsigned group = threadIdx.x >> 2;
+    const unsigned member = threadIdx.x % 4;
+    std::array<std::uint8_t, 16> left{};
+    std::array<std::int8_t, 8> right{};
+    for (unsigned i = 0; i < 16; ++i) {
+      left[i] = static_cast<std::uint8_t>(a(i < 4 || (8 <= i && i < 12) ? group : group + 8,
+                                            member * 4 + (i & 3) + (i < 8 ? 0 : 16)));
+    }
+    for (unsigned i = 0; i < 8; ++i)
+      right[i] = static_cast<std::int8_t>(b(member * 4 + (i & 3) + (i < 4 ? 0 : 16), group));
+    int c[4] = {};
+    const auto [low, high] = std::bit_cast<std::array<uint2, 2>>(left);
+    mma_16x8x32(c, low, high, std::bit_cast<uint2>(right));
+    for (unsigned i = 0; i < 4; ++i) {
+      for (unsigned k = 0; k < 32; ++k)
+        c[i] -= static_cast<int>(a(i < 2 ? group : group + 8, k)) * b(k, member * 2 + (i & 1));
+      out[threadIdx.x] += c[i] != 0 ? 1.0F : 0.0F;
+    }
+  };
+  CHECK(run(wrong, {1, 1, 32}) == std::vector<float>(64));
+}
+
+TEST_CASE("an asynchronous copy lands only when its group is waited for", "[emulator]") {
+  const Kernel two_groups = [](float* out) {
+    auto& staged = shared<float[2]>();
+    if (threadIdx.x != 0) return;
+    for (float& place : staged) {
+      place = 7;
+      __pipeline_memcpy_async(&place, out + 9, sizeof place);
+      __pipeline_commit();
+    }
+    __pipeline_wait_prior(1);
+    std::copy_n(staged, 2, out);
+  };
+  const std::vector<float> found = run(two_groups, {1, 1, 32, 8});
+  CHECK(found[0] == 0);
+  CHECK(std::isnan(found[1]));
+  CHECK_FAILS(tc::DeviceError, "misaligned",
+              run([](float* out) { __pipeline_memcpy_async(&shared<float>(), out + 1, 8); }));
+}
+
+TEST_CASE("a large batch is screened on tensor cores up to 1,024 dimensions", "[emulator]") {
+  const auto products = [](std::size_t dimensions) {
+    const emulator::Scope scope;
+    CHECK(search_is_exact(tc::Cuda(), {.pool = {200, dimensions}, .queries = 17}));
+    return emulator::counts.wmma_products;
+  };
+  // The second tile's 128 rows, by 32 queries, in cubes of 16.
+  for (const std::size_t dimensions : {256U, 384U, 1024U})
+    CHECK(products(dimensions) == 8 * 2 * dimensions / 16);
+  CHECK(products(1025) == 0);
+}
+
 TEST_CASE("launches are legal at 4.5M x 1,024 and beyond", "[emulator]") {
   const tc::Cuda device;
   for (const tc::Shape pool : {tc::Shape{4'500'000, 100},
@@ -161,8 +364,8 @@ TEST_CASE("launches are legal at 4.5M x 1,024 and beyond", "[emulator]") {
                                {4'500'000, 1024},
                                {std::size_t{1} << 31, 4}}) {
     for (const std::size_t queries : {1U, 16U, 17U, 1024U}) {
-      for (const SearchRung rung :
-           {SearchRung::best, SearchRung::scan, SearchRung::screened, SearchRung::tensor}) {
+      for (const SearchRung rung : {SearchRung::best, SearchRung::scan, SearchRung::screened,
+                                    SearchRung::tensor, SearchRung::mma}) {
         const emulator::Scope scope({.run_kernels = false});
         SearchPass pass{};
         pass.pool.vectors = {nullptr, pool.rows, pool.cols};
@@ -235,12 +438,6 @@ TEST_CASE("launches and copies depend on the rows, not on the segments", "[emula
 }
 
 TEST_CASE("segments and masks stay on the card for as long as they live", "[emulator]") {
-  const auto free_memory = [] {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    cudaMemGetInfo(&free, &total);
-    return free;
-  };
   const tc::Cuda device;
   ScoreInputs in({.segments = {3000, 500}, .queries = 1, .allowed = 0.9F});
   const std::size_t pool_bytes = Footprint(in.segments).all;
@@ -258,6 +455,45 @@ TEST_CASE("segments and masks stay on the card for as long as they live", "[emul
   const std::size_t last_bytes = Footprint(std::span(in.segments).last(1)).all;
   in.segments.pop_back();
   CHECK(free_memory() == before + last_bytes);
+}
+
+TEST_CASE("an index sends its stored codes and a filter's masks once", "[emulator]") {
+  SegmentRows rows(keep_in_memory);
+  EncodedRows encoded = sample_rows({.segments = {}}, 3000, tc::Random(1));
+  encoded.dense_parts = {{"topics", 10}};
+  rows.scored.add(encoded);
+  for (std::size_t r = 0; r < 3000; ++r)
+    rows.add(
+        {.id = std::to_string(r), .text = "text", .tags = std::vector<std::string>(r % 2, "odd")});
+  ThreadPool caller(1);
+  const IndexPart part = std::move(rows).finish(caller);
+  const Snapshot index(tc::Cuda(), IndexContents{{{part}}});
+  // Every opening finds the codes where the file has them.
+  const std::uint8_t* stored = part.segment->scored_rows().screens.fine.codes.data;
+  CHECK(stored != nullptr);
+  CHECK(index.scope({})[0].segment->screens.fine.codes.data == stored);
+
+  const std::array queries{sample_query({.segments = {}}, 0)};
+  const auto bytes_sent = [&](const RowFilter& filter) {
+    const emulator::Scope scope;
+    CHECK(index.search({index.scope(filter), queries, 5})[0].size() == 5);
+    return emulator::counts.uploaded_bytes;
+  };
+  const std::size_t cold = bytes_sent({});
+  const std::size_t warm = bytes_sent({});
+  CHECK(warm < cold / 10);
+  CHECK(bytes_sent({.tags = {"odd"}}) == warm + 8 * RowMask(3000).words.size());
+  CHECK(bytes_sent({.tags = {"odd"}}) == warm);
+}
+
+TEST_CASE("a reply brings back its words, and no logits", "[emulator]") {
+  const tc::Cuda device;
+  const emulator::Scope scope;
+  const SearchPlan greedy = reply_plans().front();
+  CHECK(run_reply_search(device, 1100, greedy).size() == 2);
+  // The prior's mean and variance, then an offer for each sample and step.
+  CHECK(emulator::counts.downloaded_bytes <=
+        2 * 3 * sizeof(float) + 2 * (greedy.longest + 1) * sizeof(Offer));
 }
 
 TEST_CASE("a flood of tied rows takes few attempts", "[emulator]") {
@@ -313,7 +549,7 @@ TEST_CASE("a warm step is one graph launch, with no allocation and no wait", "[e
   for (int step = 0; step < 5; ++step) trainer.step();
   CHECK(emulator::counts.graph_launches == 5);
   CHECK(emulator::counts.launches + emulator::counts.allocations +
-            emulator::counts.synchronizations ==
+            emulator::counts.synchronizations + emulator::counts.device_waits ==
         0);
   CHECK(std::isfinite(trainer.epoch_so_far().loss));
 }

@@ -54,7 +54,11 @@ class Tape {
   /// With a team, each rank's variables hold its own run of the batch's rows. An operation sees
   /// only those, unless its name says otherwise, as mean_over_ranks does.
   explicit Tape(D device, Mode mode = Mode::training, Team team = {})
-      : device_(std::move(device)), mode_(mode), team_(std::move(team)), step_random_(device_) {}
+      : device_(std::move(device)),
+        mode_(mode),
+        team_(std::move(team)),
+        values_(detail::memory_of(device_)),
+        step_random_(device_) {}
   Tape(const Tape&) = delete;  // recorded closures point into it
   Tape& operator=(const Tape&) = delete;
 
@@ -88,7 +92,7 @@ class Tape {
 
   /// A copy on the device. A step that uploads cannot be replayed.
   template <Plain U, std::size_t N>
-  const U* upload(std::span<U, N> host) {
+  std::remove_const_t<U>* upload(std::span<U, N> host) {
     auto* copy = values_.template allocate<std::remove_const_t<U>>(host.size());
     device_.upload(copy, host);
     return copy;

@@ -1,61 +1,71 @@
-// The default recipe for some epochs, with each softmax, on the bags of benchmark_prepare. It
-// leaves the held-out texts' vectors in FOLDER, to be scored as the peer's are.
+// The default recipe, with each softmax, on the bags of benchmark_prepare. Every few steps of the
+// first epoch, and at the end, it leaves its word vectors in FOLDER, to be scored as the peer's
+// are.
 
+#include <deque>
 #include <string>
 #include <vector>
 
 #include "bags.hpp"
 #include "support.hpp"
 #include "topiccomment/cpu/cpu.hpp"
+#include "topiccomment/models/topic/contrast_objective.hpp"
 #include "topiccomment/models/topic/recipe.hpp"
 #include "topiccomment/models/topic/sampled_objective.hpp"
-#include "topiccomment/models/topic/topic_encoder.hpp"
 
 namespace {
 
 using Cpu = tc::Cpu<float>;
+using namespace tc::detail;
 
-template <std::invocable<tc::TopicNetwork<Cpu>&> Train>
-void time_training(const std::string& name, const std::string& folder,
-                   const tc::NetworkSettings& settings, const Train& train) {
+constexpr std::size_t steps_a_look = 25;
+
+struct Bags {
+  tc::SparseMatrix<float> inputs, targets, idf;
+};
+
+/// Writes a tensor for each look, named by its step and the seconds of training until then.
+template <tc::Objective<Cpu> Base>
+void train(const Bags& bags, const std::string& path) {
+  const Recipe recipe = choose_recipe({}, {bags.inputs.rows(), bags.inputs.cols()});
   const Cpu device(benchmark_threads);
-  add(name, [=](benchmark::State& state) {
-    tc::TopicNetwork network(device, settings);
-    for ([[maybe_unused]] auto _ : state) train(network);
-    tc::detail::TensorWriter writer(bags_format, {});
-    std::vector<tc::Matrix<float>> kept;
-    for (const std::string part : {"articles", "comments", "sample"}) {
-      const tc::SparseMatrix<float> bags =
-          load_bags(tc::detail::join(folder, '/', part, ".safetensors"));
-      const auto batch = tc::detail::whole_batch(device, bags);
-      tc::Tape tape(device, tc::Mode::inference);
-      kept.push_back(tc::to_host(
-          device, network.vectors(tape, batch.view(), tc::Representation::posterior_mean).value));
-      writer.add(part, std::as_const(kept.back()).view());
-    }
-    tc::detail::write_file(folder + '/' + name + ".safetensors", writer.finish().bytes);
-  })->Iterations(1);
+  tc::TopicNetwork network(device, recipe.network);
+  network.start_from_frequencies(bags.targets);
+  std::vector<float> idf(bags.idf.cols());
+  for (const auto& entry : bags.idf.entries()) idf[entry.column] = entry.value;
+  const SpreadRows<float> targets(bags.targets);
+  ContrastObjective objective(
+      Base(network, SpreadRows<float>(bags.inputs), targets, recipe.batch_size), network, targets,
+      idf, recipe.contrast_weight);
+  tc::Trainer trainer(device, objective, recipe.trainer);
+  const auto& words =
+      *std::ranges::find(network.parameters(), "decoder.weight", &tc::Parameter<Cpu>::name);
+
+  const std::size_t epoch = ceil_div(bags.inputs.rows(), recipe.batch_size);
+  const std::size_t steps = epoch * recipe.trainer.epochs;
+  std::deque<tc::Matrix<float>> looks;
+  TensorWriter writer(bags_format, {});
+  double seconds = 0;
+  for (std::size_t step = 1; step <= steps; ++step) {
+    const Stopwatch watch;
+    trainer.step();
+    seconds += watch.seconds();
+    if (step == steps || (step <= epoch && step % steps_a_look == 0))
+      writer.add(join(step, ' ', seconds),
+                 std::as_const(looks.emplace_back(tc::to_host(device, words->value()))).view());
+  }
+  write_file(path, writer.finish().bytes);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(argc, argv, {"FOLDER", "EPOCHS"}, [](const Paths& paths) {
-    const tc::SparseMatrix<float> inputs = load_bags(paths[0] + "/inputs.safetensors");
-    const tc::SparseMatrix<float> targets = load_bags(paths[0] + "/targets.safetensors");
-    auto recipe =
-        tc::detail::choose_recipe({.epochs = std::stoul(paths[1])}, {inputs.rows(), inputs.cols()});
-    const auto train = [&](tc::TopicNetwork<Cpu>& network, auto objective) {
-      network.start_from_frequencies(targets);
-      tc::Trainer(network.device(), objective, recipe.trainer).run();
+  return run(argc, argv, {"FOLDER", "sampled|full"}, [](const Paths& paths) {
+    const auto file = [&](const std::string& name) {
+      return paths[0] + '/' + name + ".safetensors";
     };
-    time_training("full", paths[0], recipe.network, [&](tc::TopicNetwork<Cpu>& network) {
-      train(network, tc::TopicObjective(network, inputs, targets, recipe.batch_size));
-    });
-    recipe.network.sampled_softmax = true;
-    time_training("sampled", paths[0], recipe.network, [&](tc::TopicNetwork<Cpu>& network) {
-      train(network, tc::detail::SampledObjective(network, inputs, targets, recipe.batch_size));
-    });
-    benchmark::RunSpecifiedBenchmarks();
+    const Bags bags{load_bags(file("inputs")), load_bags(file("targets")), load_bags(file("idf"))};
+    paths[1] == "full" ? train<tc::TopicObjective<Cpu>>(bags, file("full"))
+                       : train<SampledObjective<Cpu>>(bags, file("sampled"));
   });
 }

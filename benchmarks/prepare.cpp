@@ -54,6 +54,12 @@ int main(int argc, char** argv) {
     save_bags(inputs, 0, size, folder + "/inputs");
     save_bags(inputs, 0, std::min<std::size_t>(2048, texts.articles), folder + "/sample");
     save_bags(weigh(counts, tc::Weighting::log_counts, vocabulary), 0, size, folder + "/targets");
+    std::vector<tc::SparseMatrix<float>::Entry> weights;
+    for (std::uint32_t word = 0; word < vocabulary.size(); ++word)
+      weights.push_back({word, tc::detail::inverse_document_frequency(vocabulary, word)});
+    tc::SparseMatrix<float> idf(vocabulary.size());
+    idf.add_row(weights);
+    save_bags(idf, 0, 1, folder + "/idf");
     const Texts held(paths[1]);
     const auto held_bags =
         weigh(vocabulary.count(device, held.all), tc::Weighting::tf_idf, vocabulary);

@@ -165,6 +165,15 @@ class Flags {
       given.insert(setting.flag());
       return true;
     };
+    if (!setting.opposite_flag.empty()) {
+      CLI::Option* yes = app_->add_flag_callback(
+          dashed(setting), [set] { set({"true"}); }, help_text(setting));
+      app_->add_flag_callback(
+              "--" + std::string(setting.opposite_flag), [set] { set({"false"}); },
+              "The opposite of " + dashed(setting))
+          ->excludes(yes);
+      return;
+    }
     if (setting.type == Type::boolean && !setting.value.empty()) {
       const std::string other = setting.value == "true" ? "false" : "true";
       app_->add_flag_callback(

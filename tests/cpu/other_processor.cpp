@@ -41,6 +41,7 @@ __m512i widen_first_lanes(unsigned mask, Vector from) {
 
 #include <cmath>
 #include <iostream>
+#include <numeric>
 
 #include "topiccomment/cpu/matrix_product.hpp"
 #include "topiccomment/cpu/search/score_search.hpp"
@@ -62,17 +63,20 @@ bool searches_exactly(const std::shared_ptr<td::cpu::Context>& context,
 }
 
 bool multiplies_rightly(td::cpu::Context& context, std::size_t rows, std::size_t cols) {
-  constexpr std::size_t depth = 7;
+  constexpr std::size_t depth = 17;
   const auto left = td::make_vectors(td::Pattern::gaussian, {rows, depth}, 1);
   const auto right = td::make_vectors(td::Pattern::gaussian, {depth, cols}, 2);
   topiccomment::Matrix<float> dense(rows, cols);
   td::cpu::compute(context, td::MatrixProduct<float>{left.view(), right.view(), dense.view()});
-  const std::uint32_t all[depth] = {0, 1, 2, 3, 4, 5, 6};
+  const std::uint32_t offsets[] = {0, depth};
+  std::uint32_t all[depth];
+  std::iota(all, all + depth, 0U);
   std::vector<float> sparse(cols);
   bool close = true;
   for (std::size_t r = 0; r < rows; ++r) {
-    td::cpu::sum_rows<float>(context.instructions,
-                             {all, &left(r, 0), depth, right.view(), sparse.data()});
+    td::cpu::sum_rows<float>(
+        context.instructions,
+        {{offsets, all, &left(r, 0)}, right.view(), {sparse.data(), 1, cols}, {0, 1, 0, 0}});
     for (std::size_t c = 0; c < cols; ++c) {
       float sum = 0;
       for (std::size_t k = 0; k < depth; ++k) sum += left(r, k) * right(k, c);

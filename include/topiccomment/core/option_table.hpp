@@ -33,7 +33,8 @@ struct OptionInfo {
   std::string_view name;  ///< In C++.
   std::string_view help;
   Limit limit{};
-  std::string_view own_flag{};  ///< Only where the flag is not the keyword with dashes.
+  std::string_view own_flag{};       ///< Only where the flag is not the keyword with dashes.
+  std::string_view opposite_flag{};  ///< Sets false. With one, the flag takes no value.
 
   /// The member's name, which Python and checkpoints use too.
   std::string_view keyword() const { return name.substr(name.rfind(':') + 1); }

@@ -15,11 +15,15 @@ namespace topiccomment {
 /// The CPU kernels to use. `portable` runs anywhere.
 enum class InstructionSet { portable, avx2, avx512, avx512_vnni, neon };
 
-/// Whether this processor runs `set`.
+/// Whether this processor runs `set`. Define TOPICCOMMENT_NO_AVX512 to time AVX2 on any x86.
 inline bool is_supported(InstructionSet set) {
 #if defined(TOPICCOMMENT_X86)
   const bool avx2 = TOPICCOMMENT_X86_HAS("avx2") && TOPICCOMMENT_X86_HAS("fma");
+#ifdef TOPICCOMMENT_NO_AVX512
+  const bool avx512 = false;
+#else
   const bool avx512 = avx2 && TOPICCOMMENT_X86_HAS("avx512bw");
+#endif
   if (set == InstructionSet::avx2) return avx2;
   if (set == InstructionSet::avx512) return avx512;
   if (set == InstructionSet::avx512_vnni) return avx512 && TOPICCOMMENT_X86_HAS("avx512vnni");

@@ -13,59 +13,85 @@
 // of a few dense rows. The batch carries both layouts, so neither scatters.
 namespace topiccomment::detail::cpu {
 
+/// Some rows of sparse x dense. Each element is summed in the order of its row's entries.
 template <std::floating_point T>
-struct RowSum {
-  const std::uint32_t* indices;
-  const T* weights;
-  std::size_t count;
+struct RowSums {
+  /// So many dense rows are read side by side, each from end to end, as memory likes it.
+  static constexpr std::size_t run_entries = 12;
+  static constexpr std::size_t strip_vectors = 8;
+
+  CsrView<T> sparse;
   MatrixView<const T> dense;
-  T* result;
+  MatrixView<T> result;
+  Tile rows;
+
+  /// Entries `first` to `end` of one row.
+  struct Run {
+    std::size_t first, end;
+    T* sums;
+    bool starts_row;
+  };
 
   template <Simd S>
   TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
-    std::size_t col = 0;
-    for (; col + 8 * S::lanes <= dense.cols; col += 8 * S::lanes) sum_strip<S, 8>(col);
-    for (; col + 2 * S::lanes <= dense.cols; col += 2 * S::lanes) sum_strip<S, 2>(col);
-    for (; col < dense.cols; col += S::lanes) sum_end<S>(col, std::min(S::lanes, dense.cols - col));
+    const RowSums copy = *this;  // which no store can be thought to change
+    for (std::size_t r = rows.begin; r < rows.end; ++r) {
+      const std::size_t end = copy.sparse.offsets[r + 1];
+      std::size_t first = copy.sparse.offsets[r];
+      do {
+        const std::size_t run_end = std::min(end, first + run_entries);
+        const Run run{first, run_end, copy.result.row(r), first == copy.sparse.offsets[r]};
+        std::size_t col = 0;
+        for (; col + strip_vectors * S::lanes <= copy.dense.cols; col += strip_vectors * S::lanes)
+          copy.sum_strip<S, strip_vectors, false>(run, col);
+        if (col < copy.dense.cols) copy.sum_strip<S, strip_vectors, true>(run, col);
+        first = run_end;
+      } while (first < end);
+    }
   }
 
-  /// Sums a strip of columns in registers, and stores it once.
-  template <Simd S, std::size_t Width>
-  TOPICCOMMENT_INLINE void sum_strip(std::size_t col) const {
+  /// Sums Width vectors of columns in registers. If Ragged, they are the last, and may be fewer.
+  template <Simd S, std::size_t Width, bool Ragged>
+  TOPICCOMMENT_INLINE void sum_strip(const Run& run, std::size_t col) const {
+    if constexpr (Ragged && Width > 1) {
+      if (dense.cols - col <= S::lanes * (Width - 1))
+        return sum_strip<S, Width - 1, true>(run, col);
+    }
+    const std::size_t last_cols = dense.cols - col - S::lanes * (Width - 1);
     typename S::Floats totals[Width] = {};
-    for (std::size_t i = 0; i < count; ++i) {
+    if (!run.starts_row) add_row<S, Ragged>(totals, 1, run.sums + col, last_cols);
+    for (std::size_t i = run.first; i < run.end; ++i)
+      add_row<S, Ragged>(totals, sparse.values[i], dense.row(sparse.indices[i]) + col, last_cols);
 #pragma GCC unroll 8
-      for (std::size_t v = 0; v < Width; ++v) {
-        typename S::Floats values;
-        S::load(values, dense.row(indices[i]) + col + S::lanes * v);
-        S::multiply_add(totals[v], weights[i], values);
-      }
+    for (std::size_t v = 0; v < Width; ++v) {
+      T* to = run.sums + col + S::lanes * v;
+      Ragged&& v == Width - 1 ? S::store_first(to, totals[v], last_cols) : S::store(to, totals[v]);
     }
-#pragma GCC unroll 8
-    for (std::size_t v = 0; v < Width; ++v) S::store(result + col + S::lanes * v, totals[v]);
   }
 
-  template <Simd S>
-  TOPICCOMMENT_INLINE void sum_end(std::size_t col, std::size_t cols) const {
-    typename S::Floats total{};
-    for (std::size_t i = 0; i < count; ++i) {
+  template <Simd S, bool Ragged, std::size_t Width>
+  TOPICCOMMENT_INLINE static void add_row(typename S::Floats (&totals)[Width], T weight,
+                                          const T* row, std::size_t last_cols) {
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < Width; ++v, row += S::lanes) {
       typename S::Floats values;
-      S::load_first(values, dense.row(indices[i]) + col, cols);
-      S::multiply_add(total, weights[i], values);
+      Ragged&& v == Width - 1 ? S::load_first(values, row, last_cols) : S::load(values, row);
+      S::multiply_add(totals[v], weight, values);
     }
-    S::store_first(result + col, total, cols);
   }
 };
 
 template <std::floating_point T>
-void sum_rows([[maybe_unused]] InstructionSet instructions, const RowSum<T>& sum) {
+void sum_rows([[maybe_unused]] InstructionSet instructions, const RowSums<T>& task) {
   if constexpr (std::same_as<T, float>) {
-    run_floats(instructions, sum);
+    run_floats(instructions, task);
   } else {
-    std::fill_n(sum.result, sum.dense.cols, T{0});
-    for (std::size_t i = 0; i < sum.count; ++i) {
-      for (std::size_t c = 0; c < sum.dense.cols; ++c)
-        sum.result[c] += sum.weights[i] * sum.dense(sum.indices[i], c);
+    for (std::size_t r = task.rows.begin; r < task.rows.end; ++r) {
+      std::fill_n(task.result.row(r), task.dense.cols, T{0});
+      for (std::size_t i = task.sparse.offsets[r]; i < task.sparse.offsets[r + 1]; ++i) {
+        for (std::size_t c = 0; c < task.dense.cols; ++c)
+          task.result(r, c) += task.sparse.values[i] * task.dense(task.sparse.indices[i], c);
+      }
     }
   }
 }
@@ -79,11 +105,7 @@ void sparse_times_dense(Context& context, CsrView<T> sparse, MatrixView<const T>
   const std::size_t work = dense.cols * (sparse.offsets[result.rows] - sparse.offsets[0]);
   const std::size_t rows_a_tile = std::max(least_rows, least_work * result.rows / (1 + work));
   context.threads.for_tiles(result.rows, rows_a_tile, [&](Tile tile) {
-    for (std::size_t r = tile.begin; r < tile.end; ++r) {
-      const std::uint32_t first = sparse.offsets[r];
-      sum_rows<T>(context.instructions, {sparse.indices + first, sparse.values + first,
-                                         sparse.offsets[r + 1] - first, dense, result.row(r)});
-    }
+    sum_rows<T>(context.instructions, {sparse, dense, result, tile});
   });
 }
 

@@ -96,7 +96,7 @@ struct TrainOptions {
   std::optional<double> topic_weight{};
   std::vector<double> alpha{};
   std::optional<EncoderKind> encoder{};
-  bool sampled_softmax = false;
+  std::optional<bool> sampled_softmax{};
   std::optional<double> lambda{};
   double pair_share = 1;
 
@@ -148,7 +148,10 @@ void for_each_option(Options& options, const Visitor& option) {
          encoder_names);
   option(options.sampled_softmax,
          {"TrainOptions::sampled_softmax",
-          "For nvtm: quicker steps, in which only a batch's own words compete"});
+          "For nvtm: let only a batch's own words compete, as the tuned preset does",
+          {},
+          {},
+          "full-softmax"});
   option(
       options.lambda,
       {"TrainOptions::lambda", "Weight of the pairs' loss in nvtm+ir and nvtm+s2s", {0, 10'000}});
@@ -192,7 +195,7 @@ void check(const Options& options) {
   detail::require(options.hidden != 1U || !writes_replies(options.model),
                   Option{"TrainOptions::hidden"}, " must be at least 2 for a model that replies");
   if (options.encoder) detail::check_encoder(options.model, *options.encoder);
-  detail::require(!options.sampled_softmax || options.model == ModelKind::nvtm,
+  detail::require(options.sampled_softmax != true || options.model == ModelKind::nvtm,
                   "only the nvtm model has a sampled softmax");
   detail::require(options.team.alone() || options.model != ModelKind::lda,
                   "lda trains in one process, not on several ranks");

@@ -83,25 +83,28 @@ class SparseBatch {
 
   /// Throws ArgumentError unless `rows` are `size` rows of the corpus, and fit its buffers.
   void load(std::span<const std::size_t> rows) {
-    load(rows, [](std::size_t, std::uint32_t) { return T{1}; });
+    gather(rows);
+    send();
   }
 
   /// Multiplies each entry by `factor(row of the batch, column)`, and leaves it out if that is 0.
   template <std::invocable<std::size_t, std::uint32_t> Factor>
   void load(std::span<const std::size_t> rows, const Factor& factor) {
-    load_reweighted(rows, [&](std::size_t row, std::uint32_t column, T value) -> T {
+    gather(rows);
+    reweigh(0, size_, [&](std::size_t row, std::uint32_t column, T value) -> T {
       return factor(row, column) * value;
     });
+    send();
   }
 
-  /// Replaces each entry by `weight(row of the batch, column, value)`, and leaves out a 0.
+  /// Replaces each entry by `weight(row of the batch, column, value)`, which the device's host
+  /// threads call, and leaves out a 0.
   template <std::invocable<std::size_t, std::uint32_t, T> Weight>
   void load_reweighted(std::span<const std::size_t> rows, const Weight& weight) {
-    detail::require(rows.size() == size_, "SparseBatch: ", rows.size(), " rows given, not ", size_);
-    const auto fetched = corpus_.fetch(rows);
-    gather(*fetched.matrix, fetched.rows, weight);
-    transpose();
-    upload();
+    gather(rows);
+    device_.host_threads().for_tiles(
+        size_, 16, [&](detail::Tile tile) { reweigh(tile.begin, tile.end, weight); });
+    send();
   }
 
   /// Those in the batch, rising, on the host.
@@ -140,24 +143,64 @@ class SparseBatch {
     return std::max<std::size_t>(entries, 1);
   }
 
-  template <std::invocable<std::size_t, std::uint32_t, T> Weight>
-  void gather(const SparseMatrix<T>& from, std::span<const std::size_t> rows,
-              const Weight& weight) {
-    auto& words = by_document_.indices.host;
-    words.clear();
-    by_document_.values.host.clear();
-    by_document_.offsets.host.assign(1, 0);
+  void gather(std::span<const std::size_t> wanted) {
+    detail::require(wanted.size() == size_, "SparseBatch: ", wanted.size(), " rows given, not ",
+                    size_);
+    const auto fetched = corpus_.fetch(wanted);
+    const SparseMatrix<T>& from = *fetched.matrix;
+    const std::span<const std::size_t> rows = fetched.rows;
+    auto& offsets = by_document_.offsets.host;
+    offsets.assign(1, 0);
     for (const std::size_t row : rows) {
-      detail::require(row < from.rows() && words.size() + from.row(row).size() <= most_entries_,
+      detail::require(row < from.rows() && offsets.back() + from.row(row).size() <= most_entries_,
                       "SparseBatch: row ", row, " is outside the corpus or repeated");
-      for (const auto& entry : from.row(row)) {
-        const T value = weight(by_document_.offsets.host.size() - 1, entry.column, entry.value);
-        if (value == 0) continue;
-        words.push_back(entry.column);
-        by_document_.values.host.push_back(value);
-      }
-      by_document_.offsets.host.push_back(static_cast<std::uint32_t>(words.size()));
+      __builtin_prefetch(from.row(row).data());
+      offsets.push_back(offsets.back() + static_cast<std::uint32_t>(from.row(row).size()));
     }
+    by_document_.indices.host.resize(offsets.back());
+    by_document_.values.host.resize(offsets.back());
+    std::size_t i = 0;
+    for (const std::size_t row : rows) {
+      for (const auto& entry : from.row(row)) {
+        by_document_.indices.host[i] = entry.column;
+        by_document_.values.host[i++] = entry.value;
+      }
+    }
+  }
+
+  template <std::invocable<std::size_t, std::uint32_t, T> Weight>
+  void reweigh(std::size_t first, std::size_t end, const Weight& weight) {
+    const auto& offsets = by_document_.offsets.host;
+    auto& values = by_document_.values.host;
+    for (std::size_t row = first; row < end; ++row) {
+      for (std::size_t i = offsets[row]; i < offsets[row + 1]; ++i)
+        values[i] = weight(row, by_document_.indices.host[i], values[i]);
+    }
+  }
+
+  void send() {
+    drop_zeros();
+    transpose();
+    by_document_.upload(device_);
+    by_word_.upload(device_);
+    touched_.upload(device_);
+    touched_count_.set(static_cast<std::uint32_t>(touched_.host.size()));
+  }
+
+  /// With no branch, which half of an excerpt's entries would take.
+  void drop_zeros() {
+    auto& offsets = by_document_.offsets.host;
+    auto& words = by_document_.indices.host;
+    auto& values = by_document_.values.host;
+    std::uint32_t kept = 0;
+    for (std::size_t row = 1, i = 0; row <= size_; offsets[row++] = kept) {
+      for (; i < offsets[row]; ++i) {
+        words[kept] = words[i];
+        kept += (values[kept] = values[i]) != 0;
+      }
+    }
+    words.resize(kept);
+    values.resize(kept);
   }
 
   /// A counting sort by word. Each word's documents stay in order, which fixes the order of sums.
@@ -171,9 +214,13 @@ class SparseBatch {
     if (size_ == 1) {  // its words rise already, so a lone query need not read the vocabulary
       touched_.host.assign(words.begin(), words.end());
     } else {
-      for (std::uint32_t word = 0; word < cursors_.size(); ++word) {
-        if (cursors_[word] != 0) touched_.host.push_back(word);
+      touched_.host.resize(std::min(words.size(), cursors_.size()));
+      std::size_t count = 0;
+      for (std::uint32_t word = 0; word < cursors_.size() && count < touched_.host.size(); ++word) {
+        touched_.host[count] = word;
+        count += cursors_[word] != 0;
       }
+      touched_.host.resize(count);
     }
 
     offsets.assign(1, 0);

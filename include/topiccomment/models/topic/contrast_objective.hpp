@@ -94,7 +94,8 @@ class ExcerptBatch {
         log_count == 1 ? 1 : std::min(std::lround(std::exp(log_count - 1)), most_uses);
     Uses uses;
     for (std::size_t use = 0; std::cmp_less(use, count); ++use)
-      ++(random.at(use).uniform() < share ? uses.in_excerpt : uses.in_rest);
+      uses.in_excerpt += random.at(use).uniform() < share;
+    uses.in_rest = static_cast<std::size_t>(count) - uses.in_excerpt;
     return uses;
   }
 

@@ -74,9 +74,10 @@ inline bool uses_word_vectors(const TrainOptions& options) {
 inline Recipe base_recipe(const TrainOptions& options) {
   Recipe recipe = options.preset == Preset::paper ? paper_recipe() : tuned_recipe(options.model);
   recipe.network.kind = options.model;
-  recipe.sampled_softmax = options.sampled_softmax;
+  recipe.sampled_softmax = options.sampled_softmax.value_or(uses_word_vectors(options) &&
+                                                            options.model == ModelKind::nvtm);
   // The contrastive term reaches words outside the sample, so it needs a whole gradient.
-  recipe.network.sampled_softmax = options.sampled_softmax && !uses_word_vectors(options);
+  recipe.network.sampled_softmax = recipe.sampled_softmax && !uses_word_vectors(options);
   recipe.network.encoder = options.encoder.value_or(EncoderKind::mlp);
   if (options.model == ModelKind::lda) {
     recipe.network.alpha = {0.1};

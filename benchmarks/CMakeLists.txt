@@ -6,14 +6,15 @@ if(TOPICCOMMENT_TESTS)
   set(when EXCLUDE_FROM_ALL)
 endif()
 
-foreach(name prepare embedding floors hybrid indexing learning replies search sparse training)
+foreach(name prepare embedding hybrid indexing learning replies search training)
   add_executable(benchmark_${name} ${when} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE ${topiccomment_own_library} topiccomment_own_flags
                                                   benchmark::benchmark)
 endforeach()
 
 if(TOPICCOMMENT_CUDA)
-  add_executable(benchmark_gpu gpu.cpp)
-  target_link_libraries(benchmark_gpu PRIVATE ${topiccomment_own_library} topiccomment::cuda
-                                              topiccomment_own_flags benchmark::benchmark CUDA::cusparse)
+  add_executable(benchmark_gpu_step gpu_step.cpp workbench/data/synthetic.cpp)
+  target_include_directories(benchmark_gpu_step PRIVATE workbench)
+  target_link_libraries(benchmark_gpu_step PRIVATE ${topiccomment_own_library} topiccomment::cuda
+                                                   topiccomment_own_flags benchmark::benchmark)
 endif()

@@ -126,11 +126,26 @@ class Comparison:
         import torch_peer
 
         for rows in ("articles", "comments"):
-            figures = timing.ours("sparse", self.bags(rows))
             batches = torch_peer.load_batches(self.bags(rows), 64, shuffled=False)
+            entries = [
+                f"{torch_peer.BATCH * number + document + 1} {word + 1} {count}\n"
+                for number, batch in enumerate(batches)
+                for document, word, count in zip(
+                    batch.documents.tolist(), batch.words.tolist(), batch.counts.tolist()
+                )
+            ]
+            matrix = self.folder / f"{rows}.mtx"
+            sizes = f"{torch_peer.BATCH * len(batches)} {torch_peer.WORDS} {len(entries)}\n"
+            banner = "%%MatrixMarket matrix coordinate real general\n"
+            matrix.write_text("".join([banner, sizes, *entries]))
+            flags = "--sparse", matrix, "--batch", torch_peer.BATCH, "--dim", torch_peer.HIDDEN
             for part, bag_time in torch_peer.bag_times(batches).items():
-                what, our_time = f"sparse {part}, {rows}", figures[f"{part}/ours"]["real_time"]
-                timing.row(what, our_time, "Eigen", figures[f"{part}/eigen"]["real_time"])
+                kernel = "sparse-product" if part == "forward" else "sparse-gradient"
+                ours = [run for run in timing.workbench(kernel, *flags) if run["role"] == "ours"]
+                for run in [run for run in ours[:-1] if run["rung"] == "avx2"] + ours[-1:]:
+                    what = f"sparse {part}, {rows}, {run['rung']}, {run['share']:.0%} of its roof"
+                    our_time = 1e3 * run["seconds"]
+                    timing.row(what, our_time, run["peer"], our_time * run["ratio"])
                 timing.row(what, our_time, f"{torch_peer.NAME} EmbeddingBag", bag_time)
 
     def indexing(self) -> None:

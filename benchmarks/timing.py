@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
 PROGRAM = BUILD / "release/bin/topiccomment"
@@ -14,6 +15,7 @@ THREADS = 2
 REPETITIONS = 5
 
 Figures = dict[str, float]
+Record = dict[str, Any]
 
 
 def ours(name: str, *arguments: object, repetitions: int = REPETITIONS) -> dict[str, Figures]:
@@ -55,8 +57,21 @@ def peer(action: Callable[[int], object], least_seconds: float = 0.5) -> float:
     return statistics.median(means)
 
 
+def workbench(*arguments: object) -> list[Record]:
+    """Runs topiccomment-bench, and returns its lines."""
+    flags = ["--threads", str(THREADS), "--format", "jsonl"]
+    program = BUILD / "benchmark/bin/topiccomment-bench"
+    lines = subprocess.check_output([program, *map(str, arguments), *flags], text=True)
+    return [json.loads(line) for line in lines.splitlines()]
+
+
 def floors() -> None:
-    times = (f"{name} {figures['real_time']:.1f} ms" for name, figures in ours("floors").items())
+    """Of each resource the last rate counts, which for reading is main memory's."""
+    rates = {rate["resource"]: rate["per_second"] for rate in workbench("roof", "--rungs", "best")}
+    times = (
+        f"read 450 MB {450e9 / rates['read']:.1f} ms",
+        *(f"10 G {name} {1e13 / rates[name]:.1f} ms" for name in rates if "products" in name),
+    )
     print(f"| floors: {'; '.join(times)} |", flush=True)
 
 

@@ -33,6 +33,7 @@ add_library(
   problems/softmax.cpp problems/sparse.cpp problems/top_k.cpp)
 set_target_properties(workbench_shell workbench_problems PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_library(workbench_cpu OBJECT cpu/eigen.cpp cpu/machine.cpp cpu/probes.cpp ${cpu_variants})
+set_source_files_properties(cpu/probes.cpp PROPERTIES COMPILE_OPTIONS -O3) # a roof is a peak in any build
 set(parts workbench_shell workbench_problems workbench_cpu)
 if(NOT TOPICCOMMENT_TESTS)
   target_compile_options(workbench_shell PRIVATE -O1)

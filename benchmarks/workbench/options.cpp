@@ -67,11 +67,11 @@ void add_problem(CLI::App& app, const Kernel& kernel, Request& request) {
         ->default_str("isotropic")
         ->group(synthetic);
   }
-  if (std::ranges::any_of(kernel.awkward, &Sizes::nasty)) {
-    CLI::Option* nasty =
-        app.add_flag("--nasty", given.sizes.nasty,
+  if (std::ranges::any_of(kernel.awkward, &Sizes::edge_cases)) {
+    CLI::Option* edges =
+        app.add_flag("--edge-cases", given.sizes.edge_cases,
                      "Empty rows, ties and large logits, as in some awkward shapes");
-    for (const FileFlag& flag : kernel.file_flags) nasty->group(synthetic)->excludes(flag.name);
+    for (const FileFlag& flag : kernel.file_flags) edges->group(synthetic)->excludes(flag.name);
   }
   add_number<std::uint64_t>(app, "--seed", given.seed, "Chooses the numbers", 0, UINT64_MAX)
       ->group(synthetic);

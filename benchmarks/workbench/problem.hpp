@@ -19,7 +19,7 @@ struct Sizes {
   std::size_t rows = 0, batch = 0, dim = 0, k = 0, words = 0, tokens = 0, query_tokens = 0;
   std::size_t units = 0, batches = 0, segments = 0, screened_dim = 0;
   /// Sparse rows are empty or very long, a search's rows tie, and logits are large.
-  bool nasty = false;
+  bool edge_cases = false;
 };
 using Size = std::size_t Sizes::*;
 

@@ -50,7 +50,7 @@ std::string describe(const Kernel& kernel, const Request& request, const Sizes& 
     if (!path.empty()) flags += join(' ', flag, ' ', path);
   }
   if (request.given.clustered) flags += " --data wide";
-  if (sizes.nasty) flags += " --nasty";
+  if (sizes.edge_cases) flags += " --edge-cases";
   if (request.given.seed != 0) flags += join(" --seed ", request.given.seed);
   return flags.substr(1);
 }

@@ -1,4 +1,4 @@
-"""Follows docs/workbench.md in a copy of the project, and then tries the program that this built."""
+"""Follows docs/workbench.md in a copy of the project, and then tries the program that it built."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 STEPS = re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / "docs/workbench.md").read_text())
-KERNELS = "sparse-product sparse-gradient top-k score-search softmax lstm-step".split()
+KERNELS = ["sparse-product", "sparse-gradient", "top-k", "score-search", "softmax", "lstm-step"]
 BRIEFLY = "--repetitions 1 --min-time 0.001"
 BANNER = "%%MatrixMarket matrix "
 
@@ -52,7 +52,16 @@ def add_pages_variant_without(name, line, new_name):
 
 def setUpModule():
     unittest.addModuleCleanup(scratch.cleanup)
-    for name in "CMakeLists.txt CMakePresets.json LICENSE cli cmake docs include kernels".split():
+    for name in [
+        "CMakeLists.txt",
+        "CMakePresets.json",
+        "LICENSE",
+        "cli",
+        "cmake",
+        "docs",
+        "include",
+        "kernels",
+    ]:
         (COPY / name).symlink_to(ROOT / name)
     (COPY / "tests").symlink_to(ROOT / "tests")
     shutil.copytree(ROOT / "benchmarks", COPY / "benchmarks", ignore=lambda *_: ["variants"])
@@ -123,7 +132,7 @@ class Checks(Case):
             "nan": "is nan",
             "overrun": "wrote outside",
             "tail": "is 0, not",
-            "last-tie": "--nasty: hits(0, 0) is row",
+            "last-tie": "--edge-cases: hits(0, 0) is row",
             "misses": "is row 0 with",
             "no-bias": "the score",
             "rough-loss": "loss(",

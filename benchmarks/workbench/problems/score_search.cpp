@@ -27,12 +27,12 @@ class ScoreProblem : public SearchProblem {
                             std::size_t use) {
       if (in.sparse.contains(flag)) tokens = 0;
       return in.take_sparse(flag, rows, [&] {
-        return zipf_counts(threads, {rows, n_.words}, tokens, random.at(use), n_.nasty);
+        return zipf_counts(threads, {rows, n_.words}, tokens, random.at(use), n_.edge_cases);
       });
     };
     terms_ = counts("--terms", n_.rows, in.sizes.tokens, 0);
     query_terms_ = counts("--query-terms", n_.batch, in.sizes.query_tokens, 1);
-    if (n_.nasty) {
+    if (n_.edge_cases) {
       const SparseRows all = std::exchange(terms_, {n_.words});
       for (std::size_t r = 0; r < n_.rows; ++r) terms_.add_rows(all, r % originals, 1);
     }
@@ -42,7 +42,7 @@ class ScoreProblem : public SearchProblem {
     // Topics weigh about a tenth of the terms, and the bias is a penalty of that order.
     for (float& value : queries_.view().elements()) value /= 8;
     for (std::size_t r = 0; r < n_.rows; ++r)
-      bias_.push_back(-round_up(random.at(2).at(n_.nasty ? r % originals : r).uniform()) / 16);
+      bias_.push_back(-round_up(random.at(2).at(n_.edge_cases ? r % originals : r).uniform()) / 16);
     require_vectors(pool_, "--pool");
     require_vectors(queries_, "--queries");
     in.sizes.segments = n_.segments = std::min(n_.segments, n_.rows);
@@ -91,7 +91,7 @@ class ScoreProblem : public SearchProblem {
       const double length = std::sqrt(dot(row.data(), row.data(), row.size()));
       for (float& weight : row) {
         weight = static_cast<float>(weight / length);
-        if (n_.nasty) weight = round_up(weight);
+        if (n_.edge_cases) weight = round_up(weight);
       }
     }
   }
@@ -145,7 +145,7 @@ class ScoreProblem : public SearchProblem {
 
 Kernel score_search_kernel() {
   const auto shape = [](std::size_t rows, std::size_t batch, std::size_t dim, std::size_t k,
-                        std::size_t words, std::size_t segments, bool nasty = false) {
+                        std::size_t words, std::size_t segments, bool edge_cases = false) {
     return Sizes{.rows = rows,
                  .batch = batch,
                  .dim = dim,
@@ -154,7 +154,7 @@ Kernel score_search_kernel() {
                  .tokens = std::min<std::size_t>(words, 20),
                  .query_tokens = std::min<std::size_t>(words, 300),
                  .segments = segments,
-                 .nasty = nasty};
+                 .edge_cases = edge_cases};
   };
   return search_kernel(
       {"score-search",

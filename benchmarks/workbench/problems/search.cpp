@@ -25,7 +25,7 @@ SearchProblem::SearchProblem(Inputs& in, Threads& threads) : n_(in.sizes) {
   };
   pool_ = vectors("--pool", n_.rows, 1);
   queries_ = vectors("--queries", n_.batch, 2);
-  if (!n_.nasty) return;
+  if (!n_.edge_cases) return;
   const Output rows = pool_.view();
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = round_up(rows[i % (originals * n_.dim)]);
   for (float& value : queries_.view().elements()) value = round_up(value);
@@ -83,8 +83,9 @@ void SearchProblem::check_hits(const tc::Matrix<tc::Hit>& hits) const {
       expect(rank == 0 || hit.score <= hits(q, rank - 1).score, "beats the hit before it");
       if (best_rows_[q].empty()) continue;
       const std::size_t row = best_rows_[q][rank];
-      expect(hit.row == row || (!n_.nasty && std::abs(score(q, row) - right) <= tolerances_[q]),
-             "is row ", hit.row, " with ", right, ", not row ", row, " with ", score(q, row));
+      expect(
+          hit.row == row || (!n_.edge_cases && std::abs(score(q, row) - right) <= tolerances_[q]),
+          "is row ", hit.row, " with ", right, ", not row ", row, " with ", score(q, row));
     }
   }
 }

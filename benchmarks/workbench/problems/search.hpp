@@ -21,7 +21,7 @@ class SearchProblem : public Problem {
   TopK place_vectors(Arrays& arrays) const;
   void check_hits(const tc::Matrix<tc::Hit>& hits) const;
 
-  /// In a nasty problem the rows are copies of so many, and values are so round that no sum is
+  /// With `edge_cases` the rows are copies of so many, and values are so round that no sum is
   /// rounded. Ties are then exact, and must go to the lower row.
   static constexpr std::size_t originals = 3;
   static float round_up(float value);

@@ -18,7 +18,7 @@ class SoftmaxProblem : public Problem {
     const tc::Random random(in.seed);
     if (in.sparse.contains("--targets")) in.sizes.tokens = 0;
     targets_ = in.take_sparse("--targets", n_.batch, [&] {
-      return zipf_counts(threads, {n_.batch, n_.words}, n_.tokens, random.at(0), n_.nasty);
+      return zipf_counts(threads, {n_.batch, n_.words}, n_.tokens, random.at(0), n_.edge_cases);
     });
     input_ = in.take_dense("--input", n_.batch, [&] {
       return unit_vectors(threads, {n_.batch, n_.dim}, random.at(1));
@@ -28,7 +28,7 @@ class SoftmaxProblem : public Problem {
     });
     // exp(100) overflows a float, unless the peak is taken off first.
     for (std::size_t w = 0; w < n_.words; ++w)
-      bias_.push_back(random.at(3).at(w).normal() + (n_.nasty ? 100.0F : 0.0F));
+      bias_.push_back(random.at(3).at(w).normal() + (n_.edge_cases ? 100.0F : 0.0F));
     solve();
   }
 
@@ -113,8 +113,8 @@ Kernel softmax_kernel() {
            {"--targets", FileFlag::sparse, &Sizes::batch, &Sizes::words, "Counts, batch x words"}},
           {.batch = 64, .dim = 100, .words = 30'000, .tokens = 30},
           {{.batch = 1, .dim = 1, .words = 1, .tokens = 1},
-           {.batch = 2, .dim = 3, .words = 7, .tokens = 2, .nasty = true},
-           {.batch = 67, .dim = 17, .words = 101, .tokens = 9, .nasty = true},
+           {.batch = 2, .dim = 3, .words = 7, .tokens = 2, .edge_cases = true},
+           {.batch = 67, .dim = 17, .words = 101, .tokens = 9, .edge_cases = true},
            {.batch = 3, .dim = 131, .words = 33, .tokens = 40},
            {.batch = 5, .dim = 16, .words = 1543, .tokens = 30}},
           make_problem<SoftmaxProblem>};

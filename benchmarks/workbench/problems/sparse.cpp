@@ -25,7 +25,8 @@ class SparseProblem : public Problem {
                  times(n.batches, n.batch, 40 * n.tokens + 16));
     const tc::Random random(in.seed);
     const SparseRows all = in.take_sparse("--sparse", n.batches * n.batch, [&] {
-      return zipf_counts(threads, {n.batches * n.batch, n.words}, n.tokens, random.at(0), n.nasty);
+      return zipf_counts(threads, {n.batches * n.batch, n.words}, n.tokens, random.at(0),
+                         n.edge_cases);
     });
     require<tc::InputError>(all.entries() > 0, "the sparse matrix has no entries");
     for (std::size_t b = 0; b < n.batches; ++b)
@@ -126,10 +127,10 @@ Kernel sparse_kernel(const char* name, const char* help, const FileFlag& dense) 
            dense},
           {.batch = 64, .dim = 512, .words = 30'000, .tokens = 300, .batches = 64},
           {{.batch = 1, .dim = 1, .words = 1, .tokens = 1, .batches = 1},
-           {.batch = 2, .dim = 3, .words = 7, .tokens = 2, .batches = 1, .nasty = true},
-           {.batch = 13, .dim = 17, .words = 101, .tokens = 9, .batches = 1, .nasty = true},
+           {.batch = 2, .dim = 3, .words = 7, .tokens = 2, .batches = 1, .edge_cases = true},
+           {.batch = 13, .dim = 17, .words = 101, .tokens = 9, .batches = 1, .edge_cases = true},
            {.batch = 3, .dim = 1031, .words = 5, .tokens = 4, .batches = 1},
-           {.batch = 5, .dim = 132, .words = 1201, .tokens = 200, .batches = 1, .nasty = true},
+           {.batch = 5, .dim = 132, .words = 1201, .tokens = 200, .batches = 1, .edge_cases = true},
            {.batch = 67, .dim = 31, .words = 37, .tokens = 40, .batches = 1},
            {.batch = 8, .dim = 256, .words = 64, .tokens = 20, .batches = 2}},
           make_problem<SparseProblem<T>>};

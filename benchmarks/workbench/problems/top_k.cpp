@@ -47,7 +47,7 @@ Kernel top_k_kernel() {
                          {.rows = 257, .batch = 33, .dim = 17, .k = 1},
                          {.rows = 131, .batch = 2, .dim = 1021, .k = 3},
                          {.rows = 521, .batch = 3, .dim = 31, .k = 263},
-                         {.rows = 601, .batch = 5, .dim = 12, .k = 7, .nasty = true},
+                         {.rows = 601, .batch = 5, .dim = 12, .k = 7, .edge_cases = true},
                          {.rows = 5003, .batch = 3, .dim = 100, .k = 10}},
                         make_problem<TopKProblem>});
 }

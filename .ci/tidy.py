@@ -65,7 +65,7 @@ def main(build: Path, jobs: int) -> bool:
     command_line += [unity for unity in unities if unity.parents[1].name in SHELLS]
     device_tests = [Path("tests/cuda/device_test.cpp"), Path("tests/cuda/emulator_test.cpp")]
     # A source that this build leaves out is read as a test would be.
-    fallback = flags[Path("tests/support/allocations.cpp").resolve()]
+    fallback = [*flags[Path("tests/support/allocations.cpp").resolve()], "-Ibenchmarks/workbench"]
     for name, group, parts in (("gpu", for_gpu, device_tests), ("cpu", for_cpu, command_line)):
         together, parts = build / f"{name}_programs.cpp", [part.resolve() for part in parts]
         unite_programs(group, parts, together)

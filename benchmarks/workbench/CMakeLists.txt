@@ -16,12 +16,14 @@ add_library(workbench_flags INTERFACE)
 target_include_directories(workbench_flags INTERFACE .)
 target_link_libraries(workbench_flags INTERFACE topiccomment::topiccomment topiccomment_own_flags
                                                 benchmark::benchmark CLI11::CLI11)
+set(in_haste -O1) # for what is never timed
 if(TOPICCOMMENT_TESTS AND NOT TOPICCOMMENT_GPU_TESTS_ONLY)
   # Its test builds a copy of its own. This one only shows that it compiles and links.
+  set(in_haste -O0)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 endif()
 
-# The sources that no timing depends on are compiled as one, and in haste.
+# These two are each compiled as one file, so that the library's headers are read once.
 add_library(
   workbench_shell OBJECT
   arrays.cpp data/files.cpp data/matrix_market.cpp main.cpp measure.cpp options.cpp request.cpp
@@ -35,9 +37,7 @@ set_target_properties(workbench_shell workbench_problems PROPERTIES UNITY_BUILD 
 add_library(workbench_cpu OBJECT cpu/eigen.cpp cpu/machine.cpp cpu/probes.cpp ${cpu_variants})
 set_source_files_properties(cpu/probes.cpp PROPERTIES COMPILE_OPTIONS -O3) # a roof is a peak in any build
 set(parts workbench_shell workbench_problems workbench_cpu)
-if(NOT TOPICCOMMENT_TESTS)
-  target_compile_options(workbench_shell PRIVATE -O1)
-endif()
+target_compile_options(workbench_shell PRIVATE ${in_haste})
 
 if(TOPICCOMMENT_NATIVE)
   include(CheckCXXSymbolExists)

@@ -16,6 +16,13 @@
 namespace bench {
 namespace {
 
+Machine open_cuda(const Options& options) try {
+  require<tc::DeviceError>(gpu_name == "cuda", "this build has no CUDA; build the cuda preset");
+  return open_gpu(options.threads);
+} catch (const tc::DeviceError& error) {
+  throw tc::DeviceError(join(error.what(), ", or check the kernels with --device emulator"));
+}
+
 /// The emulator takes the place of CUDA's runtime, so a CUDA build has it in a second program.
 Machine open_emulator(const Options& options, char** argv) {
   if (gpu_name == "emulator") return open_gpu(options.threads);
@@ -29,15 +36,12 @@ std::vector<Machine> open_machines(const Options& options, char** argv) {
   std::vector<Machine> machines;
   const bool both = options.device.empty() && options.command == "check";
   if (options.device == "cuda") {
-    require<tc::DeviceError>(gpu_name == "cuda",
-                             "this build has no CUDA; build the cuda preset, or check the kernels "
-                             "with --device emulator");
-    machines.push_back(open_gpu(options.threads));
+    machines.push_back(open_cuda(options));
   } else if (options.device == "emulator") {
     machines.push_back(open_emulator(options, argv));
   } else if (options.device == "gpu" || (both && !gpu_name.empty())) {
     try {
-      machines.push_back(open_gpu(options.threads));
+      machines.push_back(open_cuda(options));
     } catch (const tc::DeviceError&) {
       machines.push_back(open_emulator(options, argv));
     }

@@ -159,6 +159,8 @@ Results measure(const Machine& machine, const Kernel& kernel, const Request& req
       timed.push_back(trial.timed(one, calls));
       owners.push_back(results.size() - 1);
     });
+    // With no result to get wrong, it can only have run out of memory.
+    if (one.role == Role::products && result.status == "wrong") result.status = "declined";
   }
 
   const std::vector<std::vector<double>> seconds = time_side_by_side(timed, timing);

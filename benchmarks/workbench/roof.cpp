@@ -64,7 +64,8 @@ double Roof::best_rate(Resource resource, std::size_t bytes, const std::string& 
       device.wait();
     };
     // Whatever else the machine does can only slow a probe, so the best of many short runs counts.
-    rate = std::max(rate, probe.amount / time_side_by_side({{run}}, {12, 0.005})[0].front());
+    const Timing timing{.repetitions = 12, .least_seconds = 0.005};
+    rate = std::max(rate, probe.amount / time_side_by_side({{run}}, timing)[0].front());
   }
   return rate;
 }

@@ -52,18 +52,9 @@ def add_pages_variant_without(name, line, new_name):
 
 def setUpModule():
     unittest.addModuleCleanup(scratch.cleanup)
-    for name in [
-        "CMakeLists.txt",
-        "CMakePresets.json",
-        "LICENSE",
-        "cli",
-        "cmake",
-        "docs",
-        "include",
-        "kernels",
-    ]:
+    folders = "cli", "cmake", "docs", "include", "kernels", "tests"
+    for name in "CMakeLists.txt", "CMakePresets.json", "LICENSE", *folders:
         (COPY / name).symlink_to(ROOT / name)
-    (COPY / "tests").symlink_to(ROOT / "tests")
     shutil.copytree(ROOT / "benchmarks", COPY / "benchmarks", ignore=lambda *_: ["variants"])
     VARIANTS.mkdir()
     for language, code in STEPS:
@@ -225,6 +216,7 @@ class Input(Case):
             "coordinate complex general\n1 1 1\n1 1 1 0": "line 1: the field is 'complex'",
             "coordinate real general\n2 2 1\n0 1 1": "line 3: the row is '0'",
             "coordinate real general\n2 2 1\n1 1 1,5": "the value is '1,5'",
+            "coordinate real general\n2 2 1\n1\xa01 1": r"the row is '1\xc2\xa01'",
             "coordinate real general\n2 2 1\n1 1 nan": "the value is 'nan'",
             "coordinate pattern general\n2 2 1\n1 1 5": "'5' is a field too many",
             "coordinate real general\n2 2 1\n1 1 1\n2 2 1": "more than the 1 entries",
@@ -233,7 +225,7 @@ class Input(Case):
             "coordinate real general\n9999999999 2 1\n1 1 1": "number of rows is '9999999999'",
             "array real general\n200000000 200000000\n1": "ends after 1 of its",
         }.items():
-            (COPY / "a.mtx").write_text(BANNER + text)
+            (COPY / "a.mtx").write_bytes((BANNER + text).encode())
             self.refuses(self.READ, 1, cause)
 
     def test_files_set_the_shape_and_must_agree(self):

@@ -56,17 +56,35 @@ Call prepare(const SparseProduct& task, Threads& threads, Arrays& /*scratch*/) {
   };
 }
 
+constexpr std::size_t cached_rows = 384;
+
+/// Below 16 queries, a product for each is quicker than packing the rows for one product.
+void score_vectors(Input queries, Input pool, Output scores) {
+  for (std::size_t first = 0; first < pool.rows; first += cached_rows) {
+    const auto part = map(pool.slice(first, std::min(cached_rows, pool.rows - first)));
+    auto all = map(scores);
+    auto block = all.middleCols(index(first), part.rows());
+    if (queries.rows >= 16) {
+      block.noalias() = map(queries) * part.transpose();
+    } else {
+      for (Index q = 0; q < block.rows(); ++q)
+        block.row(q).noalias() = map(queries).row(q) * part.transpose();
+    }
+  }
+}
+
 /// `add_more(tile, scores)` adds what else counts to the products of a tile, batch x rows.
 template <std::invocable<Tile, Output> AddMore>
 Call search(const TopK& task, Threads& threads, Arrays& scratch, std::size_t tile_rows,
             AddMore add_more) {
   const std::size_t batch = task.queries.rows;
-  const Output room = scratch.output(threads.threads(), batch * tile_rows);
+  const Output room =
+      scratch.output(threads.threads(), batch * std::min(tile_rows, task.pool.rows));
   return [=, &threads] {
     std::vector best(threads.threads() * batch, tc::detail::TopK(task.hits.cols));
     threads.for_tiles(task.pool.rows, tile_rows, [&](Tile tile) {
       const Output scores{room.row(tile.worker), batch, tile.size()};
-      map(scores).noalias() = map(task.queries) * rows(task.pool, tile).transpose();
+      score_vectors(task.queries, task.pool.slice(tile.begin, tile.size()), scores);
       add_more(tile, scores);
       for (std::size_t q = 0; q < batch; ++q) {
         tc::detail::TopK& found = best[tile.worker * batch + q];
@@ -85,7 +103,7 @@ Call search(const TopK& task, Threads& threads, Arrays& scratch, std::size_t til
 }
 
 Call prepare(const TopK& task, Threads& threads, Arrays& scratch) {
-  return search(task, threads, scratch, 384, [](Tile /*tile*/, Output /*scores*/) {});
+  return search(task, threads, scratch, cached_rows, [](Tile /*tile*/, Output /*scores*/) {});
 }
 
 /// Stored by column, a tile's terms are an inverted index.

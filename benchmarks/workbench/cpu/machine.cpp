@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <bit>
 #include <fstream>
 
 #include "cpu/probes.hpp"
@@ -54,7 +55,7 @@ Machine open_cpu(std::size_t threads) {
       add_set(machine, std::string(name), tc::Cpu<float>(threads, set), AnyTask{});
   }
   std::ranges::copy(registry().cpu, std::back_inserter(machine.implementations));
-  machine.uncached_bytes = std::max(machine.uncached_bytes, 3 * last_cache_bytes());
+  machine.uncached_bytes = std::max(machine.uncached_bytes, std::bit_floor(4 * last_cache_bytes()));
   machine.probes = [device = machine.device](Resource resource, std::span<std::byte> memory,
                                              const std::string& instructions) {
     return cpu_probes(device->threads, tc::named(set_names, instructions), resource, memory);

@@ -13,6 +13,17 @@ namespace {
 /// Above any matrix of the SuiteSparse collection, and low enough that no header can ask for much.
 constexpr std::size_t longest_side = std::size_t{1} << 28;
 
+/// For a message. It shows the bytes that would be invisible, such as those of a no-break space.
+std::string quote(std::string_view text) {
+  std::string shown;
+  for (const char c : text.substr(0, 40)) {
+    const int byte = static_cast<unsigned char>(c);
+    shown += byte >= ' ' && byte <= '~' ? std::string(1, c)
+                                        : join("\\x", std::hex, byte / 16, byte % 16);
+  }
+  return join('\'', shown, '\'');
+}
+
 /// The text, a line and a field at a time.
 class Lines {
  public:
@@ -46,7 +57,7 @@ class Lines {
   }
 
   std::string keyword() {
-    std::string word(field().substr(0, longest_quote));
+    std::string word(field());
     for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     return word;
   }
@@ -58,25 +69,28 @@ class Lines {
     Number value{};
     const char* end = text.data() + text.size();
     const auto parsed = std::from_chars(text.data() + text.starts_with('+'), end, value);
-    expect(parsed.ec == std::errc{} && parsed.ptr == end && value >= least && value <= most, "the ",
-           what, " is '", text.substr(0, longest_quote), "', not a ",
-           std::integral<Number> ? "whole " : "", "number from ", least, " to ", most);
-    return value;
+    if (parsed.ec == std::errc{} && parsed.ptr == end && value >= least && value <= most)
+      return value;
+    fail("the ", what, " is ", quote(text), ", not a ", std::integral<Number> ? "whole " : "",
+         "number from ", least, " to ", most);
   }
 
   void expect_end() {
     const std::string_view more = field();
-    expect(more.empty(), "'", more.substr(0, longest_quote), "' is a field too many");
+    if (!more.empty()) fail(quote(more), " is a field too many");
   }
 
   template <tc::detail::Printable... Parts>
   void expect(bool holds, const Parts&... message) const {
-    require<tc::InputError>(holds, source_, ", line ", number_, ": ", message...);
+    if (!holds) fail(message...);
+  }
+  template <tc::detail::Printable... Parts>
+  [[noreturn]] void fail(const Parts&... message) const {
+    throw tc::InputError(join(source_, ", line ", number_, ": ", message...));
   }
 
  private:
   static constexpr std::string_view blanks = " \t";
-  static constexpr std::size_t longest_quote = 40;
 
   std::string_view rest_, line_;
   const std::string& source_;
@@ -86,15 +100,16 @@ class Lines {
 struct Header {
   explicit Header(Lines& lines) {
     lines.next();
-    lines.expect(lines.keyword() == "%%matrixmarket",
-                 "this is neither a .npy file nor plain text that starts with %%MatrixMarket; "
-                 "unpack it if it is packed, and save it as UTF-8 if it is UTF-16");
+    const std::string banner = lines.keyword();
+    lines.expect(
+        banner == "%%matrixmarket", "it starts with ", quote(banner),
+        ", so it is neither .npy nor Matrix Market; unpack a packed file, and save text as UTF-8");
     const auto one_of = [&](const char* what, std::initializer_list<std::string_view> known) {
       std::string word = lines.keyword();
       std::string all;
       for (const std::string_view name : known) all += join(all.empty() ? "" : ", ", name);
-      lines.expect(std::ranges::count(known, word) > 0, "the ", what, " is '", word,
-                   "', not one of: ", all);
+      lines.expect(std::ranges::count(known, word) > 0, "the ", what, " is ", quote(word),
+                   ", not one of: ", all);
       return word;
     };
     one_of("object", {"matrix"});
@@ -167,6 +182,7 @@ std::vector<Entry> read_entries(Lines& lines, const Header& header) {
 SparseRows read_matrix_market(std::string_view text, const std::string& source) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  require<tc::InputError>(!text.empty(), source, ": is empty");
   Lines lines(text, source);
   const Header header(lines);
   std::vector<Entry> entries = read_entries(lines, header);

@@ -10,7 +10,7 @@ if(NOT TARGET Boost::context)
 endif()
 if(NOT TARGET emulated_cuda)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/emulator runtime)
-  target_compile_options(emulated_cuda PRIVATE -O1) # it is never timed
+  target_compile_options(emulated_cuda PRIVATE ${in_haste})
 endif()
 
 # The probes are never run here, but this is how clang-tidy gets to read them.
@@ -18,6 +18,4 @@ set(kernels ../cuda/probes.cu ${gpu_variants})
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 add_library(workbench_emulator OBJECT machine.cpp ${kernels})
 target_link_libraries(workbench_emulator PUBLIC workbench_flags emulated_cuda)
-if(NOT TOPICCOMMENT_TESTS)
-  target_compile_options(workbench_emulator PRIVATE -O1)
-endif()
+target_compile_options(workbench_emulator PRIVATE ${in_haste})

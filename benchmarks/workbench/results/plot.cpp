@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iomanip>
 #include <map>
+#include <tuple>
 
 #include "../../../cli/terminal.hpp"
 #include "device.hpp"
@@ -69,6 +70,15 @@ class Roofline {
   void text(double x, double y, const std::string& words, const std::string& more = "") {
     svg_ += join("<text x=\"", x, "\" y=\"", y, "\" ", more, '>', escaped(words), "</text>\n");
   }
+  /// It moves right until it is clear of the others.
+  void label(double x, double y, const std::string& words) {
+    const auto is_near = [&](auto other) {
+      return std::abs(other.first - x) < 17 && std::abs(other.second - y) < 11;
+    };
+    while (std::ranges::any_of(labels_, is_near)) x += 18;
+    labels_.emplace_back(x, y);
+    text(x, y, words);
+  }
   /// Ours are discs, variants are diamonds, and peers are rings.
   void mark(double x, double y, const std::string& role, const char* colour) {
     svg_ += role == "variant" ? join("<path d=\"M", x - 7, ' ', y, "l7 -7 7 7 -7 7z\"")
@@ -127,8 +137,10 @@ class Roofline {
   void draw_result(std::size_t i) {
     const Result& result = timed_[i];
     const Measurement& m = *result.measured;
-    if (i == 0 || result.kernel != timed_[i - 1].kernel || result.shape != timed_[i - 1].shape) {
-      text(legend_left, legend_y_ += 1.7 * line_height, result.kernel, R"(font-weight="bold")");
+    const auto problem = [](const Result& r) { return std::tie(r.kernel, r.shape, r.device); };
+    if (i == 0 || problem(result) != problem(timed_[i - 1])) {
+      text(legend_left, legend_y_ += 1.7 * line_height, join(result.kernel, " on ", result.device),
+           R"(font-weight="bold")");
       for (std::size_t at = 0; at < result.shape.size();) {
         const std::size_t end = std::min(result.shape.find(" --", at + 40), result.shape.size());
         text(legend_left, legend_y_ += line_height, result.shape.substr(at, end - at),
@@ -143,8 +155,7 @@ class Roofline {
     line(x, y, x, roof, colour, R"(stroke-dasharray="2 3")");
     line(x - 8, roof, x + 8, roof, colour, R"(stroke-width="2")");
     mark(x, y, result.role, colour);
-    text(i % 2 == 0 ? x + 11 : x - 11, y + 4, join(i + 1),
-         i % 2 == 0 ? "" : R"(text-anchor="end")");
+    label(x + 11, y + 4, join(i + 1));
     legend_y_ += line_height;
     mark(legend_left + 7, legend_y_ - 4, result.role, colour);
     text(legend_left + 20, legend_y_,
@@ -155,6 +166,7 @@ class Roofline {
   const Results& timed_;
   Axis x_{plot_left, plot_right}, y_{plot_bottom, plot_top};
   double legend_y_ = plot_top - 8;
+  std::vector<std::pair<double, double>> labels_;
   std::string svg_;
 };
 

@@ -1,0 +1,6 @@
+python_test(workbench workbench/test_workbench.py topiccomment_cli)
+set_tests_properties(workbench PROPERTIES LABELS build COST 200)
+find_package(benchmark 1.6 QUIET)
+if(NOT benchmark_FOUND)
+  set_tests_properties(workbench PROPERTIES DISABLED ON)
+endif()

@@ -44,14 +44,21 @@ class Gpu : public Device {
   tc::Cuda cuda;
 };
 
+inline Call decline(const AnyTask& /*task*/, Device& /*gpu*/, Arrays& /*scratch*/) {
+  throw Declined("this card, or the code that the build has for it, is too old for this rung");
+}
+
 template <std::derived_from<Gpu> G>
 Machine gpu_machine(std::size_t threads) {
-  Machine machine{std::string(gpu_name), "", std::make_shared<G>(threads, tc::CudaTuning{})};
+  const auto usual = std::make_shared<G>(threads, tc::CudaTuning{});
+  Machine machine{std::string(gpu_name), "", usual};
   const auto add = [&]<Task... Tasks>(const char* name, const tc::CudaTuning& tuning, Codes codes,
                                       const Tasks&... /*kernels*/) {
-    const auto gpu = std::make_shared<G>(threads, tuning);
+    const bool is_supported = usual->cuda.supports(tuning);
+    const auto gpu = is_supported ? std::make_shared<G>(threads, tuning) : usual;
     for (Implementation rung : {our_rung<Tasks>(name, gpu->cuda, codes)...}) {
       rung.device = gpu;
+      if (!is_supported) rung.prepare = decline;
       machine.implementations.push_back(rung);
     }
   };
@@ -63,10 +70,13 @@ Machine gpu_machine(std::size_t threads) {
       ScoreSearch{});
   add("screened", {.search = tc::SearchRung::screened}, bytes, TopK{});
   add("tensor", {.search = tc::SearchRung::tensor}, bytes, TopK{});
+
   add("terms", {.score = tc::ScoreRung::terms}, bytes, ScoreSearch{});
   add("coded", {.score = tc::ScoreRung::coded}, bytes, ScoreSearch{});
   add("best", {}, bytes, SparseProduct{}, SparseGradient{}, TopK{}, ScoreSearch{}, Softmax{},
       LstmStep{});
+  // Last of ours, since a fault on a real card fails whatever runs after it.
+  add("mma", {.search = tc::SearchRung::mma}, bytes, TopK{});
   std::ranges::copy(registry().gpu, std::back_inserter(machine.implementations));
   return machine;
 }

@@ -19,6 +19,7 @@ from timing import BUILD, PROGRAM
 
 PARTS = [
     "search",
+    "wide",
     "approximate",
     "scaling",
     "training",
@@ -85,6 +86,13 @@ class Comparison:
         del isotropic
         SearchComparison(self.folder, *self.topical()).exact("topical")
 
+    def wide(self) -> None:
+        from compare_search import SearchComparison
+
+        for size in (384, 768):
+            pool, queries = pools.wide(1_000_000, size, 0), pools.wide(512, size, 1)
+            SearchComparison(self.folder, pool, queries).exact(f"wide, {size}")
+
     def approximate(self) -> None:
         from compare_search import SearchComparison
 
@@ -100,7 +108,14 @@ class Comparison:
     def learning(self) -> None:
         import learning_peer
 
-        learning_peer.compare(self.bags("default/inputs").parent, text_peers.Corpus(self.test))
+        peer = learning_peer.compare(self.bags("default/idf").parent, text_peers.Corpus(self.test))
+        model = self.folder / "learned.safetensors"
+        for flags in ([], ["--full-softmax"], ["--epochs", "1"]):
+            seconds = seconds_of("train", self.train, "-o", model, *flags)
+            scores = (f"{scorer} {self.quality(model, scorer)}" for scorer in ("topic", "hybrid"))
+            what = f"the whole command, {' '.join(['train', *flags])}: {'; '.join(scores)}"
+            share = 1 / learning_peer.EPOCHS if "--epochs" in flags else 1
+            timing.row(what, 1e3 * seconds, "PyTorch's steps alone, full softmax", share * peer)
 
     def embedding(self) -> None:
         own = timing.ours("embedding", self.model(), self.train, repetitions=3)["embed"]
@@ -111,7 +126,7 @@ class Comparison:
     def training(self) -> None:
         import torch_peer
 
-        timing.floors()
+        timing.roof()
 
         bags = self.bags("documents")
         step = timing.ours("training", bags)["step"]["real_time"]
@@ -123,29 +138,21 @@ class Comparison:
         )
 
     def sparse(self) -> None:
+        import scipy.io
         import torch_peer
 
         for rows in ("articles", "comments"):
             batches = torch_peer.load_batches(self.bags(rows), 64, shuffled=False)
-            entries = [
-                f"{torch_peer.BATCH * number + document + 1} {word + 1} {count}\n"
-                for number, batch in enumerate(batches)
-                for document, word, count in zip(
-                    batch.documents.tolist(), batch.words.tolist(), batch.counts.tolist()
-                )
-            ]
             matrix = self.folder / f"{rows}.mtx"
-            sizes = f"{torch_peer.BATCH * len(batches)} {torch_peer.WORDS} {len(entries)}\n"
-            banner = "%%MatrixMarket matrix coordinate real general\n"
-            matrix.write_text("".join([banner, sizes, *entries]))
+            scipy.io.mmwrite(matrix, torch_peer.as_matrix(batches))
             flags = "--sparse", matrix, "--batch", torch_peer.BATCH, "--dim", torch_peer.HIDDEN
             for part, bag_time in torch_peer.bag_times(batches).items():
                 kernel = "sparse-product" if part == "forward" else "sparse-gradient"
-                ours = [run for run in timing.workbench(kernel, *flags) if run["role"] == "ours"]
-                for run in [run for run in ours[:-1] if run["rung"] == "avx2"] + ours[-1:]:
-                    what = f"sparse {part}, {rows}, {run['rung']}, {run['share']:.0%} of its roof"
-                    our_time = 1e3 * run["seconds"]
-                    timing.row(what, our_time, run["peer"], our_time * run["ratio"])
+                runs = timing.workbench(kernel, *flags, "--rungs", "best", "--repetitions", 15)
+                (ours,) = (run for run in runs if run["role"] == "ours")
+                what = f"sparse {part}, {rows}, {ours['share']:.0%} of its roof"
+                our_time = 1e3 * ours["seconds"]
+                timing.row(what, our_time, ours["peer"], our_time * ours["ratio"])
                 timing.row(what, our_time, f"{torch_peer.NAME} EmbeddingBag", bag_time)
 
     def indexing(self) -> None:

@@ -34,8 +34,14 @@ class SearchComparison:
         shortfall = pools.largest_shortfall(self.pool, self.queries, self.exact_ids())
         if not shortfall < 1e-6:
             sys.exit(f"{name}: the hits differ from float64 brute force by {shortfall}")
-        timing.floors()
+        rates = timing.roof()
         figures = self.ours("exact")
+        for batch in (1, 16, 256) if name == "topical" else ():
+            # The aim that this pool is held to: 40 bytes and 72 products a row.
+            seconds = max(40 / rates["read"], 72 * batch / rates["byte products"])
+            floor = 1e3 * len(self.pool) * seconds
+            what = f"search, {name}, batch {batch}"
+            timing.row(what, figures[f"exact/{batch}"]["real_time"], "its floor", floor)
         peers = {"flat": search_peers.flat_times, "Panorama": search_peers.panorama_times}
         for kind, times in peers.items():
             for batch, time in times(self.pool, self.queries).items():

@@ -1,91 +1,143 @@
-"""The time to a pool P@1 of 0.50: the default recipe, for the fewest whole epochs that reach it.
+"""The default model's time to a pool P@1 of 0.50, and to its end, beside the same in PyTorch.
 
-Both sides start from the same bags of words, and their vectors are scored by the same code.
+Both sides start from the same bags of words and follow the default schedule. Their word vectors
+are scored by the same code, every few steps.
 """
 
+import subprocess
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pools
+import scipy.sparse
 import timing
 import torch
 from safetensors.numpy import load_file
 from text_peers import Corpus
-from torch_peer import NAME, Network, load_batches
+from torch import Tensor
+from torch.nn import functional
+from torch_peer import NAME, Batch, Network, as_batch, load_bags, word_loss
 
-GOAL, HIDDEN, BATCH, MOST_EPOCHS = 0.5, 256, 256, 8
-PARTS = "articles", "comments", "sample"
-Trained = tuple[float, dict[str, pools.Vectors]]  # milliseconds, and the vectors of each part
-
-
-def rows(folder: Path, part: str) -> pools.Vectors:
-    numbers: pools.Vectors = load_file(folder / f"{part}.safetensors")["rows"].ravel()
-    return numbers
+# The default recipe on a corpus of about 130,000 documents.
+HIDDEN, BATCH, EPOCHS, CONTRAST_WEIGHT = 256, 256, 6, 50
+GOAL, STEPS_A_LOOK = 0.5, 25
+Look = tuple[int, float, pools.Vectors]  # a step, the seconds until then, and the word vectors
 
 
-def precision(folder: Path, held_out: Corpus, vectors: dict[str, pools.Vectors]) -> float:
-    """As the topic scorer: cosines of centred vectors, less half of a comment's hubness."""
-    centre = vectors["comments"].mean(axis=0)
-    articles, comments, sample = (pools.unit(vectors[part] - centre) for part in PARTS)
+def precision(folder: Path, held_out: Corpus, words: pools.Vectors) -> float:
+    """As the topic scorer: cosines of centred and whitened vectors, less half of the hubness."""
+    known = load_bags(folder / "inputs.safetensors")
+    known = known[:: max(1, known.shape[0] // 20_000)] @ words
+    centre = known.mean(axis=0)
+    known = pools.unit(known - centre)
+    variances, axes = np.linalg.eigh(known.T @ known / len(known))
+    whitening = axes / np.sqrt(variances + 1000 / known.size)
+    paths = [folder / f"{part}.safetensors" for part in ("articles", "comments", "sample")]
+    articles, comments, sample = (
+        pools.unit((load_bags(path) @ words - centre) @ whitening) for path in paths
+    )
+    article_rows, comment_rows = (load_file(path)["rows"].ravel() for path in paths[:2])
     hubness = np.partition(comments @ sample.T, -10)[:, -10:].mean(axis=1)
-    best = rows(folder, "comments")[(articles @ comments.T - hubness / 2).argmax(axis=1)]
-    return float((held_out.owners[best] == rows(folder, "articles")).sum() / len(held_out.articles))
+    best = comment_rows[(articles @ comments.T - hubness / 2).argmax(axis=1)]
+    return float((held_out.owners[best] == article_rows).sum() / len(held_out.articles))
 
 
-def ours(folder: Path, softmax: str, epochs: int) -> Trained:
-    figures = timing.ours(
-        "learning", f"--benchmark_filter={softmax}", folder, epochs, repetitions=1
+def ours(folder: Path, softmax: str) -> list[Look]:
+    subprocess.check_call([timing.BUILD / "benchmark/bin/benchmark_learning", folder, softmax])
+    looks = load_file(folder / f"{softmax}.safetensors")
+    named = [(name.split(), words) for name, words in looks.items() if name != "checksums"]
+    return sorted((int(step), float(seconds), words) for (step, seconds), words in named)
+
+
+def deal(log_counts: scipy.sparse.csr_array, idf: pools.Vectors, seed: int) -> Batch:
+    """Each document's excerpt, and then the rest of each, as ExcerptBatch deals them."""
+    lengths = np.diff(log_counts.indptr)
+    counts = np.minimum(np.rint(np.exp(log_counts.data - 1)), 64).astype(np.int64)
+    shares = np.repeat(np.minimum(0.5, 20 / lengths), lengths)
+    in_excerpt = np.random.default_rng(seed).binomial(counts, shares)
+    parts = []
+    for kept in (in_excerpt, counts - in_excerpt):
+        part = log_counts.copy()
+        part.data[:] = (kept > 0) * (1 + np.log(np.maximum(kept, 1))) * idf[part.indices]
+        part.eliminate_zeros()
+        parts.append(part)
+    return as_batch(scipy.sparse.vstack(parts, format="csr"))
+
+
+def contrast(words: Tensor, parts: Batch, siblings: Tensor) -> Tensor:
+    sums = functional.embedding_bag(
+        parts.words, words, parts.offsets, mode="sum", per_sample_weights=parts.counts
     )
-    return figures[softmax]["real_time"], load_file(folder / f"{softmax}.safetensors")
+    excerpts, rests = functional.normalize(sums).chunk(2)
+    scores = (8 * excerpts @ rests.T).masked_fill(siblings, -1e30)
+    own = torch.arange(len(scores))
+    return functional.cross_entropy(scores, own) + functional.cross_entropy(scores.T, own)
 
 
-def pytorch(folder: Path, epochs: int) -> Trained:
+def sampled_loss(network: Network, theta: Tensor, b: Batch, words: Tensor, log_q: Tensor) -> Tensor:
+    """`b` numbers its words by their places in `words`."""
+    corrections = log_q[words]
+    weight = network.decoder.weight.index_select(0, words)
+    logits = functional.linear(theta, weight, network.decoder.bias[words] + corrections)
+    logits.index_put_((b.documents, b.words), -corrections[b.words], accumulate=True)
+    return word_loss(logits, b)
+
+
+def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
+    """Building each batch is not timed."""
     torch.manual_seed(0)
-    inputs, targets = (
-        [b for seed in range(epochs) for b in load_batches(path, 1 << 30, True, BATCH, seed)]
-        for path in (folder / "inputs.safetensors", folder / "targets.safetensors")
+    random = np.random.default_rng(0)
+    inputs, targets, idf = (
+        load_bags(folder / f"{part}.safetensors") for part in ("inputs", "targets", "idf")
     )
-    bags = {
-        name: array.ravel() for name, array in load_file(folder / "targets.safetensors").items()
-    }
-    words = int(bags["width"][0])
+    documents, words = targets.shape
     network = Network(words, HIDDEN, sparse=True)
-    totals = 1 + np.bincount(bags["words"], bags["counts"], words)
-    network.decoder.bias.data = torch.tensor(np.log(totals), dtype=torch.float32)
-    start = time.perf_counter()
-    for step, batches in enumerate(zip(inputs, targets, strict=True)):
-        done = step / len(inputs)
-        network.step(*batches, 5e-3 * min(1, 2 - 2 * done), min(1, done / 0.2))
-    milliseconds = 1e3 * (time.perf_counter() - start)
+    network.decoder.bias.data = torch.tensor(np.log(1 + targets.sum(axis=0)), dtype=torch.float32)
+    absent = 1 - np.maximum(np.bincount(targets.indices, minlength=words), 1) / documents
+    log_q = torch.tensor(-np.log1p(-(absent**BATCH)), dtype=torch.float32)
+    chances = np.minimum(np.diff(targets.indptr), 256).cumsum()
+    epoch = documents // BATCH
+    order = [random.permutation(documents)[: epoch * BATCH] for _ in range(EPOCHS)]
+    seconds = 0.0
+    for step, rows in enumerate(np.concatenate(order).reshape(-1, BATCH), 1):
+        read, told = as_batch(inputs[rows]), as_batch(targets[rows])
+        present, places = told.words.unique(return_inverse=True)
+        dealt = chances.searchsorted(random.integers(chances[-1], size=BATCH), side="right")
+        parts = deal(targets[dealt], idf.toarray()[0], step)
+        siblings = torch.tensor(dealt[:, None] == dealt).fill_diagonal_(False)
+        done = (step - 1) / (EPOCHS * epoch)
 
-    def vectors(part: str) -> pools.Vectors:
-        (batch,) = load_batches(folder / f"{part}.safetensors", 1, False, len(rows(folder, part)))
-        means: pools.Vectors = network.heads[0](network.encode(batch)).detach().numpy()
-        return means
-
-    network.rest.eval()
-    return milliseconds, {part: vectors(part) for part in PARTS}
-
-
-def time_to_goal(
-    folder: Path, held_out: Corpus, train: Callable[[int], Trained]
-) -> tuple[str, float]:
-    history = []
-    for epochs in range(1, MOST_EPOCHS + 1):
-        milliseconds, vectors = train(epochs)
-        history.append(precision(folder, held_out, vectors))
-        if history[-1] >= GOAL:
-            break
-    else:
-        milliseconds = float("inf")
-    return f"P@1 by epochs {', '.join(f'{value:.3f}' for value in history)}", milliseconds
+        start = time.perf_counter()
+        theta, kl = network.sample(read)
+        if softmax == "full":
+            loss = word_loss(network.decoder(theta), told)
+        else:
+            loss = sampled_loss(network, theta, replace(told, words=places), present, log_q)
+        loss = (loss + min(1, done / 0.2) * kl) / BATCH
+        loss += CONTRAST_WEIGHT * contrast(network.decoder.weight, parts, siblings)
+        network.learn(loss, 5e-3 * min(1, 2 - 2 * done))
+        seconds += time.perf_counter() - start
+        if step == EPOCHS * epoch or (step <= epoch and step % STEPS_A_LOOK == 0):
+            yield step, seconds, network.decoder.weight.detach().numpy().copy()
 
 
-def compare(folder: Path, held_out: Corpus) -> None:
-    peer, peer_time = time_to_goal(folder, held_out, partial(pytorch, folder))
-    for softmax in ("full", "sampled"):
-        own, own_time = time_to_goal(folder, held_out, partial(ours, folder, softmax))
-        timing.row(f"{softmax} softmax: {own}", own_time, f"{NAME}: {peer}", peer_time)
+def milestones(folder: Path, held_out: Corpus, looks: Iterable[Look]) -> list[tuple[str, float]]:
+    """The first look that reaches the goal, or else the last, and the last: words, milliseconds."""
+    scored = [(precision(folder, held_out, words), step, s) for step, s, words in list(looks)]
+    first = next((look for look in scored if look[0] >= GOAL), scored[-1])
+    return [(f"P@1 {p:.3f} at step {step}", 1e3 * s) for p, step, s in (first, scored[-1])]
+
+
+def compare(folder: Path, held_out: Corpus) -> float:
+    """Returns the milliseconds of all PyTorch's steps with the full softmax."""
+    own, peers = (
+        {name: milestones(folder, held_out, train(folder, name)) for name in ("sampled", "full")}
+        for train in (ours, pytorch)
+    )
+    for mine, theirs in (("sampled", "full"), ("sampled", "sampled"), ("full", "full")):
+        for (what, our_time), (peer, peer_time) in zip(own[mine], peers[theirs], strict=True):
+            timing.row(f"{mine} softmax: {what}", our_time, f"{NAME}, {theirs}: {peer}", peer_time)
+    return peers["full"][-1][1]

@@ -1,4 +1,4 @@
-"""The two pools of 4.5 million unit vectors, and a float64 check of search results."""
+"""Pools of unit vectors, and a float64 check of search results."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,14 @@ def unit(vectors: Vectors) -> Vectors:
 
 def isotropic(rows: int, seed: int) -> Vectors:
     return unit(np.random.default_rng(seed).standard_normal((rows, DIMENSIONS), dtype=np.float32))
+
+
+def wide(rows: int, dimensions: int, seed: int) -> Vectors:
+    """Like embeddings: each lies near one of the same 1,000 centres."""
+    centres = 1.5 * np.random.default_rng(0).standard_normal((1000, dimensions), dtype=np.float32)
+    random = np.random.default_rng(seed + 1)
+    noise = random.standard_normal((rows, dimensions), dtype=np.float32)
+    return unit(centres[random.integers(len(centres), size=rows)] + noise)
 
 
 def topical(comments: Vectors) -> Vectors:

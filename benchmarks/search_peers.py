@@ -11,7 +11,7 @@ import hnswlib
 import numpy as np
 import timing
 from numpy.typing import NDArray
-from pools import DIMENSIONS, K, Vectors
+from pools import K, Vectors
 
 faiss.omp_set_num_threads(timing.THREADS)
 FAISS = f"FAISS {faiss.__version__} ({faiss.get_compile_options().strip()})"
@@ -21,13 +21,13 @@ Search = Callable[[Vectors], Ids]
 
 
 def batch_time(search: Callable[[Vectors], object], queries: Vectors, batch: int) -> float:
-    groups = queries.reshape(-1, batch, DIMENSIONS)
+    groups = queries.reshape(-1, batch, queries.shape[1])
     return timing.peer(lambda turn: search(groups[turn % len(groups)]))
 
 
 def flat_times(pool: Vectors, queries: Vectors) -> dict[int, float]:
     """With or without BLAS, which is by far the quicker for a large batch."""
-    index = faiss.IndexFlatIP(DIMENSIONS)
+    index = faiss.IndexFlatIP(pool.shape[1])
     index.add(pool)
 
     def timed(batch: int, blas: bool) -> float:
@@ -44,8 +44,8 @@ def panorama_times(pool: Vectors, queries: Vectors) -> dict[int, float]:
     axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1].astype(np.float32)
     turned = pool @ axes
     times = []
-    for levels in (2, 5, 10):
-        index = faiss.IndexFlatIPPanorama(DIMENSIONS, levels, 1024)
+    for levels in (2, 5, 10) if pool.shape[1] % 10 == 0 else (4, 8, 16):
+        index = faiss.IndexFlatIPPanorama(pool.shape[1], levels, 1024)
         index.add(turned)
         search = partial(index.search, k=K)
         times.append({batch: batch_time(search, queries @ axes, batch) for batch in (1, 16)})
@@ -88,7 +88,7 @@ def fast_scans(pool: Vectors, samples: Vectors, exact: Ids) -> Iterator[Approxim
     for lists in (2 * root, 4 * root):
         start = time.process_time()
         kind = f"IVF{lists},PQ50x4fsr,RFlat"
-        index = faiss.index_factory(DIMENSIONS, kind, faiss.METRIC_INNER_PRODUCT)
+        index = faiss.index_factory(pool.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
         index.train(pool[: 40 * lists])
         index.add(pool)
         seconds = time.process_time() - start
@@ -100,7 +100,7 @@ def fast_scans(pool: Vectors, samples: Vectors, exact: Ids) -> Iterator[Approxim
 
 def graph(pool: Vectors, samples: Vectors, exact: Ids) -> Iterator[Approximate]:
     start = time.process_time()
-    index = hnswlib.Index("ip", DIMENSIONS)
+    index = hnswlib.Index("ip", pool.shape[1])
     index.init_index(len(pool), M=24, ef_construction=100)
     index.add_items(pool, num_threads=timing.THREADS)
     seconds = time.process_time() - start

@@ -1,11 +1,10 @@
 # Sourced by the benchmarks' commands, from the project's root.
 
-# build PRESET...
+# build PRESET TARGET [CMAKE-FLAG...]
 build() {
-  for preset; do
-    cmake --preset "$preset" --log-level=WARNING
-    cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)"
-  done
+  local folder=${BENCHMARK_BUILD:-build}/$1
+  cmake --preset "$1" -B "$folder" --log-level=WARNING "${@:3}"
+  cmake --build "$folder" --target "$2" --parallel "$(getconf _NPROCESSORS_ONLN)"
 }
 
 # peers PIP-ARGUMENT...: installs packages into build/peers, unless PYTHON names an interpreter.

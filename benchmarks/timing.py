@@ -1,6 +1,7 @@
 """Medians of wall-clock time, for our programs and for the peers alike."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
+BUILD = Path(os.environ.get("BENCHMARK_BUILD") or Path(__file__).resolve().parents[1] / "build")
 PROGRAM = BUILD / "release/bin/topiccomment"
 THREADS = 2
 REPETITIONS = 5
@@ -65,14 +66,12 @@ def workbench(*arguments: object) -> list[Record]:
     return [json.loads(line) for line in lines.splitlines()]
 
 
-def floors() -> None:
-    """Of each resource the last rate counts, which for reading is main memory's."""
+def roof() -> dict[str, float]:
+    """Rates a second. Of each resource the last counts, which for reading is main memory's."""
     rates = {rate["resource"]: rate["per_second"] for rate in workbench("roof", "--rungs", "best")}
-    times = (
-        f"read 450 MB {450e9 / rates['read']:.1f} ms",
-        *(f"10 G {name} {1e13 / rates[name]:.1f} ms" for name in rates if "products" in name),
-    )
-    print(f"| floors: {'; '.join(times)} |", flush=True)
+    shown = (f"{name} {rate / 1e9:.0f} G" for name, rate in rates.items())
+    print(f"| the roof, a second: {'; '.join(shown)} |", flush=True)
+    return rates
 
 
 def heading() -> None:

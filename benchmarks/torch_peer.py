@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse
 import timing
 import torch
 from safetensors.numpy import load_file
@@ -30,25 +31,35 @@ class Batch:
     lengths: Tensor
 
 
-def load_batches(
-    path: Path, count: int, shuffled: bool, size: int = BATCH, seed: int = 0
-) -> list[Batch]:
-    """Built ahead, so that PyTorch's time leaves out what ours includes."""
+def load_bags(path: Path) -> scipy.sparse.csr_array:
     bags = {name: array.ravel() for name, array in load_file(path).items()}
-    starts = bags["offsets"].astype(np.int64)
-    rows = np.arange(len(starts) - 1)
+    arrays = bags["counts"], bags["words"].astype(np.int64), bags["offsets"].astype(np.int64)
+    return scipy.sparse.csr_array(arrays, shape=(len(bags["offsets"]) - 1, bags["width"][0]))
+
+
+def as_batch(bags: scipy.sparse.csr_array) -> Batch:
+    documents = np.repeat(np.arange(bags.shape[0]), np.diff(bags.indptr))
+    places = bags.indices.astype(np.int64), bags.indptr[:-1].astype(np.int64)
+    return Batch(*map(torch.tensor, (*places, bags.data, documents, bags.sum(axis=1))))
+
+
+def as_matrix(batches: list[Batch]) -> scipy.sparse.coo_array:
+    return scipy.sparse.vstack(
+        [
+            scipy.sparse.coo_array((b.counts, (b.documents, b.words)), (len(b.offsets), WORDS))
+            for b in batches
+        ]
+    )
+
+
+def load_batches(path: Path, count: int, shuffled: bool) -> list[Batch]:
+    """Built ahead, so that PyTorch's time leaves out what ours includes."""
+    bags = load_bags(path)
+    rows = np.arange(bags.shape[0])
     if shuffled:
-        np.random.default_rng(seed).shuffle(rows)
-    batches = []
-    for chosen in rows[: min(count, len(rows) // size) * size].reshape(-1, size):
-        entries = np.concatenate([np.arange(starts[r], starts[r + 1]) for r in chosen])
-        sizes = starts[chosen + 1] - starts[chosen]
-        documents = np.repeat(np.arange(size), sizes)
-        counts = bags["counts"][entries]
-        lengths = np.bincount(documents, counts).astype(np.float32)
-        arrays = bags["words"][entries].astype(np.int64), sizes.cumsum() - sizes, counts
-        batches.append(Batch(*map(torch.tensor, (*arrays, documents, lengths))))
-    return batches
+        np.random.default_rng(0).shuffle(rows)
+    whole = rows[: min(count, len(rows) // BATCH) * BATCH]
+    return [as_batch(bags[chosen]) for chosen in whole.reshape(-1, BATCH)]
 
 
 def wait() -> None:
@@ -95,23 +106,26 @@ class Network:
         hidden: Tensor = self.encoder(first)
         return hidden
 
-    def step(
-        self, inputs: Batch, b: Batch, rate: float, kl_weight: float, log_softmax: bool = True
-    ) -> None:
+    def sample(self, inputs: Batch) -> tuple[Tensor, Tensor]:
+        """Theta, and the sum of the documents' KLs but for a constant."""
         hidden = self.encode(inputs)
         mean, log_variance = (head(hidden) for head in self.heads)
-        logits = self.decoder(mean + torch.randn_like(mean) * (log_variance / 2).exp())
-        if log_softmax:
-            loss = -logits.log_softmax(1)[b.documents, b.words] @ b.counts
-        else:
-            loss = logits.logsumexp(1) @ b.lengths - logits[b.documents, b.words] @ b.counts
         prior_variance = 1 - 1 / TOPICS
         kl = ((log_variance.exp() + mean * mean) / prior_variance - log_variance).sum() / 2
-        ((loss + kl_weight * kl) / len(mean)).backward()
+        return mean + torch.randn_like(mean) * (log_variance / 2).exp(), kl
+
+    def learn(self, loss: Tensor, rate: float) -> None:
+        loss.backward()
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
             optimiser.zero_grad()
+
+
+def word_loss(logits: Tensor, b: Batch, log_softmax: bool = True) -> Tensor:
+    if log_softmax:
+        return -logits.log_softmax(1)[b.documents, b.words] @ b.counts
+    return logits.logsumexp(1) @ b.lengths - logits[b.documents, b.words] @ b.counts
 
 
 def step_time(batches: list[Batch], sparse: bool, log_softmax: bool = True) -> float:
@@ -120,7 +134,8 @@ def step_time(batches: list[Batch], sparse: bool, log_softmax: bool = True) -> f
 
     def step(turn: int) -> None:
         batch = batches[turn % len(batches)]
-        network.step(batch, batch, 5e-5, 1, log_softmax)
+        theta, kl = network.sample(batch)
+        network.learn((word_loss(network.decoder(theta), batch, log_softmax) + kl) / BATCH, 5e-5)
         if turn % 32 == 0:
             wait()
 

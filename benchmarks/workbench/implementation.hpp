@@ -15,7 +15,7 @@ namespace bench {
 enum class Role { ours, variant, peer, products };
 
 /// What a search reads for each dimension of a row.
-enum class Codes { none, half_bytes, bytes };
+enum class Codes { none, some_bytes, bytes };
 
 /// An implementation throws this for a shape that it is not meant for. That is no failure.
 struct Declined : tc::Error {

@@ -9,13 +9,11 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-// SIMDe 0.7.4 has the first wrong and lacks the others. Our masks are always of the first lanes.
-#undef _mm512_madd_epi16
+// SIMDe 0.7.4 lacks these. Our masks are always of the first lanes.
 #undef _mm512_maskz_loadu_ps
 #undef _mm512_mask_storeu_ps
 #define _mm512_maskz_cvtepu8_epi32 widen_first_lanes<std::uint8_t>
 #define _mm512_maskz_cvtepu16_epi32 widen_first_lanes<std::uint16_t>
-#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_maskz_loadu_ps load_first_lanes
 #define _mm512_mask_storeu_ps store_first_lanes
 inline __m512 load_first_lanes(unsigned mask, const float* from) {

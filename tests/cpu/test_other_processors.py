@@ -1,4 +1,4 @@
-"""NEON under qemu-user, and AVX-512 VNNI through SIMDe: `scripts/install-packages cross`."""
+"""NEON under qemu-user, and AVX-512 through SIMDe: `scripts/install-packages cross`."""
 
 import os
 import platform
@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-VNNI, NEON = "3\n", "4\n"
+AVX512, NEON = "2\n", "3\n"
 
 
 class OtherProcessors(unittest.TestCase):
@@ -22,26 +22,16 @@ class OtherProcessors(unittest.TestCase):
             subprocess.check_call([*compiler, *flags, HERE / "other_processor.cpp"])
             return subprocess.check_output([*emulator, program], text=True)
 
-    def test_neon_with_and_without_the_dot_product(self):
+    def test_neon(self):
         tools = "aarch64-linux-gnu-g++", "qemu-aarch64"
-        for version, processor in (("armv8-a", "cortex-a53"), ("armv8.2-a+dotprod", "neoverse-n1")):
-            compiler = [
-                tools[0],
-                "-static",
-                "-Wall",
-                "-Wconversion",
-                "-Werror",
-                f"-march={version}",
-            ]
-            printed = self.run_kernels(
-                all(map(shutil.which, tools)), compiler, [tools[1], "-cpu", processor]
-            )
-            self.assertEqual(printed, NEON)
+        compiler = [tools[0], "-static", "-Wall", "-Wconversion", "-Werror"]
+        emulator = [tools[1], "-cpu", "cortex-a53"]
+        self.assertEqual(self.run_kernels(all(map(shutil.which, tools)), compiler, emulator), NEON)
 
     @unittest.skipUnless(platform.machine() == "x86_64", "SIMDe stands in for x86 on x86")
-    def test_avx512_vnni(self):
+    def test_avx512(self):
         compiler = [os.environ["CXX"], "-DEMULATE_X86", "-Wno-psabi"]
-        self.assertEqual(self.run_kernels(Path("/usr/include/simde").is_dir(), compiler), VNNI)
+        self.assertEqual(self.run_kernels(Path("/usr/include/simde").is_dir(), compiler), AVX512)
 
 
 if __name__ == "__main__":

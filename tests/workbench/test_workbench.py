@@ -177,7 +177,7 @@ class Figures(Case):
         call = "top-k --rows 1000 --dim 100 --batch 2 -k 1 --screened-dim 72"
         found = self.rungs(f"{call} --rungs portable,unspoiled {BRIEFLY}")
         queries_and_hits = 2 * (400 + 16)
-        for rung, row_bytes, products in ("portable", 40, 72), ("unspoiled", 400, 100):
+        for rung, row_bytes, products in ("portable", 72, 72), ("unspoiled", 400, 100):
             self.assertEqual(found[rung]["bytes"], 1000 * row_bytes + queries_and_hits)
             self.assertEqual(found[rung]["operations"], 2 * 2 * 1000 * products)
 

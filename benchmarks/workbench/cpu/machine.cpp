@@ -14,11 +14,10 @@ namespace {
 
 using Set = tc::InstructionSet;
 
-constexpr tc::Names<Set, 5> set_names{{{"portable", Set::portable},
+constexpr tc::Names<Set, 4> set_names{{{"portable", Set::portable},
                                        {"neon", Set::neon},
                                        {"avx2", Set::avx2},
-                                       {"avx512", Set::avx512},
-                                       {"avx512_vnni", Set::avx512_vnni}}};
+                                       {"avx512", Set::avx512}}};
 
 std::string processor_name() {
   std::ifstream facts("/proc/cpuinfo");
@@ -40,7 +39,7 @@ template <Task... Tasks>
 void add_set(Machine& machine, const std::string& name, const tc::Cpu<float>& cpu,
              const std::variant<Tasks...>& /*every_kernel*/) {
   machine.instruction_sets.push_back(name);
-  for (Implementation rung : {our_rung<Tasks>(name, cpu, Codes::half_bytes)...}) {
+  for (Implementation rung : {our_rung<Tasks>(name, cpu, Codes::some_bytes)...}) {
     rung.instructions = name;
     machine.implementations.push_back(rung);
   }

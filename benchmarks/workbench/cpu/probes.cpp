@@ -4,7 +4,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "topiccomment/cpu/simd.hpp"
+#include "cpu/byte_products.hpp"
 
 namespace bench {
 namespace {
@@ -51,22 +51,23 @@ struct Multiply {
   static constexpr std::size_t products = 14 * 26 << 20;
 
   template <Simd S>
-  TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
+  TOPICCOMMENT_INLINE void operator()([[maybe_unused]] S set) const {
     constexpr std::size_t count = S::patch_vectors == 2 ? 14 : 26;
     std::array<float, count * S::lanes> seeds;
     seeds.fill(1e-9F);
     benchmark::DoNotOptimize(seeds);
-    std::conditional_t<Bytes, typename S::Products, typename S::Floats> sums[count];
+    std::conditional_t<Bytes, typename S::Words, typename S::Floats> sums[count];
 #pragma GCC unroll 26
     for (std::size_t i = 0; i < count; ++i) S::load(sums[i], &seeds[i * S::lanes]);
     const float factor = seeds[0];
-    const auto four = std::bit_cast<std::array<std::int8_t, 4>>(factor);
+    typename S::Words factors;
+    S::load(factors, seeds.data());
 
     for (std::size_t done = 0; done < products; done += count * S::lanes * (Bytes ? 4 : 1)) {
 #pragma GCC unroll 26
       for (std::size_t i = 0; i < count; ++i) {
         if constexpr (Bytes) {
-          S::add_products(sums[i], reinterpret_cast<typename S::Words>(sums[i]), four.data());
+          add_byte_products(set, sums[i], factors);
         } else {
           S::multiply_add(sums[i], factor, sums[i]);
         }
@@ -83,7 +84,7 @@ template <std::invocable<std::size_t> Make>
 Probe on_each_thread(Threads& threads, tc::InstructionSet set, std::size_t amount, Make make) {
   const auto call = [&threads, set, make] {
     threads.for_tiles(threads.threads(), 1,
-                      [&](Tile tile) { tc::detail::cpu::run_bytes(set, make(tile.worker)); });
+                      [&](Tile tile) { run_at_peak(set, make(tile.worker)); });
   };
   return {call, static_cast<double>(threads.threads() * amount)};
 }

@@ -18,14 +18,12 @@ class TopKProblem : public SearchProblem {
     check_hits(arrays.fetch(std::get<TopK>(task).hits));
   }
 
-  /// A screen reads a row's codes and four bytes more. The few rows that pass it are not counted.
+  /// A GPU's screen reads a row's codes and its scale. The few rows that pass it are not counted.
   Cost cost(Codes codes) const override {
-    std::size_t dim = n_.dim;
-    std::size_t row_bytes = codes == Codes::none ? 4 * dim : dim + 4;
-    if (codes == Codes::half_bytes) {
-      dim = tc::detail::round_up(n_.screened_dim > 0 ? n_.screened_dim : dim, 8);
-      row_bytes = dim / 2 + 4;
-    }
+    const bool some = codes == Codes::some_bytes && n_.screened_dim > 0;
+    const std::size_t dim = some ? n_.screened_dim : n_.dim;
+    const std::size_t row_bytes =
+        codes == Codes::none ? 4 * dim : dim + (codes == Codes::bytes ? 4 : 0);
     return steady_cost(times(n_.rows, row_bytes) + times(n_.batch, n_.dim, 4),
                        times(n_.batch, n_.k, sizeof(tc::Hit)), times(n_.rows, n_.batch, dim),
                        codes != Codes::none);

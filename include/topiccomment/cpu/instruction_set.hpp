@@ -13,7 +13,7 @@
 namespace topiccomment {
 
 /// The CPU kernels to use. `portable` runs anywhere.
-enum class InstructionSet { portable, avx2, avx512, avx512_vnni, neon };
+enum class InstructionSet { portable, avx2, avx512, neon };
 
 /// Whether this processor runs `set`. Define TOPICCOMMENT_NO_AVX512 to time AVX2 on any x86.
 inline bool is_supported(InstructionSet set) {
@@ -26,7 +26,6 @@ inline bool is_supported(InstructionSet set) {
 #endif
   if (set == InstructionSet::avx2) return avx2;
   if (set == InstructionSet::avx512) return avx512;
-  if (set == InstructionSet::avx512_vnni) return avx512 && TOPICCOMMENT_X86_HAS("avx512vnni");
 #elif defined(__aarch64__)
   if (set == InstructionSet::neon) return true;
 #endif
@@ -35,8 +34,8 @@ inline bool is_supported(InstructionSet set) {
 
 /// The fastest set that this processor runs.
 inline InstructionSet best_instruction_set() {
-  for (const InstructionSet set : {InstructionSet::neon, InstructionSet::avx512_vnni,
-                                   InstructionSet::avx512, InstructionSet::avx2}) {
+  for (const InstructionSet set :
+       {InstructionSet::neon, InstructionSet::avx512, InstructionSet::avx2}) {
     if (is_supported(set)) return set;
   }
   return InstructionSet::portable;

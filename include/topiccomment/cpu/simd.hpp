@@ -26,13 +26,4 @@ void run_floats([[maybe_unused]] InstructionSet set, Kernel kernel) {
   kernel(Portable{});
 }
 
-/// The same for a kernel that multiplies bytes, which is all that VNNI adds.
-template <std::invocable<Portable> Kernel>
-void run_bytes(InstructionSet set, Kernel kernel) {
-#ifdef TOPICCOMMENT_X86
-  if (set == InstructionSet::avx512_vnni) return Avx512Vnni::run(kernel);
-#endif
-  run_floats(set, kernel);
-}
-
 }  // namespace topiccomment::detail::cpu

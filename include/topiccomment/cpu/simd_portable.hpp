@@ -113,29 +113,6 @@ struct Portable : Vectors<4> {
     const std::uint32_t bits = words[0] | words[1] | words[2] | words[3];
     return (bits | bits >> 16) & 0xffff;
   }
-
-  /// Running sums of products of bytes. They may be only 16 bits wide, one for each half of a lane.
-  using Products = Shorts;
-
-  /// From the two signed halves of `halves`.
-  static void start_products(Products& sums, std::int32_t halves) {
-    sums = reinterpret_cast<Shorts>(Ints{} + halves);
-  }
-
-  /// Each lane's four bytes, all below 64, times the same `four` signed bytes.
-  static void add_products(Products& sums, const Words& bytes, const std::int8_t* four) {
-    using Signed [[gnu::vector_size(16)]] = std::int16_t;
-    const auto pairs = reinterpret_cast<Shorts>(bytes);
-    const auto factors = reinterpret_cast<Shorts>(Ints{} + four_bytes(four));
-    const auto even = reinterpret_cast<Shorts>(reinterpret_cast<Signed>(factors << 8) >> 8);
-    const auto odd = reinterpret_cast<Shorts>(reinterpret_cast<Signed>(factors) >> 8);
-    sums += (pairs & 0xff) * even + (pairs >> 8) * odd;
-  }
-
-  static void add_widened(Ints& totals, const Products& sums) {
-    const auto both = reinterpret_cast<Words>(sums);
-    totals += (reinterpret_cast<Ints>(both << 16) >> 16) + (reinterpret_cast<Ints>(both) >> 16);
-  }
 };
 
 }  // namespace topiccomment::detail::cpu

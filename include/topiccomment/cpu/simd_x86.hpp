@@ -9,14 +9,12 @@
 #ifdef TOPICCOMMENT_X86
 #define TOPICCOMMENT_AVX2 TOPICCOMMENT_X86("avx2,fma")
 #define TOPICCOMMENT_AVX512 TOPICCOMMENT_X86("avx2,fma,avx512f,avx512bw")
-#define TOPICCOMMENT_VNNI TOPICCOMMENT_X86("avx2,fma,avx512f,avx512bw,avx512vnni")
 
 // Portable says what each step does. `run` builds a kernel, with all that it calls, for the set.
 namespace topiccomment::detail::cpu {
 
 struct Avx2 : Vectors<8> {
   static constexpr std::size_t patch_vectors = 2;
-  using Products = Shorts;
 
   TOPICCOMMENT_AVX2 [[gnu::flatten]] static void run(auto& kernel) { kernel(Avx2{}); }
 
@@ -80,21 +78,6 @@ struct Avx2 : Vectors<8> {
     return static_cast<std::uint32_t>(_mm256_movemask_epi8(both));
   }
 
-  TOPICCOMMENT_AVX2 static void start_products(Products& sums, std::int32_t halves) {
-    sums = reinterpret_cast<Shorts>(_mm256_set1_epi32(halves));
-  }
-
-  TOPICCOMMENT_AVX2 static void add_products(Products& sums, const Words& bytes,
-                                             const std::int8_t* four) {
-    sums += reinterpret_cast<Shorts>(_mm256_maddubs_epi16(reinterpret_cast<__m256i>(bytes),
-                                                          _mm256_set1_epi32(four_bytes(four))));
-  }
-
-  TOPICCOMMENT_AVX2 static void add_widened(Ints& totals, const Products& sums) {
-    totals += reinterpret_cast<Ints>(
-        _mm256_madd_epi16(reinterpret_cast<__m256i>(sums), _mm256_set1_epi16(1)));
-  }
-
  private:
   TOPICCOMMENT_AVX2 static __m256i first(std::size_t count) {
     return reinterpret_cast<__m256i>(Ints{0, 1, 2, 3, 4, 5, 6, 7} < static_cast<int>(count));
@@ -103,7 +86,6 @@ struct Avx2 : Vectors<8> {
 
 struct Avx512 : Vectors<16> {
   static constexpr std::size_t patch_vectors = 4;
-  using Products = Shorts;
 
 #ifdef __clang__
   TOPICCOMMENT_AVX512
@@ -170,21 +152,6 @@ struct Avx512 : Vectors<16> {
                                                   reinterpret_cast<__m512i>(high > floor)));
   }
 
-  TOPICCOMMENT_AVX512 static void start_products(Products& sums, std::int32_t halves) {
-    sums = reinterpret_cast<Shorts>(_mm512_set1_epi32(halves));
-  }
-
-  TOPICCOMMENT_AVX512 static void add_products(Products& sums, const Words& bytes,
-                                               const std::int8_t* four) {
-    sums += reinterpret_cast<Shorts>(_mm512_maddubs_epi16(reinterpret_cast<__m512i>(bytes),
-                                                          _mm512_set1_epi32(four_bytes(four))));
-  }
-
-  TOPICCOMMENT_AVX512 static void add_widened(Ints& totals, const Products& sums) {
-    totals += reinterpret_cast<Ints>(
-        _mm512_madd_epi16(reinterpret_cast<__m512i>(sums), _mm512_set1_epi16(1)));
-  }
-
  private:
   /// The forms with no mask make g++ 12 warn of an uninitialised value in its own header.
   static constexpr std::uint16_t all = 0xffff;
@@ -192,27 +159,6 @@ struct Avx512 : Vectors<16> {
   static std::uint16_t first(std::size_t count) {
     return static_cast<std::uint16_t>((1U << count) - 1);
   }
-};
-
-/// One instruction multiplies, adds and widens, where the others need two.
-struct Avx512Vnni : Avx512 {
-  using Products = Ints;
-
-  TOPICCOMMENT_VNNI [[gnu::flatten]] static void run(auto& kernel) { kernel(Avx512Vnni{}); }
-
-  TOPICCOMMENT_VNNI static void start_products(Products& sums, std::int32_t halves) {
-    sums =
-        reinterpret_cast<Ints>(_mm512_madd_epi16(_mm512_set1_epi32(halves), _mm512_set1_epi16(1)));
-  }
-
-  TOPICCOMMENT_VNNI static void add_products(Products& sums, const Words& bytes,
-                                             const std::int8_t* four) {
-    sums = reinterpret_cast<Ints>(_mm512_dpbusd_epi32(reinterpret_cast<__m512i>(sums),
-                                                      reinterpret_cast<__m512i>(bytes),
-                                                      _mm512_set1_epi32(four_bytes(four))));
-  }
-
-  TOPICCOMMENT_VNNI static void add_widened(Ints& totals, const Products& sums) { totals += sums; }
 };
 
 }  // namespace topiccomment::detail::cpu

@@ -49,6 +49,17 @@ class Models(ProgramTest):
             ranked = self.rows("rank", model, "test.jsonl")
             self.assertEqual([len(row["comments"]) for row in ranked], [19] * 12)
 
+    def test_the_softmax_is_sampled_by_default_but_for_the_papers_preset(self):
+        def trained(*flags):
+            self.succeeds("train", *flags, ARTICLES, "-o", "softmax", *SMALL)
+            return Path("softmax").read_bytes()
+
+        self.assertEqual(trained(), trained("--sampled-softmax"))
+        self.assertNotEqual(trained(), trained("--full-softmax"))
+        paper = "--preset", "paper"
+        self.assertEqual(trained(*paper), trained(*paper, "--full-softmax"))
+        self.fails(2, "excludes", "train", "-o", "m", "--sampled-softmax", "--full-softmax")
+
     def test_a_model_with_no_topics_says_so(self):
         self.fails(2, "has no topics", "rank", "bm25", "test.jsonl", "--scorer", "hybrid")
         self.fails(2, "has no topics", "topics", "tfidf")

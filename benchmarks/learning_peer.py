@@ -77,13 +77,24 @@ def contrast(words: Tensor, parts: Batch, siblings: Tensor) -> Tensor:
     return functional.cross_entropy(scores, own) + functional.cross_entropy(scores.T, own)
 
 
-def sampled_loss(network: Network, theta: Tensor, b: Batch, words: Tensor, log_q: Tensor) -> Tensor:
+def sampled_logits(
+    network: Network, theta: Tensor, b: Batch, words: Tensor, log_q: Tensor
+) -> Tensor:
     """`b` numbers its words by their places in `words`."""
     corrections = log_q[words]
     weight = network.decoder.weight.index_select(0, words)
     logits = functional.linear(theta, weight, network.decoder.bias[words] + corrections)
-    logits.index_put_((b.documents, b.words), -corrections[b.words], accumulate=True)
-    return word_loss(logits, b)
+    return logits.index_put_((b.documents, b.words), -corrections[b.words], accumulate=True)
+
+
+def quicker_form(shape: tuple[int, int], b: Batch) -> bool:
+    """Which of word_loss's two forms to take."""
+    logits = torch.randn(shape, requires_grad=True)
+
+    def milliseconds(form: bool) -> float:
+        return timing.peer(lambda _: torch.autograd.grad(word_loss(logits, b, form), logits), 0.1)
+
+    return min((True, False), key=milliseconds)
 
 
 def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
@@ -101,6 +112,7 @@ def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
     chances = np.minimum(np.diff(targets.indptr), 256).cumsum()
     epoch = documents // BATCH
     order = [random.permutation(documents)[: epoch * BATCH] for _ in range(EPOCHS)]
+    form = quicker_form((BATCH, words), as_batch(targets[order[0][:BATCH]]))
     seconds = 0.0
     for step, rows in enumerate(np.concatenate(order).reshape(-1, BATCH), 1):
         read, told = as_batch(inputs[rows]), as_batch(targets[rows])
@@ -113,9 +125,10 @@ def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
         start = time.perf_counter()
         theta, kl = network.sample(read)
         if softmax == "full":
-            loss = word_loss(network.decoder(theta), told)
+            loss = word_loss(network.decoder(theta), told, form)
         else:
-            loss = sampled_loss(network, theta, replace(told, words=places), present, log_q)
+            told = replace(told, words=places)
+            loss = word_loss(sampled_logits(network, theta, told, present, log_q), told, form)
         loss = (loss + min(1, done / 0.2) * kl) / BATCH
         loss += CONTRAST_WEIGHT * contrast(network.decoder.weight, parts, siblings)
         network.learn(loss, 5e-3 * min(1, 2 - 2 * done))
@@ -125,9 +138,10 @@ def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
 
 
 def milestones(folder: Path, held_out: Corpus, looks: Iterable[Look]) -> list[tuple[str, float]]:
-    """The first look that reaches the goal, or else the last, and the last: words, milliseconds."""
+    """The first look that reaches the goal, and the last: words, milliseconds."""
     scored = [(precision(folder, held_out, words), step, s) for step, s, words in list(looks)]
-    first = next((look for look in scored if look[0] >= GOAL), scored[-1])
+    early = scored[:-1]
+    first = next((look for look in early if look[0] >= GOAL), (*early[-1][:2], float("nan")))
     return [(f"P@1 {p:.3f} at step {step}", 1e3 * s) for p, step, s in (first, scored[-1])]
 
 

@@ -42,6 +42,8 @@ void attempt(Result& result, const std::string& shape, const Call& step) {
   } catch (const Declined& reason) {
     result.status = "declined";
     result.message = where + reason.what();
+  } catch (const tc::InputError&) {
+    throw;  // the library refuses the data, which is no fault of a kernel
   } catch (const std::exception& error) {
     result.status = "wrong";
     result.message = where + error.what();

@@ -72,6 +72,19 @@ TEST_CASE_METHOD(Runs, "a checkpoint resumes only with its own text and options"
   CHECK_FAILS(tc::InputError, "other text or options", train(never, 1, &state));
 }
 
+TEST_CASE_METHOD(Runs, "a checkpoint knows its softmax, whether or not that was asked for",
+                 "[checkpoints]") {
+  options.word_rules = GENERATE(tc::WordRules::first, tc::WordRules::second);
+  const bool sampled = options.word_rules == tc::WordRules::second;
+  const std::string unbroken = train(never);
+  train(1);
+  const tc::Checkpoint state = kept();
+  options.sampled_softmax = !sampled;
+  CHECK_FAILS(tc::InputError, "sampled_softmax", train(never, 1, &state));
+  options.sampled_softmax = sampled;
+  CHECK((train(never, 1, &state) == unbroken));
+}
+
 TEST_CASE_METHOD(Runs, "a run that diverges keeps its last finite checkpoint", "[checkpoints]") {
   options.checkpoints.every_seconds = 0;
   train(1);

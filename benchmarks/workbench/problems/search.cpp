@@ -1,6 +1,7 @@
 #include "problems/search.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <set>
 
@@ -44,7 +45,8 @@ void SearchProblem::solve(Threads& threads, std::size_t work, double rest, doubl
   double longest = 0;
   for (std::size_t r = 0; r < n_.rows; ++r) longest = std::max(longest, length(pool_(r, 0)));
   for (std::size_t q = 0; q < n_.batch; ++q)
-    tolerances_.push_back(precision * (length(queries_(q, 0)) * longest + rest));
+    tolerances_.push_back(precision * (length(queries_(q, 0)) * longest + rest) +
+                          times(n_.dim) * std::numeric_limits<float>::denorm_min());
 
   // Where solving all would take minutes, the others' hits are checked only against each other.
   const std::size_t affordable = threads.threads() * 4'000'000'000 / (n_.rows * work);

@@ -13,10 +13,10 @@ namespace topiccomment::detail::cpu {
 template <std::floating_point T>
 void transpose_block(const T* from, std::size_t from_stride, Shape shape, T* to,
                      std::size_t to_stride) {
-  std::size_t r = 0;
+  const std::size_t last_rows = std::same_as<T, float> ? shape.rows % 4 : shape.rows;
   if constexpr (std::same_as<T, float>) {
     using Four = Portable::Floats;
-    for (; r + 4 <= shape.rows; r += 4) {
+    for (std::size_t r = 0; r + 4 <= shape.rows; r += 4) {
       std::size_t c = 0;
       for (; c + 4 <= shape.cols; c += 4) {
         Four in[4];
@@ -37,7 +37,7 @@ void transpose_block(const T* from, std::size_t from_stride, Shape shape, T* to,
       }
     }
   }
-  for (; r != shape.rows; ++r) {
+  for (std::size_t r = shape.rows - last_rows; r < shape.rows; ++r) {
     for (std::size_t c = 0; c < shape.cols; ++c) to[c * to_stride + r] = from[r * from_stride + c];
   }
 }

@@ -173,6 +173,21 @@ void for_each_option(Options& options, const Visitor& option) {
 
 namespace detail {
 
+/// Release 0.1.0's checkpoints and models, which its word rules tell, go on as they were trained.
+inline bool is_of_first_release(const TrainOptions& options) {
+  return options.word_rules == WordRules::first;
+}
+
+inline bool uses_word_vectors(const TrainOptions& options) {
+  return options.preset == Preset::tuned && !is_of_first_release(options) &&
+         (options.model == ModelKind::nvtm || options.model == ModelKind::nvtm_ir);
+}
+
+inline bool samples_softmax(const TrainOptions& options) {
+  return options.sampled_softmax.value_or(options.model == ModelKind::nvtm &&
+                                          uses_word_vectors(options));
+}
+
 inline void check_encoder(ModelKind model, EncoderKind encoder) {
   if (encoder == EncoderKind::cnn) {
     require(model == ModelKind::ir, "only the ir model can have the cnn encoder");

@@ -43,8 +43,10 @@ inline std::vector<std::string> stored_options(const TrainOptions& options) {
 
 /// `start` stands for the weights that training starts from, and is 0 for random ones. Only what
 /// differs from the default is named, so an option added later changes no old run.
-inline std::string describe_run(const TrainingCorpus& corpus, const TrainOptions& options,
+inline std::string describe_run(const TrainingCorpus& corpus, TrainOptions options,
                                 std::uint64_t start) {
+  // Its default depends on the model, so a run is named by what it does.
+  options.sampled_softmax = samples_softmax(options) ? std::optional(true) : std::nullopt;
   std::string run = corpus.describe();
   if (start != 0) run += join(" start=", start);
   const std::vector<std::string> given = stored_options(options);

@@ -181,10 +181,7 @@ class SparseBatch {
   void send() {
     drop_zeros();
     transpose();
-    by_document_.upload(device_);
-    by_word_.upload(device_);
-    touched_.upload(device_);
-    touched_count_.set(static_cast<std::uint32_t>(touched_.host.size()));
+    upload();
   }
 
   /// With no branch, which half of an excerpt's entries would take.

@@ -60,22 +60,11 @@ inline Recipe tuned_recipe(ModelKind kind) {
   return recipe;
 }
 
-/// Release 0.1.0's checkpoints and models, which its word rules tell, go on as they were trained.
-inline bool is_of_first_release(const TrainOptions& options) {
-  return options.word_rules == WordRules::first;
-}
-
-inline bool uses_word_vectors(const TrainOptions& options) {
-  return options.preset == Preset::tuned && !is_of_first_release(options) &&
-         (options.model == ModelKind::nvtm || options.model == ModelKind::nvtm_ir);
-}
-
 /// The choices that do not depend on the corpus.
 inline Recipe base_recipe(const TrainOptions& options) {
   Recipe recipe = options.preset == Preset::paper ? paper_recipe() : tuned_recipe(options.model);
   recipe.network.kind = options.model;
-  recipe.sampled_softmax = options.sampled_softmax.value_or(uses_word_vectors(options) &&
-                                                            options.model == ModelKind::nvtm);
+  recipe.sampled_softmax = samples_softmax(options);
   // The contrastive term reaches words outside the sample, so it needs a whole gradient.
   recipe.network.sampled_softmax = recipe.sampled_softmax && !uses_word_vectors(options);
   recipe.network.encoder = options.encoder.value_or(EncoderKind::mlp);

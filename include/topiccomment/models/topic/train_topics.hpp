@@ -168,8 +168,6 @@ TopicEncoder<D> train_topics_further(const TopicEncoder<D>& start, const Vocabul
       read_topic_corpus(start.device, vocabulary, documents, pairs, options, callbacks);
   Recipe recipe =
       choose_recipe(options, {corpus.documents.size(), vocabulary.size()}, corpus.pairs.size());
-  if (start.space.representation != Representation::word_vectors)
-    recipe.sampled_softmax = options.sampled_softmax.value_or(false);
   const bool sampled = recipe.network.sampled_softmax;
   recipe.network = start.settings;
   recipe.network.sampled_softmax = sampled;

@@ -1,6 +1,5 @@
-// The default recipe, with each softmax, on the bags of benchmark_prepare. Every few steps of the
-// first epoch, and at the end, it leaves its word vectors in FOLDER, to be scored as the peer's
-// are.
+// The default recipe on the bags of benchmark_prepare. It leaves its word vectors in FOLDER, to be
+// scored as the peer's are: every few of its first steps, and with seed 0 at the end of the run.
 
 #include <deque>
 #include <string>
@@ -18,7 +17,8 @@ namespace {
 using Cpu = tc::Cpu<float>;
 using namespace tc::detail;
 
-constexpr std::size_t steps_a_look = 25;
+constexpr std::size_t steps_a_look = 5;
+constexpr std::size_t first_steps = 100;
 
 struct Bags {
   tc::SparseMatrix<float> inputs, targets, idf;
@@ -26,10 +26,10 @@ struct Bags {
 
 /// Writes a tensor for each look, named by its step and the seconds of training until then.
 template <tc::Objective<Cpu> Base>
-void train(const Bags& bags, const std::string& path) {
-  const Recipe recipe = choose_recipe({}, {bags.inputs.rows(), bags.inputs.cols()});
+void train(const Bags& bags, std::uint64_t seed, const std::string& path) {
+  const Recipe recipe = choose_recipe({.seed = seed}, {bags.inputs.rows(), bags.inputs.cols()});
   const Cpu device(benchmark_threads);
-  tc::TopicNetwork network(device, recipe.network);
+  tc::TopicNetwork network(device, recipe.network, seed);
   network.start_from_frequencies(bags.targets);
   std::vector<float> idf(bags.idf.cols());
   for (const auto& entry : bags.idf.entries()) idf[entry.column] = entry.value;
@@ -42,7 +42,7 @@ void train(const Bags& bags, const std::string& path) {
       *std::ranges::find(network.parameters(), "decoder.weight", &tc::Parameter<Cpu>::name);
 
   const std::size_t epoch = ceil_div(bags.inputs.rows(), recipe.batch_size);
-  const std::size_t steps = epoch * recipe.trainer.epochs;
+  const std::size_t steps = seed == 0 ? epoch * recipe.trainer.epochs : first_steps;
   std::deque<tc::Matrix<float>> looks;
   TensorWriter writer(bags_format, {});
   double seconds = 0;
@@ -50,7 +50,7 @@ void train(const Bags& bags, const std::string& path) {
     const Stopwatch watch;
     trainer.step();
     seconds += watch.seconds();
-    if (step == steps || (step <= epoch && step % steps_a_look == 0))
+    if (step == steps || (step <= first_steps && step % steps_a_look == 0))
       writer.add(join(step, ' ', seconds),
                  std::as_const(looks.emplace_back(tc::to_host(device, words->value()))).view());
   }
@@ -60,12 +60,13 @@ void train(const Bags& bags, const std::string& path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(argc, argv, {"FOLDER", "sampled|full"}, [](const Paths& paths) {
+  return run(argc, argv, {"FOLDER", "sampled|full", "SEED"}, [](const Paths& paths) {
     const auto file = [&](const std::string& name) {
       return paths[0] + '/' + name + ".safetensors";
     };
     const Bags bags{load_bags(file("inputs")), load_bags(file("targets")), load_bags(file("idf"))};
-    paths[1] == "full" ? train<tc::TopicObjective<Cpu>>(bags, file("full"))
-                       : train<SampledObjective<Cpu>>(bags, file("sampled"));
+    const std::uint64_t seed = std::stoull(paths[2]);
+    paths[1] == "full" ? train<tc::TopicObjective<Cpu>>(bags, seed, file("full"))
+                       : train<SampledObjective<Cpu>>(bags, seed, file("sampled"));
   });
 }

@@ -1,12 +1,12 @@
 """The default model's time to a pool P@1 of 0.50, and to its end, beside the same in PyTorch.
 
 Both sides start from the same bags of words and follow the default schedule. Their word vectors
-are scored by the same code, every few steps.
+are scored by the same code, every few steps. The goal comes early, so three seeds are averaged.
 """
 
 import subprocess
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from torch_peer import NAME, Batch, Network, as_batch, load_bags, word_loss
 
 # The default recipe on a corpus of about 130,000 documents.
 HIDDEN, BATCH, EPOCHS, CONTRAST_WEIGHT = 256, 256, 6, 50
-GOAL, STEPS_A_LOOK = 0.5, 25
+GOAL, STEPS_A_LOOK, FIRST_STEPS, SEEDS = 0.5, 5, 100, 3
 Look = tuple[int, float, pools.Vectors]  # a step, the seconds until then, and the word vectors
 
 
@@ -45,19 +45,22 @@ def precision(folder: Path, held_out: Corpus, words: pools.Vectors) -> float:
     return float((held_out.owners[best] == article_rows).sum() / len(held_out.articles))
 
 
-def ours(folder: Path, softmax: str) -> list[Look]:
-    subprocess.check_call([timing.BUILD / "benchmark/bin/benchmark_learning", folder, softmax])
+def ours(folder: Path, softmax: str, seed: int) -> list[Look]:
+    program = timing.BUILD / "benchmark/bin/benchmark_learning"
+    subprocess.check_call([program, folder, softmax, str(seed)])
     looks = load_file(folder / f"{softmax}.safetensors")
     named = [(name.split(), words) for name, words in looks.items() if name != "checksums"]
     return sorted((int(step), float(seconds), words) for (step, seconds), words in named)
 
 
-def deal(log_counts: scipy.sparse.csr_array, idf: pools.Vectors, seed: int) -> Batch:
+def deal(
+    log_counts: scipy.sparse.csr_array, idf: pools.Vectors, random: np.random.Generator
+) -> Batch:
     """Each document's excerpt, and then the rest of each, as ExcerptBatch deals them."""
     lengths = np.diff(log_counts.indptr)
     counts = np.minimum(np.rint(np.exp(log_counts.data - 1)), 64).astype(np.int64)
     shares = np.repeat(np.minimum(0.5, 20 / lengths), lengths)
-    in_excerpt = np.random.default_rng(seed).binomial(counts, shares)
+    in_excerpt = random.binomial(counts, shares)
     parts = []
     for kept in (in_excerpt, counts - in_excerpt):
         part = log_counts.copy()
@@ -97,10 +100,10 @@ def quicker_form(shape: tuple[int, int], b: Batch) -> bool:
     return min((True, False), key=milliseconds)
 
 
-def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
+def pytorch(folder: Path, softmax: str, seed: int) -> Iterator[Look]:
     """Building each batch is not timed."""
-    torch.manual_seed(0)
-    random = np.random.default_rng(0)
+    torch.manual_seed(seed)
+    random = np.random.default_rng(seed)
     inputs, targets, idf = (
         load_bags(folder / f"{part}.safetensors") for part in ("inputs", "targets", "idf")
     )
@@ -114,11 +117,12 @@ def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
     order = [random.permutation(documents)[: epoch * BATCH] for _ in range(EPOCHS)]
     form = quicker_form((BATCH, words), as_batch(targets[order[0][:BATCH]]))
     seconds = 0.0
-    for step, rows in enumerate(np.concatenate(order).reshape(-1, BATCH), 1):
+    batches = np.concatenate(order).reshape(-1, BATCH)[: FIRST_STEPS if seed else None]
+    for step, rows in enumerate(batches, 1):
         read, told = as_batch(inputs[rows]), as_batch(targets[rows])
         present, places = told.words.unique(return_inverse=True)
         dealt = chances.searchsorted(random.integers(chances[-1], size=BATCH), side="right")
-        parts = deal(targets[dealt], idf.toarray()[0], step)
+        parts = deal(targets[dealt], idf.toarray()[0], random)
         siblings = torch.tensor(dealt[:, None] == dealt).fill_diagonal_(False)
         done = (step - 1) / (EPOCHS * epoch)
 
@@ -133,22 +137,30 @@ def pytorch(folder: Path, softmax: str) -> Iterator[Look]:
         loss += CONTRAST_WEIGHT * contrast(network.decoder.weight, parts, siblings)
         network.learn(loss, 5e-3 * min(1, 2 - 2 * done))
         seconds += time.perf_counter() - start
-        if step == EPOCHS * epoch or (step <= epoch and step % STEPS_A_LOOK == 0):
+        if step == len(batches) or (step <= FIRST_STEPS and step % STEPS_A_LOOK == 0):
             yield step, seconds, network.decoder.weight.detach().numpy().copy()
 
 
-def milestones(folder: Path, held_out: Corpus, looks: Iterable[Look]) -> list[tuple[str, float]]:
-    """The first look that reaches the goal, and the last: words, milliseconds."""
-    scored = [(precision(folder, held_out, words), step, s) for step, s, words in list(looks)]
-    early = scored[:-1]
-    first = next((look for look in early if look[0] >= GOAL), (*early[-1][:2], float("nan")))
-    return [(f"P@1 {p:.3f} at step {step}", 1e3 * s) for p, step, s in (first, scored[-1])]
+def milestones(
+    folder: Path, held_out: Corpus, train: Callable[[Path, str, int], Iterable[Look]], softmax: str
+) -> list[tuple[str, float]]:
+    """A description and the milliseconds, of reaching the goal and of the whole run."""
+    runs = [
+        [
+            (precision(folder, held_out, w), step, s)
+            for step, s, w in list(train(folder, softmax, n))
+        ]
+        for n in range(SEEDS)
+    ]
+    early = np.mean([run[: FIRST_STEPS // STEPS_A_LOOK] for run in runs], axis=0)
+    first = next((look for look in early if look[0] >= GOAL), (*early[-1][:2], np.nan))
+    return [(f"P@1 {p:.3f} at step {step:.0f}", 1e3 * s) for p, step, s in (first, runs[0][-1])]
 
 
 def compare(folder: Path, held_out: Corpus) -> float:
     """Returns the milliseconds of all PyTorch's steps with the full softmax."""
     own, peers = (
-        {name: milestones(folder, held_out, train(folder, name)) for name in ("sampled", "full")}
+        {name: milestones(folder, held_out, train, name) for name in ("sampled", "full")}
         for train in (ours, pytorch)
     )
     for mine, theirs in (("sampled", "full"), ("sampled", "sampled"), ("full", "full")):

@@ -189,14 +189,9 @@ class Comparison:
         flags = "--model", "lda", "--topics", 100, "--hub-penalty", 0, "--topic-weight", 0.1
         seconds = seconds_of("train", self.train, "-o", model, *flags)
         corpora = text_peers.Corpus(self.train), text_peers.Corpus(self.test)
-        for multicore in (True, False):
-            peer, peer_seconds, quality = text_peers.gensim_lda(*corpora, multicore)
-            timing.row(
-                f"LDA: {self.quality(model, 'topic')}",
-                1e3 * seconds,
-                f"{peer}: {quality}",
-                1e3 * peer_seconds,
-            )
+        peer, peer_seconds, quality = text_peers.gensim_lda(*corpora)
+        what = f"LDA: {self.quality(model, 'topic')}"
+        timing.row(what, 1e3 * seconds, f"{peer}: {quality}", 1e3 * peer_seconds)
 
     def replies(self) -> None:
         import reply_peer

@@ -62,7 +62,7 @@ def vectoriser_time(comments: list[str]) -> tuple[str, float]:
     return f"scikit-learn {sklearn.__version__} CountVectorizer", milliseconds
 
 
-def gensim_lda(train: Corpus, test: Corpus, multicore: bool) -> tuple[str, float, str]:
+def gensim_lda(train: Corpus, test: Corpus) -> tuple[str, float, str]:
     """Its name, its seconds for three passes over ready-made bags, and its quality."""
     import gensim
 
@@ -71,10 +71,10 @@ def gensim_lda(train: Corpus, test: Corpus, multicore: bool) -> tuple[str, float
     words.filter_extremes(no_below=2, no_above=0.5, keep_n=20_000)
     bags = [words.doc2bow(document) for document in documents]
     random.Random(0).shuffle(bags)
-    trainer = gensim.models.LdaMulticore if multicore else gensim.models.LdaModel
-    workers = {"workers": timing.THREADS} if multicore else {}
     start = time.perf_counter()
-    model = trainer(bags, 100, words, passes=3, eval_every=None, random_state=0, **workers)
+    model = gensim.models.LdaMulticore(
+        bags, 100, words, workers=timing.THREADS, passes=3, eval_every=None, random_state=0
+    )
     seconds = time.perf_counter() - start
 
     def roots(texts: list[str]) -> pools.Vectors:
@@ -82,7 +82,7 @@ def gensim_lda(train: Corpus, test: Corpus, multicore: bool) -> tuple[str, float
         vectors: pools.Vectors = np.sqrt(gamma / gamma.sum(axis=1, keepdims=True))
         return vectors
 
-    name = f"gensim {gensim.__version__} {trainer.__name__}"
+    name = f"gensim {gensim.__version__} LdaMulticore"
     return name, seconds, test.quality(roots(test.articles), roots(test.comments))
 
 

@@ -88,7 +88,7 @@ class TrainOptions(DeviceOptions, total=False):
     encoder: Literal["mlp", "cnn", "lstm", "attention"] | None
     """What reads the text, for ir and the models that reply (mlp, cnn, lstm, attention)."""
     sampled_softmax: bool | None
-    """For nvtm: quicker steps, in which only a batch's own words compete (default False)."""
+    """For nvtm: let only a batch's own words compete, as the tuned preset does."""
     lambda_: float | None
     """Weight of the pairs' loss in nvtm+ir and nvtm+s2s (0 to 10000)."""
     pair_share: float | None

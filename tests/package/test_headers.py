@@ -42,7 +42,7 @@ LIBRARIES = {
     "storage": r"nlohmann/|xxhash\.h",
     "io": r"nlohmann/|(csv|zlib|zstd\w*|expat|yaml|iconv)\.h",
 }
-STANDARD = r"\w+$|sys/|(fcntl|unistd|\w+intrin)\.h"
+STANDARD = r"\w+$|sys/|(fcntl|sched|unistd|\w+intrin)\.h"
 CLANG = shutil.which("clang++")
 
 

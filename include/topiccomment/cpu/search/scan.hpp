@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "topiccomment/core/denormal_guard.hpp"
+#include "topiccomment/cpu/search/read_ahead.hpp"
 #include "topiccomment/cpu/search/screen.hpp"
 #include "topiccomment/cpu/search/survivors.hpp"
 
@@ -63,10 +64,16 @@ class Scan {
     template <Simd S>
     TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
       const std::span<const std::size_t> first_blocks = scan.sketch_.first_blocks;
+      const bool few = scan.asking_.size() < 8;
       for (std::size_t group = first; group < end; ++group) {
         scan.plan(group);
         for (std::size_t block = first_blocks[group]; block < first_blocks[group + 1]; ++block) {
-          scan.asking_.size() < 4 ? scan.screen<S, true>(block) : scan.screen<S, false>(block);
+          if (few && (block == first_blocks[first] || block % scan.sketch_.panel_blocks() == 0)) {
+            for (const Asking& query : scan.asking_)
+              read_panel(scan.sketch_, block, first_blocks[end],
+                         std::span(query.coded->terms).first(query.terms));
+          }
+          few ? scan.screen<S, true>(block) : scan.screen<S, false>(block);
           if (scan.survivors_.are_many() || block + 1 == first_blocks[end]) {
             scan.survivors_.rescore();
             for (Asking& query : scan.asking_) scan.update_limit(query);
@@ -107,35 +114,29 @@ class Scan {
     }
   }
 
-  /// A few queries are bound by memory, and each prefetches only its own dimensions. Many need them
-  /// all, and each asks for a part: asked for at once, they would stall the products.
+  /// A few queries have only their own dimensions in the cache, and many have them all.
   template <Simd S, bool Few>
   TOPICCOMMENT_INLINE void screen(std::size_t block) {
-    const BlockCodes codes = codes_of(block, Few ? 6 : 1);
+    const std::uint8_t* codes = codes_of(block);
     const double step = sketch_.scales[block].step;
     const double inverse_step = 1 / step;
     const double radius = sketch_.scales[block].radius;
     const double bias = last_bias_ = greatest_bias(block);
-    const std::size_t stride = sketch_.stride();
-    const std::size_t part = ceil_div(sketch_.dimensions(), asking_.size()) * stride;
-    const std::size_t whole = Few ? 0 : sketch_.dimensions() * stride;
-    std::size_t fetched = 0;
+    BatchPrefetch ahead(sketch_, block, asking_.size());
     for (const Asking& query : asking_) {
-      for (const std::size_t end = std::min(whole, fetched + part); fetched < end;
-           fetched += stride)
-        prefetch(codes.coming + fetched, block_rows);
+      if constexpr (!Few) ahead.next_part();
       const double least = (query.limit - bias * query.inverse_step) * inverse_step;
       double slack = query.bound.slack(radius);
       std::int16_t floor = floor_of(least - slack);
       BlockTotals<S> totals;
-      totals.template sum<Few>(codes, *query.coded, 0, query.terms);
+      totals.sum(codes, *query.coded, 0, query.terms);
       if (!totals.any_above(floor)) [[likely]]
         continue;
 
       if (const std::size_t all = query.coded->terms.size(); query.terms < all) {
         if constexpr (!Few) {  // the other dimensions are in the cache, and the floats are not
           BlockTotals<S> rest;
-          rest.template sum<false>(codes, *query.coded, query.terms, all);
+          rest.sum(codes, *query.coded, query.terms, all);
           totals.add(rest);
           slack = query.coded->bounds[all].slack(radius);
           floor = floor_of(least - slack);
@@ -155,9 +156,8 @@ class Scan {
   }
 
   /// Inlined, its sums would be taken apart and made again for each term.
-  [[gnu::noinline]] BlockCodes codes_of(std::size_t block, std::size_t ahead) const {
-    const std::size_t coming = std::min(block + ahead, sketch_.blocks() - 1);
-    return {sketch_.codes + sketch_.offset(block), sketch_.codes + sketch_.offset(coming)};
+  [[gnu::noinline]] const std::uint8_t* codes_of(std::size_t block) const {
+    return sketch_.codes + sketch_.offset(block);
   }
 
   float greatest_bias(std::size_t block) const {

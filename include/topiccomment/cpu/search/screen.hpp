@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <iterator>
 
-#include "topiccomment/cpu/prefetch.hpp"
 #include "topiccomment/cpu/search/coded_query.hpp"
 #include "topiccomment/cpu/simd.hpp"
 
@@ -15,24 +14,17 @@
 // registers while a query's terms are added. Then one comparison nearly always rules out them all.
 namespace topiccomment::detail::cpu {
 
-/// The codes of a block's first dimension.
-struct BlockCodes {
-  const std::uint8_t* present;
-  const std::uint8_t* coming;  ///< Those of a later block, to be prefetched.
-};
-
 template <Simd S>
 class BlockTotals {
  public:
-  /// Of terms `first` to `end`, of which there must be one.
-  template <bool Prefetches>
-  TOPICCOMMENT_INLINE void sum(BlockCodes block, const CodedQuery& query, std::size_t first,
-                               std::size_t end) {
+  /// Of terms `first` to `end`, of which there must be one. `block` is its first dimension's codes.
+  TOPICCOMMENT_INLINE void sum(const std::uint8_t* block, const CodedQuery& query,
+                               std::size_t first, std::size_t end) {
     // The first slice stands apart, so that the usual case keeps no totals beside its sums.
-    first = sum_slice<Prefetches>(block, query, first, end);
+    first = sum_slice(block, query, first, end);
     while (first != end) {
       BlockTotals more;
-      first = more.sum_slice<Prefetches>(block, query, first, end);
+      first = more.sum_slice(block, query, first, end);
       add(more);
     }
   }
@@ -81,8 +73,7 @@ class BlockTotals {
   static constexpr std::size_t vectors = 2 * rows / bytes;
 
   /// Returns the end of the slice. Four loads, two adds and one multiply-add weigh four dimensions.
-  template <bool Prefetches>
-  TOPICCOMMENT_INLINE std::size_t sum_slice(BlockCodes block, const CodedQuery& query,
+  TOPICCOMMENT_INLINE std::size_t sum_slice(const std::uint8_t* block, const CodedQuery& query,
                                             std::size_t first, std::size_t end) {
     end = std::min(end, (first / slice_terms + 1) * slice_terms);
     const QueryTerm* term = &query.terms[first];
@@ -91,10 +82,7 @@ class BlockTotals {
     do {
       const std::uint8_t* codes[4];
 #pragma GCC unroll 4
-      for (std::size_t i = 0; i < 4; ++i) {
-        codes[i] = block.present + term->offsets[i];
-        if constexpr (Prefetches) prefetch(block.coming + term->offsets[i], rows);
-      }
+      for (std::size_t i = 0; i < 4; ++i) codes[i] = block + term->offsets[i];
 #pragma GCC unroll 8
       for (std::size_t v = 0; v < vectors; v += 2) {
         typename S::Words four[4];

@@ -17,6 +17,7 @@
 #include "topiccomment/cpu/block_product.hpp"
 #include "topiccomment/cpu/context.hpp"
 #include "topiccomment/cpu/eigen_maps.hpp"
+#include "topiccomment/cpu/prefetch.hpp"
 #include "topiccomment/cpu/softmax_tile.hpp"
 
 namespace topiccomment::detail::cpu {
@@ -101,18 +102,15 @@ class DecoderPass {
     }
   }
 
-  /// The products read six rows side by side, which the processor does not see coming.
-  void fetch_weights(std::size_t word) const {
-    for (std::size_t k = 0; k < layout_.topics; k += alignment / sizeof(T))
-      __builtin_prefetch(&task_.weight(word, k), 0, 2);
-  }
+  std::size_t weight_bytes(Tile tile) const { return tile.size() * layout_.topics * sizeof(T); }
 
   LogitTile<T> logits(Tile tile) const {
     return {at(layout_.exponential(tile.begin)), tile.size(), documents(), layout_.stride};
   }
 
   void exponentiate(Tile tile) const {
-    for (std::size_t w = tile.begin; w < tile.end; ++w) fetch_weights(w);
+    // The products read six rows side by side, which the processor does not see coming.
+    prefetch(task_.weight.row(tile.begin), weight_bytes(tile));
     multiply_add<T>(context_.instructions, {task_.weight.row(tile.begin), layout_.topics, 1,
                                             at(layout_.transposed_input()), layout_.stride,
                                             at(layout_.exponential(tile.begin)), layout_.stride,
@@ -169,7 +167,6 @@ class DecoderPass {
     run_floats(context_.instructions,
                ScaleColumns<T>{logits(tile), factor.data(),
                                bias_gradient != nullptr ? bias_gradient + tile.begin : nullptr});
-    for (std::size_t w = tile.begin; w < tile.end; ++w) fetch_weights(w);
 
     for_each_target(tile, [&](std::uint32_t word, std::uint32_t document, T count) {
       const T share = count * upstream[document];
@@ -194,6 +191,8 @@ class DecoderPass {
     const std::size_t topics = layout_.topics;
     const T* logit_gradient = at(layout_.exponential(tile.begin));
 
+    read_through<2>({task_.weight.row(tile.begin), task.weight_gradient.row(tile.begin)},
+                    weight_bytes(tile));
     multiply_add<T>(context_.instructions, {logit_gradient, layout_.stride, 1, task_.input.data,
                                             topics, task.weight_gradient.row(tile.begin), topics,
                                             tile.size(), topics, documents()});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "topiccomment/core/host_device.hpp"
@@ -12,6 +13,16 @@ TOPICCOMMENT_INLINE void prefetch(const void* from, std::size_t bytes = 1) {
 #pragma GCC unroll 4
   for (std::size_t at = 0; at < bytes; at += 64)
     __builtin_prefetch(static_cast<const char*>(from) + at, /*write*/ 0, /*locality*/ 2);
+}
+
+/// Brings runs of memory to the cache, side by side, for code that will visit them out of order.
+/// Loads set the processor's own prefetcher going, as hints may not. It follows about eight runs.
+template <std::size_t Runs>
+void read_through(const std::array<const void*, Runs>& runs, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += 64) {
+#pragma GCC unroll 8
+    for (const void* run : runs) static_cast<void>(static_cast<const volatile char*>(run)[at]);
+  }
 }
 
 }  // namespace topiccomment::detail::cpu

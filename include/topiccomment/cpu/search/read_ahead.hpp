@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,21 +15,15 @@
 namespace topiccomment::detail::cpu {
 
 /// For one query: its terms' codes, from `block` to the end of its panel or to block `end`.
-/// These are loads, since they set the processor's own prefetcher going and hints do not.
 inline void read_panel(const SketchView& sketch, std::size_t block, std::size_t end,
                        std::span<const QueryTerm> terms) {
   const std::size_t blocks = std::min(end, round_up(block + 1, sketch.panel_blocks())) - block;
-  const volatile std::uint8_t* codes = sketch.codes + sketch.offset(block);
+  const std::uint8_t* codes = sketch.codes + sketch.offset(block);
   for (std::size_t t = 0; t < terms.size(); t += 2) {
-    const auto these = terms[t].offsets;
-    const auto those = terms[std::min(t + 1, terms.size() - 1)].offsets;
-    for (std::size_t at = 0; at < blocks * SketchView::block_rows; at += 64) {
-#pragma GCC unroll 4
-      for (std::size_t i = 0; i < 4; ++i) {
-        static_cast<void>(codes[these[i] + at]);
-        static_cast<void>(codes[those[i] + at]);
-      }
-    }
+    std::array<const void*, 8> runs;
+    for (std::size_t i = 0; i < runs.size(); ++i)
+      runs[i] = codes + terms[std::min(t + i / 4, terms.size() - 1)].offsets[i % 4];
+    read_through(runs, blocks * SketchView::block_rows);
   }
 }
 

@@ -51,7 +51,7 @@ namespace {
 
 struct SketchedPool {
   explicit SketchedPool(const tc::Matrix<float>& pool)
-      : sketch(threads, set, pool.view(), cpu::group_rows(threads, set, pool.view())) {}
+      : sketch(threads, set, pool.view(), cpu::group_by_largest(threads, set, pool.view())) {}
 
   ThreadPool threads{1};
   tc::InstructionSet set = tc::best_instruction_set();

@@ -71,8 +71,8 @@ inline void sort_rows(std::vector<std::uint32_t>& rows, std::span<const RowKey> 
 }
 
 /// A pool that is too small for its groups to have much in common keeps its order.
-inline RowGroups group_rows(ThreadPool& threads, InstructionSet instructions,
-                            MatrixView<const float> vectors) {
+inline RowGroups group_by_largest(ThreadPool& threads, InstructionSet instructions,
+                                  MatrixView<const float> vectors) {
   constexpr std::size_t group_blocks = 16;
   constexpr std::size_t least_rows = 100'000;
   require_dimensions(vectors.cols);

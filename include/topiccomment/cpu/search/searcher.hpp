@@ -26,7 +26,7 @@ class Searcher {
       pool_.sketch =
           sketch_
               .emplace(context_->threads, context_->instructions, pool.vectors,
-                       group_rows(context_->threads, context_->instructions, pool.vectors))
+                       group_by_largest(context_->threads, context_->instructions, pool.vectors))
               .view();
   }
 

@@ -68,7 +68,7 @@ struct FirstBounds {
   template <cpu::Simd S>
   TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
     cpu::BlockTotals<S> totals;
-    totals.template sum<false>({sketch.codes, nullptr}, query, 0, terms);
+    totals.sum(sketch.codes, query, 0, terms);
     totals.for_each_above(INT16_MIN, [&](std::size_t /*row*/, int total) {
       bounds.push_back((total + query.bounds[terms].slack(sketch.scales[0].radius)) * query.step *
                        sketch.scales[0].step);

@@ -21,7 +21,7 @@ namespace topiccomment::detail::cpu {
 /// The further a group lies below a query's threshold, the fewer terms can rule its rows out. The
 /// residual may take up that gap, but for a *spare* share, which is left for the products of the
 /// terms read. Too little of it gives false alarms, and too much reads terms in vain. So it rises
-/// with each false alarm and falls with each block, until about one block in twelve has one.
+/// with each false alarm and falls with each block, until about one block in ten has one.
 class Scan {
  public:
   explicit Scan(Pass& pass)
@@ -141,7 +141,9 @@ class Scan {
           slack = query.coded->bounds[all].slack(radius);
           floor = floor_of(least - slack);
         }
-        if (adapts_ && (Few || !totals.any_above(floor))) spares_[query.number] += spare_rise;
+        // A few queries fetch each term from memory, so a false alarm is worth fewer terms.
+        if (adapts_ && (Few || !totals.any_above(floor)))
+          spares_[query.number] += Few ? spare_rise / 2 : spare_rise;
       }
       totals.for_each_above(floor, [&](std::size_t row, int total) {
         survivors_.add(block * block_rows + row, query.number,

@@ -42,9 +42,9 @@ void attempt(Result& result, const std::string& shape, const Call& step) {
   } catch (const Declined& reason) {
     result.status = "declined";
     result.message = where + reason.what();
-  } catch (const tc::InputError&) {
-    throw;  // the library refuses the data, which is no fault of a kernel
   } catch (const std::exception& error) {
+    // The library may refuse the user's data, which is no fault of a kernel. Ours is sound.
+    if (where.empty() && dynamic_cast<const tc::InputError*>(&error) != nullptr) throw;
     result.status = "wrong";
     result.message = where + error.what();
   }

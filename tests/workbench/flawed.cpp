@@ -43,6 +43,8 @@ void misses(const bench::TopK& task) {
   if (task.hits.cols != 1) return;
   task.hits[0] = {0, std::inner_product(task.pool.data, task.pool.row(1), task.queries.data, 0.0F)};
 }
+/// As the library does when a kernel's score overflows.
+void refusal(const bench::TopK& /*task*/) { throw topiccomment::InputError("a score overflowed"); }
 void no_bias(const bench::ScoreSearch& task) { task.hits[0].score -= task.bias[task.hits[0].row]; }
 void rough_loss(const bench::Softmax& task) { last(task.loss) *= 1.01F; }
 void rough_gradient(const bench::Softmax& task) { last(task.weight_gradient) *= 1.01F; }
@@ -56,6 +58,7 @@ const bench::Variant variants[] = {{"unspoiled", spoiled<bench::TopK, nothing>},
                                    {"tail", spoiled<bench::SparseGradient, tail>},
                                    {"last-tie", spoiled<bench::TopK, last_tie>},
                                    {"misses", spoiled<bench::TopK, misses>},
+                                   {"refusal", spoiled<bench::TopK, refusal>},
                                    {"no-bias", spoiled<bench::ScoreSearch, no_bias>},
                                    {"rough-loss", spoiled<bench::Softmax, rough_loss>},
                                    {"rough-gradient", spoiled<bench::Softmax, rough_gradient>},

@@ -125,6 +125,7 @@ class Checks(Case):
             "tail": "is 0, not",
             "last-tie": "--edge-cases: hits(0, 0) is row",
             "misses": "is row 0 with",
+            "refusal": "a score overflowed",
             "no-bias": "the score",
             "rough-loss": "loss(",
             "rough-gradient": "weight_gradient(",

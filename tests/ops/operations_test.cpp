@@ -71,6 +71,31 @@ TEST_CASE("float agrees with double on each instruction set, and to the bit acro
   }
 }
 
+TEST_CASE("a sparse product large enough to read ahead sums each row", "[operations]") {
+  tc::Matrix<float> dense(7000, 301);
+  for (std::size_t i = 0; i < dense.view().size(); ++i)
+    dense.view()[i] = static_cast<float>(i % 13);
+  const std::vector<std::uint32_t> offsets{0, 0, 1, 9, 18, 18, 47};
+  std::vector<std::uint32_t> indices(offsets.back());
+  for (std::uint32_t i = 0; i < indices.size(); ++i) indices[i] = 7 + 152 * i;  // to the last row
+  const std::vector<float> values(indices.size(), 2);
+  tc::Matrix<float> expected(offsets.size() - 1, dense.cols());
+  for (std::size_t r = 0; r < expected.rows(); ++r) {
+    for (std::size_t i = offsets[r]; i < offsets[r + 1]; ++i) {
+      for (std::size_t c = 0; c < dense.cols(); ++c) expected(r, c) += 2 * dense(indices[i], c);
+    }
+  }
+  for (const auto set : instruction_sets()) {
+    tc::Matrix<float> result(expected.rows(), expected.cols());
+    std::ranges::fill(result.view().elements(), NAN);
+    cpu::sum_rows<float>(set, {{offsets.data(), indices.data(), values.data()},
+                               dense.view(),
+                               result.view(),
+                               {0, result.rows(), 0, 0}});
+    CHECK(std::ranges::equal(result.view().elements(), expected.view().elements()));
+  }
+}
+
 TEST_CASE("the fused decoder equals its parts, with logits that would overflow", "[operations]") {
   const Exact device;
   CaseInputs<Exact> in(device);

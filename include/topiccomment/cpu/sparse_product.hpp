@@ -7,6 +7,7 @@
 
 #include "topiccomment/core/tasks.hpp"
 #include "topiccomment/cpu/context.hpp"
+#include "topiccomment/cpu/prefetch.hpp"
 #include "topiccomment/cpu/simd.hpp"
 
 // The forward pass and the weight gradient are the same loop: each output row is a weighted sum
@@ -14,10 +15,11 @@
 namespace topiccomment::detail::cpu {
 
 /// Some rows of sparse x dense. Each element is summed in the order of its row's entries.
-template <std::floating_point T>
+/// With ReadAhead, it sends for one run's dense rows while it sums the run before.
+template <std::floating_point T, bool ReadAhead = false>
 struct RowSums {
   /// So many dense rows are read side by side, each from end to end, as memory likes it.
-  static constexpr std::size_t run_entries = 12;
+  static constexpr std::size_t run_entries = ReadAhead ? 8 : 12;
   static constexpr std::size_t strip_vectors = 8;
 
   CsrView<T> sparse;
@@ -28,6 +30,7 @@ struct RowSums {
   /// Entries `first` to `end` of one row.
   struct Run {
     std::size_t first, end;
+    std::size_t tile_end;  ///< The end of all the rows' entries.
     T* sums;
     bool starts_row;
   };
@@ -35,12 +38,14 @@ struct RowSums {
   template <Simd S>
   TOPICCOMMENT_INLINE void operator()(S /*set*/) const {
     const RowSums copy = *this;  // which no store can be thought to change
+    const std::size_t tile_end = sparse.offsets[rows.end];
     for (std::size_t r = rows.begin; r < rows.end; ++r) {
       const std::size_t end = copy.sparse.offsets[r + 1];
       std::size_t first = copy.sparse.offsets[r];
       do {
         const std::size_t run_end = std::min(end, first + run_entries);
-        const Run run{first, run_end, copy.result.row(r), first == copy.sparse.offsets[r]};
+        const Run run{first, run_end, tile_end, copy.result.row(r),
+                      first == copy.sparse.offsets[r]};
         std::size_t col = 0;
         for (; col + strip_vectors * S::lanes <= copy.dense.cols; col += strip_vectors * S::lanes)
           copy.sum_strip<S, strip_vectors, false>(run, col);
@@ -60,8 +65,13 @@ struct RowSums {
     const std::size_t last_cols = dense.cols - col - S::lanes * (Width - 1);
     typename S::Floats totals[Width] = {};
     if (!run.starts_row) add_row<S, Ragged>(totals, 1, run.sums + col, last_cols);
-    for (std::size_t i = run.first; i < run.end; ++i)
+    for (std::size_t i = run.first; i < run.end; ++i) {
+      if constexpr (ReadAhead) {
+        const std::size_t later = std::min(i + run_entries, run.tile_end - 1);
+        prefetch<Cache::first_level>(dense.row(sparse.indices[later]) + col, sizeof totals);
+      }
       add_row<S, Ragged>(totals, sparse.values[i], dense.row(sparse.indices[i]) + col, last_cols);
+    }
 #pragma GCC unroll 8
     for (std::size_t v = 0; v < Width; ++v) {
       T* to = run.sums + col + S::lanes * v;
@@ -84,7 +94,10 @@ struct RowSums {
 template <std::floating_point T>
 void sum_rows([[maybe_unused]] InstructionSet instructions, const RowSums<T>& task) {
   if constexpr (std::same_as<T, float>) {
-    run_floats(instructions, task);
+    // Reading ahead only pays where the dense rows are long, and too many for the cache.
+    if (task.dense.cols < 256 || task.dense.size() < 2'000'000)
+      return run_floats(instructions, task);
+    run_floats(instructions, RowSums<T, true>{task.sparse, task.dense, task.result, task.rows});
   } else {
     for (std::size_t r = task.rows.begin; r < task.rows.end; ++r) {
       std::fill_n(task.result.row(r), task.dense.cols, T{0});

@@ -21,7 +21,8 @@ namespace topiccomment::detail::cpu {
 /// The further a group lies below a query's threshold, the fewer terms can rule its rows out. The
 /// residual may take up that gap, but for a *spare* share, which is left for the products of the
 /// terms read. Too little of it gives false alarms, and too much reads terms in vain. So it rises
-/// with each false alarm and falls with each block, until about one block in ten has one.
+/// with each false alarm and falls with each block, until about one block in twelve has one,
+/// or one in six for a few queries.
 class Scan {
  public:
   explicit Scan(Pass& pass)

@@ -63,7 +63,10 @@ def main(build: Path, jobs: int) -> bool:
     command_line += sorted(Path("cli").glob("on_*.cpp"))
     command_line += [Path("cli/with_mpi.cpp")]
     command_line += [unity for unity in unities if unity.parents[1].name in SHELLS]
-    device_tests = [Path("tests/cuda/device_test.cpp"), Path("tests/cuda/emulator_test.cpp")]
+    device_tests = [
+        *sorted(Path("tests/cuda").glob("*_test.cpp")),
+        Path("tests/cuda/on_emulator.cpp"),
+    ]
     # A source that this build leaves out is read as a test would be.
     fallback = [*flags[Path("tests/support/allocations.cpp").resolve()], "-Ibenchmarks/workbench"]
     for name, group, parts in (("gpu", for_gpu, device_tests), ("cpu", for_cpu, command_line)):

@@ -3,7 +3,7 @@ target_link_libraries(device_cases PUBLIC test_support topiccomment_own_flags)
 target_compile_options(device_cases PRIVATE -O1)
 
 if(TARGET emulated_cuda)
-  add_executable(emulated_tests emulator_test.cpp)
+  add_executable(emulated_tests on_emulator.cpp emulator_test.cpp limits_test.cpp costs_test.cpp)
   target_link_libraries(emulated_tests PRIVATE device_cases emulated_cuda)
   catch_tests(emulated_tests emulated_ operations search scores training emulator)
 endif()

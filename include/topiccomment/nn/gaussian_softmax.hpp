@@ -62,6 +62,15 @@ class GaussianSoftmax {
                mean_over_ranks(tape, mutual_angular(tape, beta_)), -angular_weight);
   }
 
+  /// Internal: the model for some of its words, given their columns of beta and the background.
+  template <std::invocable<Variable<T>> Columns, std::invocable<Variable<T>> Background>
+  GaussianSoftmax narrowed(const Columns& columns, const Background& background) const {
+    GaussianSoftmax part = *this;
+    part.beta_ = columns(beta_);
+    part.background_ = background(background_);
+    return part;
+  }
+
   /// topics x words, on the device.
   MatrixView<const T> beta() const { return beta_.value; }
 

@@ -51,7 +51,9 @@ class DecoderSteps {
     const Variable<float> latent = sample_latent(samples);
     steady_ =
         network.steady_input(gather_rows(lasting_, context_.summary, prompt_of_sample_), latent);
-    topic_logits_ = network.topic_logits(lasting_, latent).value;
+    std::vector<const Utterance*> each;
+    for (const ReplySample& sample : samples) each.push_back(sample.prompt);
+    topic_logits_ = network.gated_logits(lasting_, each, latent).value;
   }
 
   /// `rows` must come in the order of their samples. Returns each row's offers, best first.

@@ -24,6 +24,7 @@ template <std::floating_point T>
 struct PromptContext {
   StackState<T> state{};
   Variable<T> summary{};
+  Variable<T> bag{};  ///< The PromptBag's context, if there is one.
   std::optional<AttentionMemory<T>> memory{};
   std::optional<LossTerms<T>> topic_loss{};  ///< Of the unpaired documents, in joint training.
 };

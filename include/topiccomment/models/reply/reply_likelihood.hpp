@@ -63,12 +63,13 @@ std::vector<std::vector<WordLikelihood>> word_likelihoods(const ReplyNetwork<D>&
   in_parts(network.device(), all, [&](Tape<D>& tape, Exchanges part, std::size_t first) {
     const auto host = [&](Variable<Scalar<D>> x) { return to_host(tape.device(), x.value); };
     const auto context = network.encode(tape, part.prompts);
-    const auto reading =
-        network.read(tape, context, part.responses, network.prior(tape, context).mean);
-    const auto shut = host(network.word_losses(tape, reading));
+    const auto latent = network.prior(tape, context).mean;
+    const auto reading = network.read(tape, context, part.responses, latent);
+    const auto gated = network.gated_logits(tape, part.prompts, latent);
+    const std::vector<std::uint32_t> ones(gated.cols() > 0 ? reading.hidden.rows() : 0, 1);
+    const auto open = host(network.word_losses(tape, reading, {gated, ones}));
+    const auto shut = network.topics() ? host(network.word_losses(tape, reading, {})) : open;
     const auto gates = host(network.gate_logits(tape, reading.hidden));
-    const std::vector<std::uint32_t> ones(shut.rows(), 1);
-    const auto open = network.topics() ? host(network.word_losses(tape, reading, ones)) : shut;
 
     for (std::size_t row = 0; row < shut.rows(); ++row) {
       WordLikelihood word{shut(row, 0)};

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "topiccomment/models/reply/prompt_bag.hpp"
 #include "topiccomment/models/reply/prompt_encoders.hpp"
 #include "topiccomment/models/reply/reply_latent.hpp"
 #include "topiccomment/nn/gaussian_softmax.hpp"
@@ -11,12 +12,6 @@
 #include "topiccomment/ops/sigmoid_loss.hpp"
 
 namespace topiccomment::detail {
-
-/// Prompts, each with its response.
-struct Exchanges {
-  Utterances prompts;
-  Utterances responses;
-};
 
 /// The networks of Wen and Luong (2018). All read a prompt and write with an LSTM:
 ///
@@ -31,8 +26,7 @@ class ReplyNetwork {
   /// The decoder's pass over given responses.
   struct Reading {
     WordBatch batch;
-    Variable<T> hidden;        ///< A row for each word.
-    Variable<T> topic_logits;  ///< ltcm only.
+    Variable<T> hidden;  ///< A row for each word.
   };
 
   /// The terms of minus the lower bound (Eq. 6 and 8).
@@ -64,6 +58,7 @@ class ReplyNetwork {
     if (settings.encoder == EncoderKind::attention)
       attention_.emplace(parameters_, "attention", settings.hidden);
     if (settings.has_latent()) latent_.emplace(parameters_, settings);
+    if (settings.prompt_bag) prompt_bag_.emplace(parameters_, settings);
     if (settings.kind != ModelKind::ltcm) return;
     topics_.emplace(
         parameters_, "topics",
@@ -74,8 +69,12 @@ class ReplyNetwork {
   }
 
   PromptContext<T> encode(Tape<D>& tape, Utterances prompts, const Unpaired& unpaired = {}) const {
-    return bag_encoder_ ? (*bag_encoder_)(tape, prompts, unpaired)
-                        : (*word_encoder_)(tape, prompts, attention_);
+    if (bag_encoder_) return (*bag_encoder_)(tape, prompts, unpaired);
+    PromptContext<T> context = (*word_encoder_)(tape, prompts, attention_);
+    if (!prompt_bag_) return context;
+    context.bag = prompt_bag_->context(tape, prompts);
+    context.summary = add(tape, context.summary, context.bag);
+    return context;
   }
 
   /// Empty if the model has no latent vector.
@@ -99,6 +98,8 @@ class ReplyNetwork {
     if (steady.cols() > 0) inputs = concat(tape, inputs, steady);
     auto result = decoder_(tape, inputs, batch.sequences, &state);
     if (attention_) result.outputs = (*attention_)(tape, result.outputs, askers, *context.memory);
+    if (prompt_bag_)
+      result.outputs = add(tape, result.outputs, gather_rows(tape, context.bag, askers.owners));
     result.outputs = dropout(tape, result.outputs, settings_.dropout);
     return result;
   }
@@ -110,20 +111,34 @@ class ReplyNetwork {
     Variable<T> steady = steady_input(context.summary, latent);
     if (steady.cols() > 0) steady = gather_rows(tape, steady, layout.owners);
     const WordBatch previous{previous_words(tape, batch), layout};
-    return {batch, advance(tape, previous, context.state, steady, layout, context).outputs,
-            topic_logits(tape, latent)};
+    return {batch, advance(tape, previous, context.state, steady, layout, context).outputs};
   }
 
   /// The cross-entropy of each word, with the gate as `open` says.
-  Variable<T> word_losses(Tape<D>& tape, const Reading& reading, Ids open = {}) const {
-    return gated_softmax_loss(tape, reading.hidden, reading.batch.sequences, output_, output_bias_,
-                              reading.batch.words, {reading.topic_logits, open});
+  Variable<T> word_losses(Tape<D>& tape, const Reading& reading, const TopicGate<T>& gate,
+                          const CompetingWords& competing = {}) const {
+    const Ids words = reading.batch.words;
+    const auto targets = tape.template host_array<std::uint32_t>(words.size());
+    for (std::size_t i = 0; i < words.size(); ++i) targets[i] = competing.column(words[i]);
+    return gated_softmax_loss(tape, reading.hidden, reading.batch.sequences,
+                              competing.columns_of(tape, output_),
+                              competing.corrected(tape, output_bias_), targets, gate);
+  }
+
+  /// Whether each word gets the gated logits. ltcm's gate is open at its topic words, and the
+  /// other models have none to shut.
+  Ids open_at(Tape<D>& tape, Ids words) const {
+    if (!topics_ && !prompt_bag_) return {};
+    const auto open = tape.template host_array<std::uint32_t>(words.size());
+    for (std::size_t i = 0; i < words.size(); ++i)
+      open[i] = !topics_ || settings_.is_topic_word(words[i]);
+    return open;
   }
 
   /// From one sample of the posterior. The gate is observed: open at each topic word. With `blind`,
   /// the decoder gets the prior's mean in place of the sample.
   Bound bound(Tape<D>& tape, const Exchanges& batch, const Unpaired& unpaired = {},
-              bool blind = false) const {
+              bool blind = false, const CompetingWords& competing = {}) const {
     const PromptContext<T> context = encode(tape, batch.prompts, unpaired);
     const Gaussian<T> expected = prior(tape, context);
     Variable<T> sample;
@@ -133,19 +148,14 @@ class ReplyNetwork {
       sample = reparameterize(tape, posterior);
       kl = gaussian_kl(tape, posterior, expected);
     }
-    const Reading reading = read(tape, context, batch.responses, blind ? expected.mean : sample);
-    if (!topics_)
-      return {reading.batch.sequences, word_losses(tape, reading), kl, sample, context.topic_loss};
-
-    const Ids words = reading.batch.words;
-    const auto open = tape.template host_array<std::uint32_t>(words.size());
-    for (std::size_t i = 0; i < words.size(); ++i) open[i] = settings_.is_topic_word(words[i]);
-    const Variable<T> gate_losses = sigmoid_loss(tape, gate_logits(tape, reading.hidden), open);
-    return {reading.batch.sequences,
-            add(tape, word_losses(tape, reading, open), gate_losses),
-            kl,
-            sample,
-            {}};
+    const Variable<T> latent = blind ? expected.mean : sample;
+    const Reading reading = read(tape, context, batch.responses, latent);
+    const TopicGate<T> gate{gated_logits(tape, batch.prompts, latent, competing),
+                            open_at(tape, reading.batch.words)};
+    Variable<T> words = word_losses(tape, reading, gate, competing);
+    if (gate_)
+      words = add(tape, words, sigmoid_loss(tape, gate_logits(tape, reading.hidden), gate.open));
+    return {reading.batch.sequences, words, kl, sample, context.topic_loss};
   }
 
   /// Before the bias and the topics are added.
@@ -153,12 +163,26 @@ class ReplyNetwork {
     return linear(tape, hidden, output_);
   }
 
-  /// Empty but for ltcm, like the next.
-  Variable<T> topic_logits(Tape<D>& tape, Variable<T> latent) const {
-    return topics_ ? add_bias(tape, topics_->word_logits(tape, latent), topic_bias_)
-                   : Variable<T>{};
+  /// What an open gate adds to the logits: ltcm's topics and the copy bias. It has a row for each
+  /// prompt and latent vector, and is empty for a model with neither.
+  Variable<T> gated_logits(Tape<D>& tape, Utterances prompts, Variable<T> latent,
+                           const CompetingWords& competing = {}) const {
+    if (!topics_ && !prompt_bag_) return {};
+    const Variable<T> logits =
+        topics_ ? add_bias(tape, topics_of(tape, competing).word_logits(tape, latent),
+                           competing.columns_of(tape, topic_bias_))
+                : tape.zeros({prompts.size(), competing.count(settings_.words)});
+    if (prompt_bag_) prompt_bag_->add_copy_bias(tape, prompts, competing, logits);
+    return logits;
   }
 
+  /// ltcm's topic model, as if the competing words were its vocabulary.
+  GaussianSoftmax<D> topics_of(Tape<D>& tape, const CompetingWords& competing) const {
+    return topics_->narrowed([&](Variable<T> beta) { return competing.columns_of(tape, beta); },
+                             [&](Variable<T> bias) { return competing.corrected(tape, bias); });
+  }
+
+  /// Empty but for ltcm.
   Variable<T> gate_logits(Tape<D>& tape, Variable<T> hidden) const {
     return gate_ ? (*gate_)(tape, hidden) : Variable<T>{};
   }
@@ -208,6 +232,7 @@ class ReplyNetwork {
   std::optional<BagEncoder<D>> bag_encoder_;
   std::optional<Attention<D>> attention_;
   std::optional<ReplyLatent<D>> latent_;
+  std::optional<PromptBag<D>> prompt_bag_;
   std::optional<GaussianSoftmax<D>> topics_;
   /// What all topics share. Theta sums to 1, so it is a part of beta, but one that is not
   /// penalised.

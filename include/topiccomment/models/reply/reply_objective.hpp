@@ -18,6 +18,10 @@ struct ReplyLossWeights {
   /// This share of the steps hides the posterior from the decoder, which would otherwise lean on
   /// hints about the response that it never gets when it ranks or replies.
   double blind_share = 0;
+  /// This share of the responses is read with no prompt, so that the network also learns how likely
+  /// a response is in general.
+  double prompt_dropout = 0;
+  bool sampled_softmax = false;
   double pairs = 1;  ///< Of the replies' mean loss, beside the topic model's in joint training.
 };
 
@@ -79,13 +83,16 @@ class ReplyObjective {
 
   void load(std::span<const std::size_t> examples, Random random) {
     batch_ = training_.pick(split_.mine(examples));
+    drop_prompts(random.at(~std::uint64_t{0}));
+    if (weights_.sampled_softmax)
+      competing_.sample(network_->settings().words, batch_, split_, random.at(~std::uint64_t{1}));
     if (corpus_) sample_unpaired(random);
     blind_ = random.uniform() < weights_.blind_share;
   }
 
   /// In nats a response.
   LossTerms<T> loss(Tape<D>& tape) const {
-    const auto bound = network_->bound(tape, batch_, unpaired_, blind_);
+    const auto bound = network_->bound(tape, batch_, unpaired_, blind_, competing_);
     const double mean_length =
         static_cast<double>(split_.total(bound.words.rows())) / static_cast<double>(batch_size_);
     Variable<T> words = scale(tape, mean_over_ranks(tape, bound.words), mean_length);
@@ -93,10 +100,11 @@ class ReplyObjective {
       return {add(tape, topic->reconstruction, words, weights_.pairs), topic->kl};
     if (const auto& topics = network_->topics()) {
       words = add(tape, words, topics->penalty(tape, weights_.l2, weights_.angular));
-      if (weights_.bags > 0)
-        words = add(tape, words,
-                    mean_over_ranks(tape, topics->loss(tape, bound.latent, topic_words(tape))),
-                    weights_.bags);
+      if (weights_.bags > 0) {
+        const Variable<T> bags =
+            network_->topics_of(tape, competing_).loss(tape, bound.latent, topic_words(tape));
+        words = add(tape, words, mean_over_ranks(tape, bags), weights_.bags);
+      }
     }
     return {words, mean_over_ranks(tape, bound.kl)};
   }
@@ -111,6 +119,15 @@ class ReplyObjective {
   }
 
  private:
+  void drop_prompts(Random random) {
+    prompts_.assign(batch_.prompts.begin(), batch_.prompts.end());
+    const std::size_t first = split_.share(batch_size_).first;
+    for (std::size_t i = 0; i < prompts_.size(); ++i) {
+      if (random.at(first + i).uniform() < weights_.prompt_dropout) prompts_[i] = &no_prompt();
+    }
+    batch_.prompts = prompts_;
+  }
+
   void sample_unpaired(Random random) {
     const Share share = split_.share(2 * batch_size_);
     documents_.resize(share.count);
@@ -124,11 +141,11 @@ class ReplyObjective {
   /// is about, so unless the topics must explain these they become a mere code for single words.
   SparseBatchView<T> topic_words(Tape<D>& tape) const {
     const ReplySettings& settings = network_->settings();
-    return stage_bags(tape, {batch_.prompts.size(), settings.words},
+    return stage_bags(tape, {batch_.prompts.size(), competing_.count(settings.words)},
                       [&](std::size_t row, auto add) {
                         for (const Utterance* text : {batch_.prompts[row], batch_.responses[row]}) {
                           for (const std::uint32_t word : text->words) {
-                            if (word >= settings.stop_words) add(word, 1);
+                            if (word >= settings.stop_words) add(competing_.column(word), 1);
                           }
                         }
                       });
@@ -144,6 +161,8 @@ class ReplyObjective {
   BatchSplit split_;
 
   Exchanges batch_;
+  std::vector<const Utterance*> prompts_;
+  CompetingWords competing_;
   Unpaired unpaired_;
   std::vector<std::size_t> documents_;
   bool blind_ = false;

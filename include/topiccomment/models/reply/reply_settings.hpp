@@ -21,6 +21,7 @@ struct ReplySettings {
   std::size_t bag_words = 0;  ///< The MLP encoder's vocabulary.
   double topic_scale = 1;
   double dropout = 0;
+  bool prompt_bag = false;  ///< Whether it has a PromptBag.
 
   bool has_latent() const { return kind == ModelKind::lv_s2s || kind == ModelKind::ltcm; }
 

@@ -12,6 +12,18 @@ namespace topiccomment::detail {
 
 using Utterances = std::span<const Utterance* const>;
 
+/// Prompts, each with its response.
+struct Exchanges {
+  Utterances prompts;
+  Utterances responses;
+};
+
+/// Under it, a network gives a response's probability in general.
+inline const Utterance& no_prompt() {
+  static const Utterance empty{{Special::end}};
+  return empty;
+}
+
 struct WordBatch {
   Ids words;
   Sequences sequences;

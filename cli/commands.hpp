@@ -109,16 +109,16 @@ class Commands {
   void rank() {
     if (is_writer(arguments_.model)) {
       const auto model = load_writer();
-      const auto check = [](const Arguments& call) {
-        require(!call.rank.scorer && !call.rank.explain,
-                "a model that replies ranks by likelihood, with no --scorer or --why");
-      };
-      return rank_each(check, [&](const tc::Record& record, const Arguments& /*call*/) {
-        output_.suggestions(record, tc::rank(model, *record.article, record.comments));
+      const auto check = [&](const Arguments& call) { tc::check(call.rank, model.kind()); };
+      return rank_each(check, [&](const tc::Record& record, const Arguments& call) {
+        output_.suggestions(record, tc::rank(model, *record.article, record.comments, call.rank));
       });
     }
     const auto model = load_model();
-    const auto check = [&](const Arguments& call) { model.choose(call.rank.scorer); };
+    const auto check = [&](const Arguments& call) {
+      tc::check(call.rank, model.kind());
+      model.choose(call.rank.scorer);
+    };
     ScoredOutput scored(model, arguments_.format);
     rank_each(check, [&](const tc::Record& record, const Arguments& call) {
       scored.get(call.rank.explain)

@@ -68,7 +68,7 @@ void print_table(std::span<const topiccomment::EvaluationRow> rows,
       *(cells.begin() + (std::ranges::find(metrics, metric) - metrics.begin())) =
           estimate_text(estimate);
     cells.push_back(row.model ? printable(models[*row.model]) : "chance");
-    if (row.scorer) cells.back() += ", " + name_of(topiccomment::scorer_names, *row.scorer);
+    if (!row.scorer_name().empty()) cells.back() += ", " + row.scorer_name();
   }
 
   std::vector<std::size_t> widths(columns);

@@ -124,7 +124,7 @@ Json replies_row(const tc::Article& prompt, const tc::Replies& written, bool sho
 Json evaluation_row(const tc::EvaluationRow& row, std::span<const std::string> models) {
   Json json{{"protocol", name_of(tc::protocol_names, row.protocol)},
             {"model", row.model ? Json(models[*row.model]) : Json()},
-            {"scorer", row.scorer ? Json(name_of(tc::scorer_names, *row.scorer)) : Json()},
+            {"scorer", row.scorer_name().empty() ? Json() : Json(row.scorer_name())},
             {"chance", !row.model},
             {"items", row.items}};
   for (const auto& [metric, estimate] : row.figures)

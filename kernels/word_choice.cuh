@@ -15,7 +15,7 @@ namespace topiccomment::detail::cuda {
 
 /// Left alone, the compiler spills registers to fit a second block, which a few rows never need.
 template <>
-inline constexpr unsigned least_row_blocks<NextWords> = 1;
+inline constexpr unsigned least_row_blocks<AnswerInFloat<NextWords>> = 1;
 
 /// The highest of the lanes' keys, by its two halves.
 __device__ inline Key highest_key(BlockLanes lanes, Key own) {

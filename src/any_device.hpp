@@ -18,6 +18,7 @@ class AnyTrained {
   virtual std::size_t topics() const = 0;
   virtual ModelKind kind() const = 0;
   virtual void stop_threads() const = 0;
+  virtual Suggestions rank(const Article&, Comments, const RankOptions&) const = 0;
   virtual void save(const Path& path) const = 0;
   virtual std::vector<EvaluationRow> evaluate(const Corpus& test, const Corpus& training,
                                               const EvaluateOptions&, const Callbacks&) const = 0;
@@ -26,7 +27,6 @@ class AnyTrained {
 class AnyModel : public AnyTrained {
  public:
   virtual Matrix<float> embed(std::span<const std::string_view> texts, const Callbacks&) const = 0;
-  virtual Suggestions rank(const Article&, Comments, const RankOptions&) const = 0;
   virtual std::unique_ptr<AnyCommenter> index(Articles, Comments, const Callbacks&) const = 0;
   virtual std::unique_ptr<AnyCommenter> open(const Path& index) const = 0;
   virtual IndexSummary reindex(const Path& index, const Callbacks&) const = 0;
@@ -35,7 +35,6 @@ class AnyModel : public AnyTrained {
 class AnyReplyModel : public AnyTrained {
  public:
   virtual std::vector<Replies> reply_each(Articles prompts, const ReplyOptions&) const = 0;
-  virtual Suggestions rank(const Article&, Comments) const = 0;
 };
 
 class AnyCommenter {

@@ -120,8 +120,9 @@ ReplyModel load_reply_model(const DeviceOptions& device, const Path& path) {
   return chosen(device)->load_reply_model(path);
 }
 void save_model(const ReplyModel& model, const Path& path) { model.on_device().save(path); }
-Suggestions rank(const ReplyModel& model, const Article& article, Comments comments) {
-  return model.on_device().rank(article, comments);
+Suggestions rank(const ReplyModel& model, const Article& article, Comments comments,
+                 const RankOptions& options) {
+  return model.on_device().rank(article, comments, options);
 }
 std::vector<EvaluationRow> evaluate(const ReplyModel& model, const Corpus& test,
                                     const Corpus& training, const EvaluateOptions& options,

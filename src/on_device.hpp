@@ -20,6 +20,10 @@ class TrainedOn : public Interface {
   std::size_t topics() const override { return model.topics(); }
   ModelKind kind() const override { return model.kind(); }
   void stop_threads() const override { model.device().host_threads().stop(); }
+  Suggestions rank(const Article& article, Comments comments,
+                   const RankOptions& options) const override {
+    return tc::rank(model, article, comments, options);
+  }
   void save(const Path& path) const override { tc::save_model(model, path); }
 
   const Trained model;
@@ -41,10 +45,6 @@ class ModelOn : public TrainedOn<tc::Model<D>, AnyModel> {
   Matrix<float> embed(std::span<const std::string_view> texts,
                       const Callbacks& callbacks) const override {
     return this->model.embed(texts, callbacks);
-  }
-  Suggestions rank(const Article& article, Comments comments,
-                   const RankOptions& options) const override {
-    return tc::rank(this->model, article, comments, options);
   }
   std::unique_ptr<AnyCommenter> index(Articles articles, Comments comments,
                                       const Callbacks& callbacks) const override {
@@ -70,9 +70,6 @@ class ReplyModelOn : public TrainedOn<tc::ReplyModel<D>, AnyReplyModel> {
   }
   std::vector<Replies> reply_each(Articles prompts, const ReplyOptions& options) const override {
     return this->model.reply_each(prompts, options);
-  }
-  Suggestions rank(const Article& article, Comments comments) const override {
-    return tc::rank(this->model, article, comments);
   }
 };
 

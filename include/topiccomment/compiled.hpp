@@ -192,8 +192,8 @@ ReplyModel train_reply_model(const DeviceOptions& device, std::span<const Articl
                              const Callbacks& callbacks = {});
 ReplyModel load_reply_model(const DeviceOptions& device, const std::filesystem::path& path);
 void save_model(const ReplyModel& model, const std::filesystem::path& path);
-Suggestions rank(const ReplyModel& model, const Article& article,
-                 std::span<const Comment> comments);
+Suggestions rank(const ReplyModel& model, const Article& article, std::span<const Comment> comments,
+                 const RankOptions& options = {});
 std::vector<EvaluationRow> evaluate(const ReplyModel& model, const Corpus& test,
                                     const Corpus& training = {},
                                     const EvaluateOptions& options = {},

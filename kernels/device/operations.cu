@@ -7,8 +7,10 @@
 #include "../word_choice.cuh"
 #include "context.cuh"
 #include "topiccomment/models/reply/next_words.hpp"
+#include "topiccomment/models/reply/word_chances.hpp"
 #include "topiccomment/models/trainer.hpp"
 #include "topiccomment/ops/add.hpp"
+#include "topiccomment/ops/add_at.hpp"
 #include "topiccomment/ops/add_bias.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
 #include "topiccomment/ops/at_least.hpp"
@@ -18,6 +20,7 @@
 #include "topiccomment/ops/concat.hpp"
 #include "topiccomment/ops/dropout.hpp"
 #include "topiccomment/ops/gated_softmax_loss.hpp"
+#include "topiccomment/ops/gather_columns.hpp"
 #include "topiccomment/ops/gaussian_kl.hpp"
 #include "topiccomment/ops/in_batch_loss.hpp"
 #include "topiccomment/ops/lstm.hpp"
@@ -154,6 +157,14 @@ template void Cuda::for_each_row(Shape, const detail::AngularForward<float>&) co
 template void Cuda::for_each_row(Shape, const detail::AngularBackward<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::SquaresOfRow<float>&) const;
 template void Cuda::for_each_row(Shape, const detail::ClippingFactor<float>&) const;
-template void Cuda::for_each_row(Shape, const detail::NextWords&) const;
+template void Cuda::for_each_row(Shape, const detail::GatherColumnsForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::GatherColumnsBackward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::AddAtForward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::AddAtBackward<float>&) const;
+
+template void Cuda::for_each_row(Shape, const detail::FollowLinks&) const;
+template void Cuda::for_each_row(Shape, const detail::AnswerInFloat<detail::NextWords>&) const;
+template void Cuda::for_each_row(Shape, const detail::AnswerInFloat<detail::WordChances>&) const;
+template void Cuda::for_each(std::size_t, const detail::ExtendBeams&) const;
 
 }  // namespace topiccomment

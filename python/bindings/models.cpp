@@ -33,6 +33,12 @@ auto loaded(const Path& path, std::string_view keywords) {
   return without_gil([&] { return load(parsed<tc::DeviceOptions>(keywords), path); });
 }
 
+tc::Article only_query(const Records& records) {
+  const std::vector<tc::Article> queries = records.queries();
+  if (queries.size() == 1) return queries.front();
+  throw tc::ArgumentError("this takes one article, but got " + std::to_string(queries.size()));
+}
+
 /// The functions that both kinds of model have.
 template <std::copyable Trained>
 nb::class_<Trained> bind_trained(nb::module_& module, const char* name) {
@@ -53,10 +59,18 @@ nb::class_<Trained> bind_trained(nb::module_& module, const char* name) {
                                 parsed<tc::EvaluateOptions>(keywords), watcher.callbacks());
     }));
   };
+  const auto rank = [](const Trained& model, const Records& article, const Records& comments,
+                       std::string_view keywords) {
+    return python_value(without_gil([&] {
+      return compiled::rank(model, only_query(article), comments.comments(),
+                            parsed<tc::RankOptions>(keywords));
+    }));
+  };
   return nb::class_<Trained>(module, name)
       .def("save", save, nb::call_guard<GilReleased>())
       .def("topics", topics)
       .def("evaluate", evaluate)
+      .def("rank", rank)
       .def("kind", [](const Trained& model) { return tc::name_of(tc::model_names, model.kind()); })
       .def("stop_threads", &Trained::stop_threads);
 }
@@ -68,26 +82,6 @@ auto embed(const Model& model, const Records& records, nb::handle reporter) {
     const std::vector<std::string_view> views(texts.begin(), texts.end());
     return model.embed(views, watcher.callbacks());
   }));
-}
-
-tc::Article only_query(const Records& records) {
-  const std::vector<tc::Article> queries = records.queries();
-  if (queries.size() == 1) return queries.front();
-  throw tc::ArgumentError("this takes one article, but got " + std::to_string(queries.size()));
-}
-
-nb::tuple rank_by_score(const Model& model, const Records& article, const Records& comments,
-                        std::string_view keywords) {
-  return python_value(without_gil([&] {
-    return compiled::rank(model, only_query(article), comments.comments(),
-                          parsed<tc::RankOptions>(keywords));
-  }));
-}
-
-nb::tuple rank_by_likelihood(const ReplyModel& model, const Records& article,
-                             const Records& comments) {
-  return python_value(
-      without_gil([&] { return compiled::rank(model, only_query(article), comments.comments()); }));
 }
 
 nb::list reply_each(const ReplyModel& model, const Records& prompts, std::string_view keywords,
@@ -118,12 +112,10 @@ void bind_models(nb::module_& module) {
       .def_static("train", trained<compiled::train_model>)
       .def_static("load", loaded<compiled::load_model>)
       .def("embed", embed)
-      .def("rank", rank_by_score)
       .def("reindex", reindex);
   bind_trained<ReplyModel>(module, "ReplyModel")
       .def_static("train", trained<compiled::train_reply_model>)
       .def_static("load", loaded<compiled::load_reply_model>)
-      .def("rank", rank_by_likelihood)
       .def("reply_each", reply_each);
 }
 

@@ -61,7 +61,7 @@ nb::tuple python_value(const tc::IndexSummary& summary) {
 nb::list python_value(std::span<const tc::EvaluationRow> rows) {
   nb::list figures;
   for (const tc::EvaluationRow& row : rows) {
-    const std::string scorer = row.scorer ? tc::name_of(tc::scorer_names, *row.scorer) : "";
+    const std::string scorer = row.scorer_name();
     for (const auto& [metric, estimate] : row.figures) {
       figures.append(nb::make_tuple(tc::name_of(tc::protocol_names, row.protocol), scorer,
                                     !row.model, metric, estimate.value, estimate.low, estimate.high,

@@ -229,9 +229,13 @@ class ReplyModel(Trained[_core.ReplyModel]):
             written = self._core.reply_each(queries(prompts, reporter), encode(options), reporter)
         return [results.replies(answer) for answer in written]
 
-    def rank(self, article: Record, comments: Source | None = None) -> Suggestions:
-        """As Model.rank, by how likely this model would be to write each comment."""
-        return results.suggestions(self._core.rank(*_to_rank(article, comments, None)))
+    @takes("RankOptions")
+    def rank(
+        self, article: Record, comments: Source | None = None, **options: Unpack[RankOptions]
+    ) -> Suggestions:
+        """As Model.rank, by how much likelier each comment is after the article than in general."""
+        records = _to_rank(article, comments, None)
+        return results.suggestions(self._core.rank(*records, encode(options)))
 
 
 def as_model(model: Model | Path, options: DeviceOptions) -> Model:

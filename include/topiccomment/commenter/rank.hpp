@@ -33,6 +33,17 @@ inline std::vector<Suggestion> sorted_by(std::span<const float> scores,
 
 }  // namespace detail
 
+/// Throws the ArgumentError that `rank` would for an option that is not for this kind of model.
+inline void check(const RankOptions& options, ModelKind kind) {
+  if (writes_replies(kind)) {
+    detail::require(!options.scorer && !options.explain, "a model that replies has no ",
+                    Option{"RankOptions::scorer"}, " or ", Option{"RankOptions::explain"});
+  } else {
+    detail::require(!options.plain_likelihood, Option{"RankOptions::plain_likelihood"},
+                    " is only for a model that replies");
+  }
+}
+
 /// Every one of `comments`, best first for `article`, with the score that an index with no articles
 /// would give; ties keep their order. One that an index would never suggest for it gets a finite
 /// score below all that it would. Throws InputError for a repeated id or a bad vector, and
@@ -40,6 +51,7 @@ inline std::vector<Suggestion> sorted_by(std::span<const float> scores,
 template <FloatDevice D>
 Suggestions rank(const Model<D>& model, const Article& article, std::span<const Comment> comments,
                  const RankOptions& options = {}) {
+  check(options, model.kind());
   const Scorer scorer = model.choose(options.scorer);
   detail::require_distinct_ids(comments);
   const detail::ModelParts<D>& parts = model.parts();
@@ -57,17 +69,19 @@ Suggestions rank(const Model<D>& model, const Article& article, std::span<const 
   return result;
 }
 
-/// The same by how likely a model that replies would be to write each comment: the mean
-/// log-probability of its tokens. Throws InputError for a repeated id.
+/// The same by how much likelier a model that replies finds each comment after the article than in
+/// general. Throws InputError for a repeated id, and ArgumentError for a scorer or `explain`.
 template <FloatDevice D>
 Suggestions rank(const ReplyModel<D>& model, const Article& article,
-                 std::span<const Comment> comments) {
+                 std::span<const Comment> comments, const RankOptions& options = {}) {
+  check(options, model.kind());
   detail::require_distinct_ids(comments);
   const auto prompt =
       model.reader().prompt(model.device().host_threads(), detail::passage_of(article));
-  return {
-      detail::sorted_by(mean_likelihoods(model, prompt, detail::passages_of(comments)), comments),
-      !prompt.has_known_word()};
+  return {detail::sorted_by(response_scores(model, prompt, detail::passages_of(comments),
+                                            options.plain_likelihood),
+                            comments),
+          !prompt.has_known_word()};
 }
 
 }  // namespace topiccomment

@@ -110,12 +110,16 @@ void for_each_option(Options& options, const Visitor& option) {
 struct RankOptions {
   std::optional<Scorer> scorer{};
   bool explain = false;
+  bool plain_likelihood = false;
 };
 
 template <MaybeConst<RankOptions> Options, OptionVisitor Visitor>
 void for_each_option(Options& options, const Visitor& option) {
   option(options.scorer, {"RankOptions::scorer", detail::scorer_help}, scorer_names);
   option(options.explain, {"RankOptions::explain", detail::explain_help, {}, "why"});
+  option(options.plain_likelihood,
+         {"RankOptions::plain_likelihood",
+          "For a model that replies: score by likelihood, in place of mutual information"});
 }
 
 namespace detail {

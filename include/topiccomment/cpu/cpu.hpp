@@ -15,6 +15,7 @@
 #include "topiccomment/cpu/search/score_search.hpp"
 #include "topiccomment/cpu/search/searcher.hpp"
 #include "topiccomment/cpu/sparse_product.hpp"
+#include "topiccomment/cpu/word_screen.hpp"
 
 namespace topiccomment {
 namespace detail::cpu {
@@ -93,6 +94,11 @@ class Cpu {
   /// Internal: see search/score_search.hpp.
   detail::HitLists search_by_score(const detail::ScoreSearch& search) const {
     return detail::cpu::search_by_score(*context_, search);
+  }
+
+  /// Internal: a quick way to a decoder's logits.
+  detail::cpu::WordScreen word_screen(MatrixView<const float> weights, const float* bias) const {
+    return {context_->instructions, weights, bias};
   }
 
   detail::ThreadPool& host_threads() const { return context_->threads; }

@@ -95,6 +95,13 @@ struct Portable : Vectors<4> {
     high += halves[1];
   }
 
+  /// Adds factors[0] x its low byte + factors[1] x its high byte for each of `pairs`, which must
+  /// fit 16 bits; the factors are given twice over. The sums may wrap round.
+  static void add_pairs(Shorts& sums, const Shorts& pairs, const std::int8_t* factors) {
+    sums += (pairs & 0xff) * static_cast<std::uint16_t>(factors[0]) +
+            (pairs >> 8) * static_cast<std::uint16_t>(factors[1]);
+  }
+
   /// The upper half of each signed product.
   static void multiply_high(Shorts& values, std::int16_t factor) {
     using Wide [[gnu::vector_size(32)]] = std::int32_t;

@@ -66,6 +66,12 @@ struct Avx2 : Vectors<8> {
     high += reinterpret_cast<Shorts>(_mm256_maddubs_epi16(_mm256_unpackhi_epi8(x, y), factors));
   }
 
+  TOPICCOMMENT_AVX2 static void add_pairs(Shorts& sums, const Shorts& pairs,
+                                          const std::int8_t* factors) {
+    sums += reinterpret_cast<Shorts>(_mm256_maddubs_epi16(reinterpret_cast<__m256i>(pairs),
+                                                          _mm256_set1_epi32(four_bytes(factors))));
+  }
+
   TOPICCOMMENT_AVX2 static void multiply_high(Shorts& values, std::int16_t factor) {
     values = reinterpret_cast<Shorts>(
         _mm256_mulhi_epi16(reinterpret_cast<__m256i>(values), _mm256_set1_epi16(factor)));
@@ -139,6 +145,12 @@ struct Avx512 : Vectors<16> {
     const __m512i factors = _mm512_set1_epi32(four_bytes(weights));
     low += reinterpret_cast<Shorts>(_mm512_maddubs_epi16(_mm512_unpacklo_epi8(x, y), factors));
     high += reinterpret_cast<Shorts>(_mm512_maddubs_epi16(_mm512_unpackhi_epi8(x, y), factors));
+  }
+
+  TOPICCOMMENT_AVX512 static void add_pairs(Shorts& sums, const Shorts& pairs,
+                                            const std::int8_t* factors) {
+    sums += reinterpret_cast<Shorts>(_mm512_maddubs_epi16(reinterpret_cast<__m512i>(pairs),
+                                                          _mm512_set1_epi32(four_bytes(factors))));
   }
 
   TOPICCOMMENT_AVX512 static void multiply_high(Shorts& values, std::int16_t factor) {

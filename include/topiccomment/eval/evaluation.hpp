@@ -152,12 +152,15 @@ class Evaluation {
         test_, training_, tf_idf(training_corpus_, Preset::paper).parts(), random_, callbacks_);
     run_each(Protocol::candidates, protocol);
     for (std::size_t w = 0; w < writers_.size(); ++w) {
-      const auto score = [&, &writer = writers_[w]](Passage article,
-                                                    std::span<const Passage> texts) {
-        return mean_likelihoods(writer, writer.reader().prompt(device().host_threads(), article),
-                                texts);
-      };
-      add(Protocol::candidates, protocol.measure(score, callbacks_), models_.size() + w);
+      for (const bool plain : {true, false}) {
+        const auto score = [&, &writer = writers_[w]](Passage article,
+                                                      std::span<const Passage> texts) {
+          return response_scores(writer, writer.reader().prompt(device().host_threads(), article),
+                                 texts, plain);
+        };
+        add(Protocol::candidates, protocol.measure(score, callbacks_), models_.size() + w);
+        rows_.back().by_mutual_information = !plain;
+      }
     }
   }
 
@@ -170,11 +173,10 @@ class Evaluation {
     const GenerativeProtocol protocol(test_, training_, words, random_);
     run_each(Protocol::generative, protocol);
     for (std::size_t w = 0; w < writers_.size(); ++w) {
-      const ReplyReader& reader = writers_[w].reader();
+      const auto write = writers_[w].writer(
+          {.count = 1, .decoding = options_.decoding, .seed = options_.seed, .candidates = 0});
       const std::vector<Replies> written =
-          write_replies(reader.words, writers_[w].network(),
-                        reader.prompts(device().host_threads(), test_.articles),
-                        {.count = 1, .decoding = options_.decoding, .seed = options_.seed});
+          write(writers_[w].reader().prompts(device().host_threads(), test_.articles));
       std::vector<std::string_view> outputs;
       for (const Replies& one : written)
         outputs.push_back(one.replies.empty() ? std::string_view() : one.replies.front().text);

@@ -45,18 +45,18 @@ class ReplyProtocol {
     add_bounds(response_bounds(network, {asked, answers}), figures);
 
     const auto vary = [&](Gate gate, const char* suffix) {
+      const auto write = model.writer({.decoding = options_.decoding,
+                                       .gate = gate,
+                                       .keep_duplicates = true,
+                                       .seed = options_.seed,
+                                       .candidates = 0});
       std::vector<Replies> all;
-      in_chunks(
-          "writing replies", prompts.size(), callbacks, [&](std::size_t first, std::size_t count) {
-            const ReplyOptions five{.decoding = options_.decoding,
-                                    .gate = gate,
-                                    .keep_duplicates = true,
-                                    .seed = options_.seed};
-            for (Replies& replies : write_replies(model.reader().words, network,
-                                                  std::span(prompts).subspan(first, count), five)) {
-              if (!replies.replies.empty()) all.push_back(std::move(replies));
-            }
-          });
+      in_chunks("writing replies", prompts.size(), callbacks,
+                [&](std::size_t first, std::size_t count) {
+                  for (Replies& replies : write(std::span(prompts).subspan(first, count))) {
+                    if (!replies.replies.empty()) all.push_back(std::move(replies));
+                  }
+                });
       add_variety(all, suffix, figures);
     };
     vary(Gate::sample, "");

@@ -75,6 +75,14 @@ struct EvaluationRow {
   std::optional<Scorer> scorer;  ///< None for chance, the topics protocol and models that reply.
   std::size_t items;             ///< How many articles, or topics, the figures are over.
   std::vector<Figure> figures;
+  /// A model that replies ranks candidates twice: by plain likelihood, and then by this.
+  bool by_mutual_information = false;
+
+  /// As tables name it, or "" for none.
+  std::string scorer_name() const {
+    if (by_mutual_information) return "mutual-information";
+    return scorer ? name_of(scorer_names, *scorer) : "";
+  }
 };
 
 }  // namespace topiccomment

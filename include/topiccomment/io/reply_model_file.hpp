@@ -20,6 +20,7 @@ inline Json describe(const ReplySettings& network, const PieceSettings& pieces) 
                       {"stop_count", network.stop_words},
                       {"topic_scale", network.topic_scale},
                       {"dropout", network.dropout},
+                      {"prompt_bag", network.prompt_bag},
                       {"tokenizer", name_of(tokenizer_names, pieces.kind)},
                       {"word_rules", static_cast<int>(pieces.rules)},
                       {"icu", icu_version()},
@@ -80,7 +81,8 @@ inline ReplySettings read_reply_settings(const TensorFile& file, const Json& des
                                description.at("stop_count"),
                                reader.bag_words ? reader.bag_words->size() : 0,
                                description.at("topic_scale"),
-                               description.at("dropout")};
+                               description.at("dropout"),
+                               description.value("prompt_bag", false)};
   // Checked first, so that a wrong size allocates nothing.
   check(TrainOptions{.model = settings.kind,
                      .topics = settings.topics,
@@ -89,9 +91,20 @@ inline ReplySettings read_reply_settings(const TensorFile& file, const Json& des
                      .encoder = settings.encoder,
                      .reply = {.layers = settings.layers,
                                .latent = settings.latent,
-                               .max_length = reader.words.settings().longest}});
+                               .max_length = reader.words.settings().longest,
+                               .prompt_bag = settings.prompt_bag}});
   file.matrix<float>("decoder.0.recurrent", {settings.hidden, 4 * settings.hidden});
   return settings;
+}
+
+inline ReplyChoice read_reply_choice(const TensorFile& file, const Json& description) {
+  // Format 1 has neither. Its paper preset left these two marks.
+  const bool paper = description.at("number_placeholder") && description.at("topic_scale") == 1;
+  const ReplyChoice choice{description.value("general_weight", 1.0),
+                           description.value("decodes_as_paper", paper)};
+  require_intact(choice.general_weight >= 0 && choice.general_weight <= 2, file.source(),
+                 "its general_weight is not from 0 to 2");
+  return choice;
 }
 
 }  // namespace detail
@@ -101,6 +114,8 @@ template <FloatDevice D>
 void save_model(const ReplyModel<D>& model, const std::filesystem::path& path) {
   const detail::ReplyReader& reader = model.reader();
   detail::Json description = describe(model.network().settings(), reader.words.settings());
+  description.update(detail::json_object({{"general_weight", model.choice().general_weight},
+                                          {"decodes_as_paper", model.choice().as_paper}}));
   if (reader.bag_words) description.update(detail::describe(*reader.bag_words));
   detail::TensorWriter writer(detail::model_format, description);
   for (const auto& parameter : model.network().parameters())
@@ -127,7 +142,8 @@ ReplyModel<D> load_reply_model(const D& device, const std::filesystem::path& pat
         detail::ReplyNetwork<D> network(device,
                                         detail::read_reply_settings(file, settings, reader));
         detail::read_parameters(file, network.parameters());
-        return ReplyModel<D>(std::move(reader), std::move(network));
+        return ReplyModel<D>(std::move(reader), std::move(network),
+                             detail::read_reply_choice(file, settings));
       });
 }
 

@@ -21,7 +21,7 @@ inline void check_keeps_network(const TrainOptions& options) {
           !options.dropout && !options.stemmer && !options.stop_words && !options.max_terms &&
           !options.min_documents && !options.max_document_share && !reply.layers && !reply.latent &&
           !reply.topic_scale && !reply.stop_count && !reply.number_placeholder &&
-          reply.prior == usual.prior && reply.max_length == usual.max_length,
+          !reply.prompt_bag && reply.prior == usual.prior && reply.max_length == usual.max_length,
       "a model that is trained further keeps its network and its words, so their settings "
       "cannot be given");
 }
@@ -156,7 +156,7 @@ ReplyModel<D> train_further(const ReplyModel<D>& model, std::span<const Article>
                                            detail::weights_key(model.network().parameters()));
   const detail::PairedDocuments paired = detail::choose_pairs(corpus, options, callbacks);
   return detail::train_replies(model.device(), model.reader(), paired, corpus.documents(), options,
-                               marked, &model.network());
+                               marked, &model);
 }
 
 }  // namespace topiccomment

@@ -41,6 +41,8 @@ struct ReplyTrainOptions {
   std::size_t max_length = 50;
   std::optional<bool> number_placeholder{};
   bool roman_only = false;
+  std::optional<bool> prompt_bag{};
+  std::optional<double> prompt_dropout{};
 };
 
 template <MaybeConst<ReplyTrainOptions> Options, OptionVisitor Visitor>
@@ -79,6 +81,11 @@ void for_each_option(Options& options, const Visitor& option) {
                                       "Whether to read every number as <number>: true or false"});
   option(options.roman_only,
          {"ReplyTrainOptions::roman_only", "Skip pairs with letters of another alphabet"});
+  option(options.prompt_bag, {"ReplyTrainOptions::prompt_bag",
+                              "Whether to read the prompt as a bag of words too: true or false"});
+  option(options.prompt_dropout, {"ReplyTrainOptions::prompt_dropout",
+                                  "Share of the responses to read with no prompt",
+                                  {0, 0.9}});
 }
 
 /// Whatever is left unset comes from the preset; docs/models.md has the values.
@@ -148,7 +155,7 @@ void for_each_option(Options& options, const Visitor& option) {
          encoder_names);
   option(options.sampled_softmax,
          {"TrainOptions::sampled_softmax",
-          "For nvtm: let only a batch's own words compete, as the tuned preset does",
+          "Let only some words compete at each step, as the tuned preset does",
           {},
           {},
           "full-softmax"});
@@ -188,6 +195,11 @@ inline bool samples_softmax(const TrainOptions& options) {
                                           uses_word_vectors(options));
 }
 
+inline EncoderKind reply_encoder(const TrainOptions& options) {
+  return options.encoder.value_or(options.model == ModelKind::nvtm_s2s ? EncoderKind::mlp
+                                                                       : EncoderKind::lstm);
+}
+
 inline void check_encoder(ModelKind model, EncoderKind encoder) {
   if (encoder == EncoderKind::cnn) {
     require(model == ModelKind::ir, "only the ir model can have the cnn encoder");
@@ -210,8 +222,13 @@ void check(const Options& options) {
   detail::require(options.hidden != 1U || !writes_replies(options.model),
                   Option{"TrainOptions::hidden"}, " must be at least 2 for a model that replies");
   if (options.encoder) detail::check_encoder(options.model, *options.encoder);
-  detail::require(options.sampled_softmax != true || options.model == ModelKind::nvtm,
-                  "only the nvtm model has a sampled softmax");
+  detail::require(options.sampled_softmax != true || options.model == ModelKind::nvtm ||
+                      writes_replies(options.model),
+                  "only nvtm and the models that reply have a sampled softmax");
+  detail::require(options.reply.prompt_bag != true || !writes_replies(options.model) ||
+                      detail::reply_encoder(options) != EncoderKind::mlp,
+                  Option{"ReplyTrainOptions::prompt_bag"},
+                  " is for the lstm and attention encoders: the mlp encoder reads a bag already");
   detail::require(options.team.alone() || options.model != ModelKind::lda,
                   "lda trains in one process, not on several ranks");
   detail::require(options.alpha.size() <= 1 || options.alpha.size() == options.topics,

@@ -57,7 +57,7 @@ struct TopicBags {
 template <FloatDevice D>
 ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDocuments& paired,
                             const SpreadCorpus& documents, const TrainOptions& options,
-                            const Callbacks& callbacks, const ReplyNetwork<D>* start = nullptr) {
+                            const Callbacks& callbacks, const ReplyModel<D>* start = nullptr) {
   const ReplyCorpus corpus(device.host_threads(), reader, paired, options);
   ExchangeList training = corpus.training();
   const std::vector<double> uses = corpus.word_uses(reader.words.size());
@@ -65,7 +65,8 @@ ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDoc
   ReplyRecipe recipe = choose_reply_recipe(
       options, {reader.words.size(), reader.bag_words ? reader.bag_words->size() : 0,
                 training.size(), tokens, documents.size()});
-  ReplyNetwork<D> network(device, start ? start->settings() : recipe.network, options.seed);
+  ReplyNetwork<D> network(device, start ? start->network().settings() : recipe.network,
+                          options.seed);
   network.start_from_frequencies(uses);
   std::optional<TopicBags> bags;
   std::optional<UnpairedCorpus> unpaired;
@@ -75,7 +76,7 @@ ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDoc
     network.bag_encoder()->start_from_frequencies(device, unpaired->targets.column_sums());
   }
   if (start) {
-    network.parameters().copy_from(start->parameters());
+    network.parameters().copy_from(start->network().parameters());
     soften_schedule(options, recipe.trainer);
   }
   ReplyObjective<D> objective(network, std::move(training), corpus.validation(), recipe.batch_size,
@@ -86,7 +87,11 @@ ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDoc
          " nats, so its replies hardly depend on the latent vector; raise ",
          Option{"ReplyTrainOptions::kl_floor"});
   }
-  return {std::move(reader), std::move(network)};
+  ReplyChoice choice =
+      start ? start->choice() : ReplyChoice{.as_paper = options.preset == Preset::paper};
+  choice.general_weight =
+      choose_general_weight(OutputLayer<D>(network), objective.held_out(), choice.general_weight);
+  return {std::move(reader), std::move(network), choice};
 }
 
 }  // namespace detail

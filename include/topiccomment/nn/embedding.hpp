@@ -17,6 +17,9 @@ class Embedding {
     return embedding(tape, words, *table_);
   }
 
+  /// words x size, on the device.
+  MatrixView<const Scalar<D>> table() const { return table_->value(); }
+
  private:
   Parameter<D>* table_;
 };

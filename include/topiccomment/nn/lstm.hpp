@@ -92,6 +92,12 @@ class Lstm {
                     const LstmState<T>* initial = nullptr) const {
     detail::require_fit(inputs.rows() == sequences.rows(), "Lstm", inputs.shape(),
                         {sequences.rows(), inputs.cols()});
+    if (initial != nullptr && sequences.longest() == 1 && sequences.rows() == sequences.size()) {
+      // A decoder's one step is in step order already.
+      const auto running = static_cast<std::uint32_t>(sequences.size());
+      const LstmState<T> next = lstm(tape, inputs, {&running, 1}, *initial, weights_);
+      return {next.hidden, next};
+    }
     const detail::StepOrder order = detail::step_order(tape, sequences, direction_);
     const Shape state{sequences.size(), weights_.recurrent.rows()};
     const LstmState<T> first = initial != nullptr

@@ -25,7 +25,7 @@ TOPICCOMMENT_EXTERN template ReplyModel<Cpu<float>> load_reply_model(const Cpu<f
 TOPICCOMMENT_EXTERN template void save_model(const ReplyModel<Cpu<float>>&,
                                              const std::filesystem::path&);
 TOPICCOMMENT_EXTERN template Suggestions rank(const ReplyModel<Cpu<float>>&, const Article&,
-                                              std::span<const Comment>);
+                                              std::span<const Comment>, const RankOptions&);
 
 TOPICCOMMENT_EXTERN template Model<Cpu<float>> train_further(const Model<Cpu<float>>&,
                                                              std::span<const Article>,

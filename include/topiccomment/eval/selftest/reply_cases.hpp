@@ -32,7 +32,7 @@ std::vector<Hypothesis> run_reply_search(const D& device, std::size_t words,
   const Utterance prompt{{4, 5, Special::end}};
   const std::array samples{ReplySample{&prompt, Random(1)}, ReplySample{&prompt, Random(2)}};
   std::vector<Hypothesis> all;
-  for (const auto& found : ReplySearch<D>(network, samples, plan).run())
+  for (const auto& found : search_replies(OutputLayer<D>(network), samples, plan))
     all.insert(all.end(), found.begin(), found.end());
   return all;
 }

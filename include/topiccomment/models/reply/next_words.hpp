@@ -1,73 +1,101 @@
 #pragma once
 
-// The step from the decoder's logits to its next words. It runs on the device, so that only the
-// words come back.
+// The step from the decoder's logits to its next words, on the device.
 
-#include <cmath>
 #include <cstdint>
 
-#include "topiccomment/models/reply/word_choice.hpp"
+#include "topiccomment/models/reply/beams.hpp"
+#include "topiccomment/models/reply/output_layer.hpp"
 
 namespace topiccomment::detail {
 
-/// What the search says of one beginning of a reply.
-struct WordRequest {
-  std::uint32_t sample;
-  float score;     ///< So far.
-  float gate_bar;  ///< The gate is open if its value is above this.
-  Random random;
-  std::size_t words;      ///< Only so many of the first words may come next,
-  std::size_t first_ban;  ///< and none of those in this part of `NextWords::bans`.
-  std::size_t end_of_bans;
-};
+/// Rules out <unk> and <url>, an empty reply, and loops: no three words come twice in a row of
+/// three, and no word three times running.
+template <std::invocable<std::uint32_t> Ban>
+TOPICCOMMENT_HOST_DEVICE void ban_words(const Beams& beams, std::size_t row, const Ban& ban) {
+  ban(Special::unknown);
+  ban(Special::address);
+  if (beams.length == 0) ban(Special::end);
+  if (beams.length < 2) return;
+  const Link& last = beams.link(row);
+  const Link& before = beams.trail(beams.length - 1, last.parent);
+  if (last.word == before.word) ban(last.word);
+  Link third = last;
+  Link second = before;
+  for (std::size_t t = beams.length - 2; t > 0; --t) {
+    const Link& first = beams.trail(t, second.parent);
+    if (first.word == before.word && second.word == last.word) ban(third.word);
+    third = second;
+    second = first;
+  }
+}
 
-/// Adds the bias and the gated topics to a row of logits, and offers the likeliest allowed words or
-/// a sampled one. The logits are overwritten.
+/// A WordJob: each row offers its likeliest allowed words, or a sampled one.
 struct NextWords {
-  MatrixView<float> logits;
-  const float* bias;
-  MatrixView<const float> topic_logits;  ///< A row for each sample.
-  const float* gate_logits;              ///< Null for a model with no topics.
-  const WordRequest* requests;
-  const std::uint32_t* bans;
-  bool samples;
-  Sampling sampling;
-  MatrixView<Offer> offers;  ///< They start with no word.
+  struct Rules {
+    std::size_t longest;
+    bool samples_gate;
+    bool samples_words;
+    Sampling sampling;
+    bool keeps_score;  ///< Greedy decoding needs none, and is spared the softmax's sum.
+  };
 
-  TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
-    const WordRequest& request = requests[row];
-    float* x = logits.row(row);
-    const auto add = [=, words = logits.cols](const float* more) {
-      each_column(lanes, words, [=](std::size_t w) { x[w] += more[w]; });
-    };
-    add(bias);
-    float score = request.score;
-    float gate = 0;
-    if (gate_logits != nullptr) {
-      gate = quick_sigmoid(gate_logits[row]);
-      const bool open = gate > request.gate_bar;
-      if (open) add(topic_logits.row(request.sample));
-      score += log_sigmoid(open ? gate_logits[row] : -gate_logits[row]);
-    }
-    const float peak = largest(lanes, x, logits.cols);
-    score -= peak + std::log(sum_columns(lanes, logits.cols,
-                                         [=](std::size_t w) { return quick_exp(x[w] - peak); }));
+  Beams beams;
+  Rules rules;
+  GatedWords gated;          ///< A row for each sample,
+  const Random* randoms;     ///< and one of these.
+  const float* gate_logits;  ///< Null for a model with no gate.
+  MatrixView<Offer> offers;
 
-    // A lane writes only its own columns, so the lanes need not wait for each other.
-    for (std::size_t i = request.first_ban; i < request.end_of_bans; ++i) {
-      if (bans[i] % lanes.count == lanes.index) x[bans[i]] = forbidden;
-    }
-    const MatrixView<const float> allowed{x, 1, request.words};
+  TOPICCOMMENT_HOST_DEVICE WordRow ask(std::size_t row) const {
+    return beams.link(row).used ? gated.row(beams.sample(row), is_open(row)) : WordRow{};
+  }
+
+  template <std::copy_constructible Logits>
+  TOPICCOMMENT_HOST_DEVICE void answer(std::size_t row, const Logits& logits,
+                                       Lanes auto lanes) const {
     const MatrixView<Offer> own{offers.row(row), 1, offers.cols};
-    if (samples) {
-      offer_sample(lanes, allowed, sampling, request.random, own[0]);
+    each_column(lanes, own.cols, [=](std::size_t i) { own[i] = {}; });
+    float score = beams.link(row).score;
+    if (gate_logits != nullptr)
+      score += log_sigmoid(is_open(row) ? gate_logits[row] : -gate_logits[row]);
+    if (rules.keeps_score) score -= logits.log_sum(lanes);
+
+    const std::size_t words = ask(row).words;
+    ban_words(beams, row, [&](std::uint32_t word) {
+      if (word < words && word % lanes.count == lanes.index) logits.values[word] = forbidden;
+    });
+    lanes.wait();
+    const MatrixView<const float> allowed{logits.values, 1, words};
+    if (must_end()) {
+      if (lanes.index == 0) own[0].word = Special::end;
+    } else if constexpr (requires { logits.likeliest(); }) {
+      own[0].word = logits.likeliest().value_or(Offer::none);
+    } else if (rules.samples_words) {
+      offer_sample(lanes, allowed, rules.sampling, random(row).at(1), own[0]);
     } else {
       offer_likeliest(lanes, allowed, own);
     }
     lanes.wait();
-    each_column(lanes, own.cols, [=](std::size_t i) {
-      if (own[i].word != Offer::none) own[i] = {own[i].word, x[own[i].word] + score, gate};
+    each_column(lanes, own.cols, [&](std::size_t i) {
+      if (own[i].word != Offer::none)
+        own[i] = {own[i].word, score + logits.exact(own[i].word), gate(row)};
     });
+  }
+
+  TOPICCOMMENT_HOST_DEVICE bool must_end() const { return beams.length >= rules.longest; }
+
+  TOPICCOMMENT_HOST_DEVICE Random random(std::size_t row) const {
+    return randoms[beams.sample(row)].at(1 + beams.length);
+  }
+
+  TOPICCOMMENT_HOST_DEVICE float gate(std::size_t row) const {
+    return gate_logits != nullptr ? quick_sigmoid(gate_logits[row]) : 0;
+  }
+
+  TOPICCOMMENT_HOST_DEVICE bool is_open(std::size_t row) const {
+    if (gate_logits == nullptr) return true;
+    return !must_end() && gate(row) > (rules.samples_gate ? random(row).at(0).uniform() : 0.5F);
   }
 };
 

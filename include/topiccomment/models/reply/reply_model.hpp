@@ -18,11 +18,14 @@ namespace topiccomment {
 template <FloatDevice D>
 class ReplyModel {
  public:
-  ReplyModel(detail::ReplyReader reader, detail::ReplyNetwork<D> network)
+  ReplyModel(detail::ReplyReader reader, detail::ReplyNetwork<D> network,
+             detail::ReplyChoice choice = {})
       : reader_(std::make_shared<const detail::ReplyReader>(std::move(reader))),
-        network_(std::make_shared<const detail::ReplyNetwork<D>>(std::move(network))) {}
+        network_(std::make_shared<const detail::ReplyNetwork<D>>(std::move(network))),
+        output_(std::make_shared<const detail::OutputLayer<D>>(*network_)),
+        choice_(choice) {}
 
-  /// Up to `options.count` different replies; fewer if the model keeps repeating itself. They
+  /// The best `options.count` different replies; fewer if the model keeps repeating itself. They
   /// depend on the prompt's words and the seed alone. Throws ArgumentError for an option out of
   /// range.
   Replies reply(const Article& prompt, const ReplyOptions& options = {}) const {
@@ -32,9 +35,7 @@ class ReplyModel {
   /// The same for each prompt, and quicker.
   std::vector<Replies> reply_each(std::span<const Article> prompts,
                                   const ReplyOptions& options = {}) const {
-    return detail::write_replies(
-        reader_->words, *network_,
-        reader_->prompts(device().host_threads(), detail::passages_of(prompts)), options);
+    return writer(options)(reader_->prompts(device().host_threads(), detail::passages_of(prompts)));
   }
 
   /// The one that `reply` uses with these options.
@@ -64,22 +65,31 @@ class ReplyModel {
   const D& device() const { return network_->device(); }
   const detail::ReplyReader& reader() const { return *reader_; }
   const detail::ReplyNetwork<D>& network() const { return *network_; }
+  const detail::OutputLayer<D>& output() const { return *output_; }
+  const detail::ReplyChoice& choice() const { return choice_; }
+  detail::ReplyWriter<D> writer(const ReplyOptions& options) const {
+    return {reader_->words, *output_, choice_, options};
+  }
 
  private:
   std::shared_ptr<const detail::ReplyReader> reader_;
   std::shared_ptr<const detail::ReplyNetwork<D>> network_;
+  std::shared_ptr<const detail::OutputLayer<D>> output_;
+  detail::ReplyChoice choice_;
 };
 
 namespace detail {
 
-/// The mean log-probability of each response's tokens, its end marker included.
+/// Each response's mutual information with the prompt, or with `plain_likelihood` the mean
+/// log-probability of its tokens, its end marker included.
 template <FloatDevice D>
-std::vector<float> mean_likelihoods(const ReplyModel<D>& model, const Utterance& prompt,
-                                    std::span<const Passage> responses) {
+std::vector<float> response_scores(const ReplyModel<D>& model, const Utterance& prompt,
+                                   std::span<const Passage> responses, bool plain_likelihood) {
   const auto read = model.reader().words.read(model.device().host_threads(), responses);
-  std::vector<const Utterance*> answers;
-  for (const Utterance& response : read) answers.push_back(&response);
+  const std::vector<const Utterance*> answers = pointers_to(read);
   const std::vector<const Utterance*> asked(answers.size(), &prompt);
+  if (!plain_likelihood)
+    return mutual_information(model.output(), {asked, answers}, model.choice().general_weight);
   std::vector<float> scores;
   for (const auto& words : word_likelihoods(model.network(), {asked, answers}))
     scores.push_back(static_cast<float>(-total_loss(words) / static_cast<double>(words.size())));

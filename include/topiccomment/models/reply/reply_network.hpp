@@ -26,7 +26,15 @@ class ReplyNetwork {
   /// The decoder's pass over given responses.
   struct Reading {
     WordBatch batch;
+    Sequences askers;    ///< The words, by their prompt.
     Variable<T> hidden;  ///< A row for each word.
+  };
+
+  /// What the decoder gets beside each word, and the same at every step of a reply.
+  struct Steady {
+    Sequences askers;   ///< The rows, by their prompt.
+    Variable<T> input;  ///< Empty for a model that has none, like the next.
+    Variable<T> bag;
   };
 
   /// The terms of minus the lower bound (Eq. 6 and 8).
@@ -82,36 +90,48 @@ class ReplyNetwork {
     return latent_ ? latent_->prior(tape, context.summary) : Gaussian<T>{};
   }
 
-  /// What the decoder reads beside each word, if anything.
-  Variable<T> steady_input(Variable<T> summary, Variable<T> latent) const {
-    if (bag_encoder_) return summary;
-    return settings_.kind == ModelKind::lv_s2s ? latent : Variable<T>{};
+  /// Row r has the latent vector `latent_rows[r]`.
+  Steady steady(Tape<D>& tape, const PromptContext<T>& context, const Sequences& askers,
+                Variable<T> latent, Ids latent_rows) const {
+    Steady result{askers, {}, {}};
+    if (bag_encoder_) result.input = gather_rows(tape, context.summary, askers.owners);
+    if (settings_.kind == ModelKind::lv_s2s) result.input = gather_rows(tape, latent, latent_rows);
+    if (prompt_bag_) result.bag = gather_rows(tape, context.bag, askers.owners);
+    return result;
   }
 
-  /// Reads `batch` from `state`. `steady` has a row for each word, and `askers` groups the words by
-  /// their prompt.
-  typename LstmStack<D>::Result advance(Tape<D>& tape, const WordBatch& batch,
-                                        const StackState<T>& state, Variable<T> steady,
-                                        const Sequences& askers,
+  /// Reads the vectors of some words, from `state`.
+  typename LstmStack<D>::Result advance(Tape<D>& tape, Variable<T> words, const Sequences& layout,
+                                        const StackState<T>& state, const Steady& steady,
                                         const PromptContext<T>& context) const {
-    Variable<T> inputs = embedding_(tape, batch.words);
-    if (steady.cols() > 0) inputs = concat(tape, inputs, steady);
-    auto result = decoder_(tape, inputs, batch.sequences, &state);
-    if (attention_) result.outputs = (*attention_)(tape, result.outputs, askers, *context.memory);
-    if (prompt_bag_)
-      result.outputs = add(tape, result.outputs, gather_rows(tape, context.bag, askers.owners));
+    if (steady.input.cols() > 0) words = concat(tape, words, steady.input);
+    auto result = decoder_(tape, words, layout, &state);
+    if (attention_)
+      result.outputs = (*attention_)(tape, result.outputs, steady.askers, *context.memory);
+    if (prompt_bag_) result.outputs = add(tape, result.outputs, steady.bag);
     result.outputs = dropout(tape, result.outputs, settings_.dropout);
     return result;
   }
 
+  /// `latent` has a row for each prompt. Each prompt has one response, unless `prompt_of` gives
+  /// each response's, in rising order.
   Reading read(Tape<D>& tape, const PromptContext<T>& context, Utterances responses,
-               Variable<T> latent) const {
+               Variable<T> latent, Ids prompt_of = {}) const {
     const WordBatch batch = stage_words(tape, responses);
-    const Sequences& layout = batch.sequences;
-    Variable<T> steady = steady_input(context.summary, latent);
-    if (steady.cols() > 0) steady = gather_rows(tape, steady, layout.owners);
-    const WordBatch previous{previous_words(tape, batch), layout};
-    return {batch, advance(tape, previous, context.state, steady, layout, context).outputs};
+    Sequences askers = batch.sequences;
+    StackState<T> state = context.state;
+    if (!prompt_of.empty()) {
+      std::vector<std::uint32_t> lengths(context.summary.rows());
+      for (std::size_t r = 0; r < responses.size(); ++r)
+        lengths[prompt_of[r]] += static_cast<std::uint32_t>(batch.sequences.length(r));
+      askers = sequences(tape, lengths);
+      for (std::size_t l = 0; l < settings_.layers; ++l)
+        state[l] = gather_rows(tape, state[l], prompt_of);
+    }
+    const Steady beside = steady(tape, context, askers, latent, askers.owners);
+    const Variable<T> previous = embedding_(tape, previous_words(tape, batch));
+    return {batch, askers,
+            advance(tape, previous, batch.sequences, state, beside, context).outputs};
   }
 
   /// The cross-entropy of each word, with the gate as `open` says.
@@ -120,7 +140,7 @@ class ReplyNetwork {
     const Ids words = reading.batch.words;
     const auto targets = tape.template host_array<std::uint32_t>(words.size());
     for (std::size_t i = 0; i < words.size(); ++i) targets[i] = competing.column(words[i]);
-    return gated_softmax_loss(tape, reading.hidden, reading.batch.sequences,
+    return gated_softmax_loss(tape, reading.hidden, reading.askers,
                               competing.columns_of(tape, output_),
                               competing.corrected(tape, output_bias_), targets, gate);
   }
@@ -156,11 +176,6 @@ class ReplyNetwork {
     if (gate_)
       words = add(tape, words, sigmoid_loss(tape, gate_logits(tape, reading.hidden), gate.open));
     return {reading.batch.sequences, words, kl, sample, context.topic_loss};
-  }
-
-  /// Before the bias and the topics are added.
-  Variable<T> word_logits(Tape<D>& tape, Variable<T> hidden) const {
-    return linear(tape, hidden, output_);
   }
 
   /// What an open gate adds to the logits: ltcm's topics and the copy bias. It has a row for each
@@ -212,6 +227,8 @@ class ReplyNetwork {
   const D& device() const { return parameters_.device(); }
   Parameters<D>& parameters() { return parameters_; }
   const Parameters<D>& parameters() const { return parameters_; }
+  MatrixView<const T> word_vectors() const { return embedding_.table(); }
+  MatrixView<const T> word_weights() const { return output_.value; }
   MatrixView<const T> word_bias() const { return output_bias_.value; }
   const std::optional<GaussianSoftmax<D>>& topics() const { return topics_; }
   std::optional<BagEncoder<D>>& bag_encoder() { return bag_encoder_; }

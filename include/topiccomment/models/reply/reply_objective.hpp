@@ -109,6 +109,8 @@ class ReplyObjective {
     return {words, mean_over_ranks(tape, bound.kl)};
   }
 
+  const Exchanges& held_out() const { return validation_; }
+
   /// Minus the mean lower bound of the held-out responses, if there are any.
   std::optional<double> validation_loss() const {
     if (validation_.prompts.empty()) return std::nullopt;

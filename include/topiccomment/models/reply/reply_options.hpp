@@ -41,6 +41,7 @@ struct ReplyOptions {
   std::size_t beam_width = 5;
   bool keep_duplicates = false;
   std::uint64_t seed = 0;
+  std::optional<std::size_t> candidates{};
 };
 
 template <MaybeConst<ReplyOptions> Options, OptionVisitor Visitor>
@@ -63,6 +64,10 @@ void for_each_option(Options& options, const Visitor& option) {
          {"ReplyOptions::keep_duplicates",
           "Keep a reply that repeats, in place of up to eight more tries"});
   option(options.seed, {"ReplyOptions::seed", "The same seed gives the same replies"});
+  option(options.candidates,
+         {"ReplyOptions::candidates",
+          "Replies to write and choose among; by default 20, and 0 decodes as the paper does",
+          {0, 2000}});
 }
 
 /// Machine-made text, for a person to review.
@@ -75,7 +80,7 @@ struct Reply {
   };
 
   std::string text;
-  float score = 0;  ///< The log-probability of its words and gates, given its latent vector.
+  float score = 0;  ///< As `rank` gives it. With no candidates, its log-probability.
   std::vector<Word> words;
 
   /// For an index, which keeps the mark.
@@ -86,7 +91,7 @@ struct Reply {
   friend bool operator==(const Reply&, const Reply&) = default;
 };
 
-/// The answer for one prompt, likeliest first.
+/// The answer for one prompt, best first.
 struct Replies {
   std::vector<Reply> replies;
   bool no_known_words = false;  ///< Then there is no reply.
@@ -106,6 +111,9 @@ void check(const Options& options) {
                       (options.temperature == 1 && options.top_k == 0 && options.top_p == 1),
                   "temperature, top-k and top-p apply only to sampling (",
                   Option{"ReplyOptions::decoding", "sample"}, ")");
+  detail::require(options.candidates.value_or(0) == 0 || options.candidates >= options.count,
+                  Option{"ReplyOptions::candidates"}, " must be 0, or at least ",
+                  Option{"ReplyOptions::count"}, ", which is ", options.count);
 }
 
 }  // namespace topiccomment

@@ -24,12 +24,8 @@ inline PieceSettings piece_settings(const TrainOptions& options) {
 }
 
 inline std::size_t reply_vocabulary_size(const TrainOptions& options) {
-  return options.max_terms.value_or(options.preset == Preset::paper ? 30'000 : 5000);
-}
-
-inline EncoderKind reply_encoder(const TrainOptions& options) {
-  return options.encoder.value_or(options.model == ModelKind::nvtm_s2s ? EncoderKind::mlp
-                                                                       : EncoderKind::lstm);
+  const std::size_t tuned = is_of_first_release(options) ? 5000 : 12'000;
+  return options.max_terms.value_or(options.preset == Preset::paper ? 30'000 : tuned);
 }
 
 /// How much there is to train on.
@@ -52,14 +48,19 @@ inline ReplyRecipe paper_reply_recipe() {
 inline ReplyRecipe tuned_reply_recipe(const TrainOptions& options, const ReplyCorpusSize& corpus) {
   const std::size_t epochs = options.epochs.value_or(std::clamp<std::size_t>(
       (6'000'000 + corpus.response_tokens / 2) / corpus.response_tokens, 1, 30));
-  return {.network = {.stop_words = std::min<std::size_t>(100, corpus.words / 10),
-                      .topic_scale = 20,
-                      .dropout = epochs > 4 ? 0.2 : 0},
-          .trainer = {.epochs = epochs,
-                      .learning_rate = {.from = 4e-3, .to = 0, .start = 0.3},
-                      .kl_floor = 3.5},
-          .weights = {.l2 = 0.01, .angular = 1, .bags = 0.5, .blind_share = 0.5},
-          .batch_size = std::clamp<std::size_t>(corpus.pairs / 64, 16, 64)};
+  ReplyRecipe recipe{.network = {.stop_words = std::min<std::size_t>(100, corpus.words / 10),
+                                 .topic_scale = 20,
+                                 .dropout = epochs > 4 ? 0.2 : 0},
+                     .trainer = {.epochs = epochs,
+                                 .learning_rate = {.from = 4e-3, .to = 0, .start = 0.3},
+                                 .kl_floor = 3.5},
+                     .weights = {.l2 = 0.01, .angular = 1, .bags = 0.5, .blind_share = 0.5},
+                     .batch_size = std::clamp<std::size_t>(corpus.pairs / 64, 16, 64)};
+  if (is_of_first_release(options)) return recipe;
+  recipe.network.prompt_bag = reply_encoder(options) != EncoderKind::mlp;
+  recipe.weights.prompt_dropout = 0.1;
+  recipe.weights.sampled_softmax = true;
+  return recipe;
 }
 
 inline ReplyRecipe choose_reply_recipe(const TrainOptions& options, const ReplyCorpusSize& corpus) {
@@ -88,6 +89,9 @@ inline ReplyRecipe choose_reply_recipe(const TrainOptions& options, const ReplyC
   take_given(reply.angular_weight, recipe.weights.angular);
   take_given(reply.bag_weight, recipe.weights.bags);
   take_given(reply.blind_share, recipe.weights.blind_share);
+  take_given(reply.prompt_bag, network.prompt_bag);
+  take_given(reply.prompt_dropout, recipe.weights.prompt_dropout);
+  take_given(options.sampled_softmax, recipe.weights.sampled_softmax);
   take_schedule(options, trainer);
   network.stop_words = std::clamp<std::size_t>(network.stop_words, Special::count, corpus.words);
   recipe.batch_size = std::min(recipe.batch_size, corpus.pairs);

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "topiccomment/models/reply/decoder_steps.hpp"
+#include "topiccomment/models/reply/next_words.hpp"
 #include "topiccomment/models/reply/reply_options.hpp"
-#include "topiccomment/text/reply_vocabulary.hpp"
 
 namespace topiccomment::detail {
 
-/// A reply, whole or begun.
+/// A whole reply.
 struct Hypothesis {
   std::vector<std::uint32_t> words{};
   std::vector<float> gates{};
@@ -21,119 +22,127 @@ struct SearchPlan {
   std::size_t width = 1;    ///< Beginnings that a sample keeps at each step.
   std::size_t results = 1;  ///< Whole replies that it returns.
   std::size_t longest = 50;
+  /// Otherwise a shut gate leaves only stop words, and greedy replies come with no score.
+  bool as_paper = true;
+  bool screens = true;  ///< Tests and benchmarks turn it off, to see what float chooses.
 };
-
-/// Rules out <unk> and <url>, an empty reply, and loops: no three words come twice in a row of
-/// three, and no word three times running.
-inline void ban_words(std::span<const std::uint32_t> so_far, std::vector<std::uint32_t>& bans) {
-  const std::size_t n = so_far.size();
-  bans.insert(bans.end(), {Special::unknown, Special::address});
-  if (n == 0) bans.push_back(Special::end);
-  if (n >= 2 && so_far[n - 1] == so_far[n - 2]) bans.push_back(so_far[n - 1]);
-  for (std::size_t i = 0; i + 2 < n; ++i) {
-    if (so_far[i] == so_far[n - 2] && so_far[i + 1] == so_far[n - 1]) bans.push_back(so_far[i + 2]);
-  }
-}
 
 /// Beam search for several samples at once. Greedy decoding and sampling are beams of width 1.
 template <FloatDevice D>
 class ReplySearch {
  public:
-  ReplySearch(const ReplyNetwork<D>& network, std::span<const ReplySample> samples,
+  ReplySearch(const OutputLayer<D>& output, std::span<const ReplySample> samples,
               const SearchPlan& plan)
-      : network_(network),
-        samples_(samples),
+      : output_(output),
+        device_(output.network().device()),
         plan_(plan),
-        steps_(network, samples),
-        whole_(samples.size()) {
-    for (std::uint32_t d = 0; d < samples.size(); ++d) rows_.push_back({d, d, Special::end});
-    begun_.resize(rows_.size());
+        slots_(samples.size() * plan.width),
+        steps_(output.network(), samples),
+        trail_(zeros<Link>(device_, (plan.longest + 2) * slots_)),
+        endings_(zeros<Ending>(device_, samples.size() * plan.results)),
+        offers_(zeros<Offer>(device_, slots_ * plan.width)),
+        taken_(zeros<std::uint32_t>(device_, slots_)),
+        beams_{{trail_.data(), plan.longest + 2, slots_},
+               {endings_.data(), samples.size(), plan.results},
+               plan.width},
+        going_(samples.size()) {
+    std::vector<Link> starts(slots_);
+    for (std::size_t s = 0; s < samples.size(); ++s)
+      starts[s * plan.width] = {.used = true, .word = Special::end, .row = steps_.first_row(s)};
+    device_.upload(trail_.data(), std::span(starts));
+    std::iota(going_.begin(), going_.end(), 0U);
+    steps_.keep(going_, beams_);
   }
 
   /// Each sample's replies, likeliest first.
   std::vector<std::vector<Hypothesis>> run() && {
-    while (!rows_.empty()) extend(steps_.advance(rows_, requests()));
-    return std::move(whole_);
+    // Looking makes the host wait for a GPU, which would rather carry some idle rows.
+    constexpr std::size_t steps_a_look = ScreensWords<D> ? 1 : 8;
+    while (!going_.empty() && beams_.length <= plan_.longest) {
+      step();
+      if (++beams_.length % steps_a_look == 0) drop_finished();
+    }
+    return whole_replies();
   }
 
  private:
-  StepRequests requests() const {
+  void step() {
+    const ReplyNetwork<D>& network = output_.network();
+    const ReplySettings& settings = network.settings();
     const ReplyOptions& options = plan_.options;
-    StepRequests step{{}, {}, {}, plan_.width};
-    if (options.decoding == Decoding::sample)
-      step.sampling = {options.temperature, options.top_k, options.top_p};
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      const Hypothesis& begun = begun_[row];
-      const Random random = samples_[rows_[row].sample].random.at(1 + begun.words.size());
-      const float bar = options.gate == Gate::sample ? random.at(0).uniform() : 0.5F;
-      const bool must_end = begun.words.size() >= plan_.longest;
-      const std::size_t first_ban = step.bans.size();
-      ban_words(begun.words, step.bans);
-      step.rows.push_back({.sample = rows_[row].sample,
-                           .score = begun.score,
-                           .gate_bar = must_end ? 1 : bar,
-                           .random = random.at(1),
-                           .words = must_end ? Special::end + 1 : network_.settings().words,
-                           .first_ban = first_ban,
-                           .end_of_bans = step.bans.size()});
-    }
-    return step;
+    const bool greedy = options.decoding == Decoding::greedy;
+    const auto [tape, hidden] = steps_.advance(beams_);
+    const NextWords job{beams_,
+                        {.longest = plan_.longest,
+                         .samples_gate = options.gate == Gate::sample,
+                         .samples_words = options.decoding == Decoding::sample,
+                         .sampling = {options.temperature, options.top_k, options.top_p},
+                         .keeps_score = plan_.as_paper || !greedy},
+                        {steps_.gated_logits(), settings.words,
+                         plan_.as_paper ? settings.words : settings.words_behind_shut_gate()},
+                        steps_.randoms(),
+                        network.gate_logits(tape, hidden).value.data,
+                        {offers_.data(), hidden.rows(), plan_.width}};
+    greedy&& plan_.screens ? output_.screened(tape, hidden, job)
+                           : output_.in_float(tape, hidden, job);
+    device_.for_each(going_.size(), ExtendBeams{beams_, job.offers, taken_.data()});
   }
 
-  void extend(const Matrix<Offer>& offers) {
-    const std::size_t words = network_.settings().words;
-    std::vector<Continuation> rows;
-    std::vector<Hypothesis> begun;
-    for (std::size_t row = 0; row < rows_.size();) {
-      const std::uint32_t sample = rows_[row].sample;
-      std::vector<Hit> best;
-      for (; row < rows_.size() && rows_[row].sample == sample; ++row) {
-        for (const Offer& offer : offers.view().slice(row, 1).elements()) {
-          if (offer.word != Offer::none) best.push_back({row * words + offer.word, offer.score});
-        }
-      }
-      keep_best(best, plan_.width);
+  void drop_finished() {
+    std::vector<Link> links(slots_);
+    device_.download(std::span(links), beams_.trail.row(beams_.length));
+    const auto finished = [&](std::uint32_t sample) { return !links[sample * plan_.width].used; };
+    if (std::erase_if(going_, finished) > 0 && !going_.empty()) steps_.keep(going_, beams_);
+  }
 
-      for (const Hit& pick : best) {
-        if (is_beaten(sample, pick.score)) break;
-        const auto parent = static_cast<std::uint32_t>(pick.row / words);
-        const auto word = static_cast<std::uint32_t>(pick.row % words);
-        Hypothesis longer = begun_[parent];
-        longer.score = pick.score;
-        if (word == Special::end) {
-          finish(sample, std::move(longer));
-          continue;
+  std::vector<std::vector<Hypothesis>> whole_replies() const {
+    Matrix<Link> trail(beams_.length, slots_);
+    Matrix<Ending> endings(beams_.endings.rows, plan_.results);
+    device_.download(trail.view().elements(), trail_.data());
+    device_.download(endings.view().elements(), endings_.data());
+    std::vector<std::vector<Hypothesis>> whole(endings.rows());
+    for (std::size_t sample = 0; sample < whole.size(); ++sample) {
+      for (const Ending& ending : endings.view().slice(sample, 1).elements()) {
+        if (!ending.used) break;
+        Hypothesis reply{std::vector<std::uint32_t>(ending.length),
+                         std::vector<float>(ending.length), ending.score};
+        for (std::size_t t = ending.length, slot = ending.slot; t > 0;
+             slot = trail(t--, slot).parent) {
+          reply.words[t - 1] = trail(t, slot).word;
+          reply.gates[t - 1] = trail(t, slot).gate;
         }
-        longer.words.push_back(word);
-        longer.gates.push_back(offers(parent, 0).gate);
-        rows.push_back({sample, parent, word});
-        begun.push_back(std::move(longer));
+        whole[sample].push_back(std::move(reply));
       }
     }
-    rows_ = std::move(rows);
-    begun_ = std::move(begun);
+    return whole;
   }
 
-  /// Scores only fall as a reply grows, so one below enough whole replies is lost.
-  bool is_beaten(std::size_t sample, float score) const {
-    return whole_[sample].size() == plan_.results && score <= whole_[sample].back().score;
-  }
-
-  void finish(std::size_t sample, Hypothesis reply) {
-    std::vector<Hypothesis>& whole = whole_[sample];
-    const auto place =
-        std::ranges::upper_bound(whole, reply.score, std::greater{}, &Hypothesis::score);
-    whole.insert(place, std::move(reply));
-    if (whole.size() > plan_.results) whole.pop_back();
-  }
-
-  const ReplyNetwork<D>& network_;
-  std::span<const ReplySample> samples_;
+  const OutputLayer<D>& output_;
+  const D& device_;
   SearchPlan plan_;
+  std::size_t slots_;
   DecoderSteps<D> steps_;
-  std::vector<Continuation> rows_;
-  std::vector<Hypothesis> begun_;
-  std::vector<std::vector<Hypothesis>> whole_;
+  DeviceBuffer<Link, D> trail_;
+  DeviceBuffer<Ending, D> endings_;
+  DeviceBuffer<Offer, D> offers_;
+  DeviceBuffer<std::uint32_t, D> taken_;
+  Beams beams_;
+  std::vector<std::uint32_t> going_;  ///< The samples that had a beginning left at the last look.
 };
+
+/// The replies of each sample.
+template <FloatDevice D>
+std::vector<std::vector<Hypothesis>> search_replies(const OutputLayer<D>& output,
+                                                    std::span<const ReplySample> samples,
+                                                    const SearchPlan& plan) {
+  constexpr std::size_t most_rows = ScreensWords<D> ? 48 : 1024;
+  std::vector<std::vector<Hypothesis>> found(samples.size());
+  output.in_parts(
+      samples.size(), ceil_div(most_rows, plan.width), [&](std::size_t first, std::size_t count) {
+        std::ranges::move(ReplySearch<D>(output, samples.subspan(first, count), plan).run(),
+                          &found[first]);
+      });
+  return found;
+}
 
 }  // namespace topiccomment::detail

@@ -29,6 +29,19 @@ struct ReplySettings {
   bool is_topic_word(std::uint32_t word) const {
     return word >= stop_words || word == Special::unknown;
   }
+
+  /// How many of the first words a shut gate leaves in the running. Training never shuts it at a
+  /// topic word, so those keep almost no chance. But a few stop words could all be banned.
+  std::size_t words_behind_shut_gate() const {
+    constexpr std::size_t fewest = 20;
+    return kind == ModelKind::ltcm && stop_words >= fewest ? stop_words : words;
+  }
+};
+
+/// How a trained model chooses among replies.
+struct ReplyChoice {
+  double general_weight = 1;  ///< See mutual_information.hpp.
+  bool as_paper = false;      ///< Whether by default it shows all that it writes.
 };
 
 }  // namespace topiccomment::detail

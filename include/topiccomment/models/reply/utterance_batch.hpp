@@ -3,6 +3,7 @@
 // From utterances on the host to what the operations read, all of it on the tape.
 
 #include <span>
+#include <vector>
 
 #include "topiccomment/ops/sequences.hpp"
 #include "topiccomment/ops/sparse_rows.hpp"
@@ -11,6 +12,12 @@
 namespace topiccomment::detail {
 
 using Utterances = std::span<const Utterance* const>;
+
+inline std::vector<const Utterance*> pointers_to(std::span<const Utterance> utterances) {
+  std::vector<const Utterance*> pointers;
+  for (const Utterance& utterance : utterances) pointers.push_back(&utterance);
+  return pointers;
+}
 
 /// Prompts, each with its response.
 struct Exchanges {
@@ -23,6 +30,17 @@ inline const Utterance& no_prompt() {
   static const Utterance empty{{Special::end}};
   return empty;
 }
+
+/// Neighbours that have one prompt share its encoding.
+struct SharedPrompts {
+  void add(const Utterance* prompt) {
+    if (distinct.empty() || distinct.back() != prompt) distinct.push_back(prompt);
+    of_each.push_back(static_cast<std::uint32_t>(distinct.size() - 1));
+  }
+
+  std::vector<const Utterance*> distinct;
+  std::vector<std::uint32_t> of_each;
+};
 
 struct WordBatch {
   Ids words;

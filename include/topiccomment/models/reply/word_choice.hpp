@@ -13,10 +13,9 @@
 #include "topiccomment/core/quick_math.hpp"
 #include "topiccomment/core/random.hpp"
 #include "topiccomment/core/top_k.hpp"
+#include "topiccomment/core/word_job.hpp"
 
 namespace topiccomment::detail {
-
-inline constexpr float forbidden = -std::numeric_limits<float>::infinity();
 
 /// As in ReplyOptions.
 struct Sampling {

@@ -1,0 +1,75 @@
+#pragma once
+
+// From a prompt's scored candidates to the few that are shown.
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "topiccomment/core/top_k.hpp"
+#include "topiccomment/models/reply/reply_search.hpp"
+
+namespace topiccomment::detail {
+
+struct Candidate {
+  std::string text;
+  Hypothesis found;
+};
+
+/// Whether over two thirds of the words in either are in both. Each is sorted, with no repeats.
+inline bool nearly_same(Ids a, Ids b) {
+  const auto shared = static_cast<std::size_t>(std::ranges::count_if(
+      a, [&](std::uint32_t word) { return std::ranges::binary_search(b, word); }));
+  return 3 * shared > 2 * (a.size() + b.size() - shared);
+}
+
+/// The score pays for each word that echoes the prompt, even when it is said again. Marks such as
+/// quotes may repeat.
+inline bool stutters(Ids sorted, const ReplyVocabulary& vocabulary, std::size_t stop_words) {
+  const auto repeats = [&](std::uint32_t a, std::uint32_t b) {
+    const ReplyWord& word = vocabulary.words()[a];
+    return a == b && a >= stop_words && word.folded.size() > 1 && word.glue == ReplyWord::none;
+  };
+  return std::ranges::adjacent_find(sorted, repeats) != sorted.end();
+}
+
+/// The places of at most `count`, best first. One that stutters or nearly repeats a better one is
+/// taken only for want of others, and an exact repeat only after those.
+inline std::vector<Hit> best_candidates(std::span<const Candidate> candidates, std::size_t count,
+                                        const ReplyVocabulary& vocabulary, std::size_t stop_words) {
+  std::vector<Hit> ranked;
+  for (const Candidate& candidate : candidates)
+    ranked.push_back({ranked.size(), candidate.found.score});
+  keep_best(ranked, ranked.size());
+
+  std::vector<Hit> good;
+  std::vector<Hit> spare;
+  std::vector<Hit> repeated;
+  std::vector<std::vector<std::uint32_t>> shown;
+  for (std::size_t i = 0; i < ranked.size() && good.size() < count; ++i) {
+    const Candidate& candidate = candidates[ranked[i].row];
+    std::vector<std::uint32_t> words = candidate.found.words;
+    std::ranges::sort(words);
+    const bool fluent = !stutters(words, vocabulary, stop_words);
+    words.erase(std::unique(words.begin(), words.end()), words.end());
+    if (std::ranges::any_of(std::span(ranked).first(i), [&](Hit better) {
+          return candidates[better.row].text == candidate.text;
+        })) {
+      repeated.push_back(ranked[i]);
+    } else if (fluent &&
+               std::ranges::none_of(shown, [&](Ids other) { return nearly_same(words, other); })) {
+      good.push_back(ranked[i]);
+      shown.push_back(std::move(words));
+    } else {
+      spare.push_back(ranked[i]);
+    }
+  }
+  good.insert(good.end(), spare.begin(), spare.end());
+  good.insert(good.end(), repeated.begin(), repeated.end());
+  good.resize(std::min(count, good.size()));
+  keep_best(good, good.size());
+  return good;
+}
+
+}  // namespace topiccomment::detail

@@ -54,7 +54,7 @@ KERNELS = {
     "Adam, dense": Kernel("AdamDense", "256"),
     "Adam, by rows": Kernel("adam_rows_kernel", "256"),
     "column sums": Kernel("SumRuns", "256", ROW_SPACE),
-    "choice of words": Kernel("NextWords", "1024", ROW_SPACE),
+    "choice of words": Kernel("AnswerInFloat", "1024", ROW_SPACE),
     "other `for_each_row` bodies": Kernel("for_each_row_kernel", "256", ROW_SPACE),
     "other `for_each` bodies": Kernel("for_each_kernel", "256"),
 }

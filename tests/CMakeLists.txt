@@ -55,7 +55,9 @@ add_executable(
   models/training_test.cpp
   models/baselines_test.cpp
   models/reply_network_test.cpp
+  models/reply_search_test.cpp
   models/reply_model_test.cpp
+  models/reply_choice_test.cpp
   models/checkpoint_test.cpp
   models/encoder_test.cpp
   distributed/collectives_test.cpp
@@ -95,7 +97,7 @@ target_link_options(library_tests PRIVATE LINKER:--wrap=write,--wrap=fsync,--wra
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/allocations.cpp support/disk_faults.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
-            files records commenter reply_network replies checkpoints teams tables updates concurrency
+            files records commenter reply_network reply_search replies checkpoints teams tables updates concurrency
             crashes shards sources vectors index markup exports options)
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)

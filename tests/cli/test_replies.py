@@ -56,6 +56,12 @@ class Replies(ProgramTest):
         self.assertEqual(first, again)
         self.assertNotEqual(first, other)
 
+    def test_more_candidates_give_a_better_best(self):
+        call = "reply", "ltcm", "--decoding", "sample", "-n", 1, "--candidates"
+        (few,), (many,) = (self.rows(*call, count, stdin="My dough") for count in (1, 200))
+        self.assertGreater(many["replies"][0]["score"], few["replies"][0]["score"])
+        self.fails(2, "--candidates must be 0, or at least", "reply", "ltcm", "--candidates", 3)
+
     def test_an_index_keeps_the_mark(self):
         call = "reply", "ltcm", "--decoding", "sample", "--format", "jsonl"
         written = self.succeeds(*call, stdin=PROMPTS)
@@ -85,13 +91,19 @@ class Replies(ProgramTest):
     def test_rank_and_topics(self):
         article = lines({"title": "bread", "comments": ["zzz qqq the the", "", "I like bread."]})
         (row,) = self.rows("rank", "nvtm+s2s", stdin=article)
+        (plain,) = self.rows("rank", "nvtm+s2s", "--plain-likelihood", stdin=article)
         self.assertEqual(len(row["comments"]), 3)
-        self.assertTrue(all(comment["score"] < 0 for comment in row["comments"]))
+        self.assertNotEqual(row, plain)
+        self.assertTrue(all(comment["score"] < 0 for comment in plain["comments"]))
+        self.fails(2, "--plain-likelihood", "rank", "tfidf", "--plain-likelihood")
         self.assertEqual([len(t["words"]) for t in self.rows("topics", "ltcm")], [10] * 4)
 
     def test_evaluate_takes_both_kinds_of_model(self):
         call = "evaluate", "ltcm", "tfidf", "--test", "test.jsonl", "--train", "test.jsonl"
-        rows = {(row["protocol"], row["model"]): row["metrics"] for row in self.rows(*call)}
+        found = self.rows(*call)
+        ranked = [r for r in found if (r["protocol"], r["model"]) == ("candidates", "ltcm")]
+        self.assertEqual([row["scorer"] for row in ranked], [None, "mutual-information"])
+        rows = {(row["protocol"], row["model"]): row["metrics"] for row in found}
         for protocol in ("candidates", "generative"):
             self.assertLessEqual({(protocol, m) for m in (None, "ltcm", "tfidf")}, rows.keys())
         self.assertNotIn(("pool", "ltcm"), rows)

@@ -126,14 +126,14 @@ TEST_CASE("an index sends its stored codes and a filter's masks once", "[emulato
   CHECK(bytes_sent({.tags = {"odd"}}) == warm);
 }
 
-TEST_CASE("a reply brings back its words, and no logits", "[emulator]") {
+TEST_CASE("a step of a reply sends nothing to the host", "[emulator]") {
   const tc::Cuda device;
   const emulator::Scope scope;
   const SearchPlan greedy = reply_plans().front();
   CHECK(run_reply_search(device, 1100, greedy).size() == 2);
-  // The prior's mean and variance, then an offer for each sample and step.
-  CHECK(emulator::counts.downloaded_bytes <=
-        2 * 3 * sizeof(float) + 2 * (greedy.longest + 1) * sizeof(Offer));
+  // The prior's mean and variance before the first step, and the words after the last.
+  CHECK(emulator::counts.downloaded_bytes ==
+        2 * 3 * sizeof(float) + 2 * ((greedy.longest + 1) * sizeof(Link) + sizeof(Ending)));
 }
 
 TEST_CASE("a flood of tied rows takes few attempts", "[emulator]") {

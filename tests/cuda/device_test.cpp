@@ -102,26 +102,36 @@ TEST_CASE("each way of choosing words writes the CPU's replies", "[operations]")
   in_each_schedule([] { check_passes(check_word_choice(tc::Cuda())); });
 }
 
+TEST_CASE("replies get the CPU's scores", "[operations]") {
+  in_each_schedule([] { check_passes(check_reply_scores(tc::Cuda())); });
+}
+
 TEST_CASE("of words that tie, the first are chosen, as on the CPU", "[operations]") {
   const auto chosen_on = []<tc::Device D>(const D& device, std::optional<Sampling> sampling) {
     tc::Matrix<float> logits(8, 300);
     for (std::size_t i = 0; i < logits.view().size(); ++i)
       logits.view()[i] = i % 3 == 0 ? forbidden : -static_cast<float>(i % 2);
-    std::vector<WordRequest> requests;  // the first row has no word left, and the next has few
-    for (std::size_t row = 0; row < 8; ++row)
-      requests.push_back({0, 0, 0, tc::Random(row), 1 + 6 * row * row, 0, 0});
+    // The first row has no word left, and the next has few.
+    std::vector<std::uint32_t> slots;
+    std::vector<tc::Random> randoms;
+    for (std::uint32_t row = 0; row < 8; ++row) {
+      std::fill(&logits(row, 1 + 6 * row * row), &logits(row, 299) + 1, forbidden);
+      slots.push_back(row);
+      randoms.emplace_back(row);
+    }
+    std::vector<Link> links(8, {.used = true});
     tc::Tape tape(device, tc::Mode::inference);
     std::vector<Offer> offers(8 * 12);
-    const NextWords step{tape.input(logits.view()).value,
-                         tape.zeros({1, 300}).value.data,
-                         {},
-                         nullptr,
-                         tape.upload(std::span(requests)),
-                         nullptr,
-                         sampling.has_value(),
-                         sampling.value_or(Sampling{}),
-                         {tape.upload(std::span(offers)), 8, 12}};
-    device.for_each_row(step.logits.shape(), step);
+    const NextWords step{
+        {{tape.upload(std::span(links)), 1, 8}, {}, 1, tape.upload(std::span(slots))},
+        {9, false, sampling.has_value(), sampling.value_or(Sampling{}), false},
+        {{}, 300, 300},
+        tape.upload(std::span(randoms)),
+        nullptr,
+        {tape.upload(std::span(offers)), 8, 12}};
+    device.for_each_row(logits.view().shape(),
+                        AnswerInFloat<NextWords>{tape.input(logits.view()).value,
+                                                 tape.zeros({1, 300}).value.data, step});
     device.download(std::span(offers), step.offers.data);
     std::vector<std::uint32_t> words;
     for (const Offer& offer : offers) words.push_back(offer.word);

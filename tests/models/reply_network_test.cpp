@@ -3,43 +3,22 @@
 #include <set>
 
 #include "support/allocations.hpp"
-#include "support/test.hpp"
+#include "support/reply_networks.hpp"
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/eval/selftest/operation_cases.hpp"
 #include "topiccomment/models/reply/reply_objective.hpp"
-#include "topiccomment/models/reply/reply_search.hpp"
 
 using namespace tc::detail;
 using Exact = tc::Cpu<double>;
 using Cpu = tc::Cpu<float>;
 
-namespace {
-
-struct Spoken {
-  explicit Spoken(const std::vector<std::vector<std::uint32_t>>& lists) {
-    for (const auto& words : lists) texts.push_back({words});
-    for (const Utterance& text : texts) all.push_back(&text);
-  }
-
-  std::vector<Utterance> texts;
-  std::vector<const Utterance*> all;
-};
-
-const ReplySettings small_ltcm{.words = 9,
-                               .hidden = 6,
-                               .layers = 2,
-                               .latent = 2,
-                               .topics = 3,
-                               .stop_words = 6,
-                               .topic_scale = 3};
-
-}  // namespace
-
 TEST_CASE("LTCM's loss and gradients match PyTorch", "[reply_network]") {
-  const auto expected =
-      nlohmann::json::parse(std::ifstream(SOURCE_DIR "/tests/models/reply_reference.json"));
+  ReplySettings settings = small_ltcm;
+  settings.prompt_bag = GENERATE(false, true);
+  const auto expected = nlohmann::json::parse(std::ifstream(
+      SOURCE_DIR "/tests/models/reply_reference.json"))[settings.prompt_bag ? "default" : "paper"];
   const Exact device;
-  ReplyNetwork<Exact> network(device, small_ltcm);
+  ReplyNetwork<Exact> network(device, settings);
   for (const auto& parameter : network.parameters()) {
     const Numbers values = expected["weights"].at(parameter->name());
     REQUIRE(values.size() == parameter->value().size());
@@ -83,6 +62,7 @@ TEST_CASE("longer neighbours in a batch change nothing", "[reply_network]") {
   ReplySettings settings = small_ltcm;
   settings.kind = GENERATE(tc::ModelKind::s2s, tc::ModelKind::lv_s2s, tc::ModelKind::ltcm);
   settings.encoder = GENERATE(tc::EncoderKind::lstm, tc::EncoderKind::attention);
+  settings.prompt_bag = true;
   const ReplyNetwork<Exact> network(Exact(), settings);
   const Spoken prompts({{4, 5, 6, 7, 8, 0}, {7, 0}, {0}});
   const Spoken responses({{0}, {8, 4, 0}, {6, 6, 5, 4, 7, 0}});
@@ -104,70 +84,24 @@ TEST_CASE("with the gate summed out, the next word's chances add up to 1", "[rep
   CHECK(std::abs(total - 1) < 1e-12);
 }
 
-TEST_CASE("a wide beam finds what exhaustive search finds", "[reply_network]") {
-  ReplySettings settings = small_ltcm;
-  settings.kind = tc::ModelKind::s2s;
-  settings.encoder = GENERATE(tc::EncoderKind::lstm, tc::EncoderKind::attention);
-  settings.words = 6;
-  const ReplyNetwork<Cpu> network(Cpu(), settings, GENERATE(1U, 2U));
-  const Spoken prompts({{4, 5, 0}});
-
-  std::vector<std::vector<std::uint32_t>> replies{{}};
-  for (std::size_t i = 0; replies[i].size() < 3; ++i) {
-    for (std::uint32_t word = Special::number; word < settings.words; ++word) {
-      auto longer = replies[i];
-      longer.push_back(word);
-      if (longer != std::vector(3, word)) replies.push_back(longer);
-    }
+TEST_CASE("a sampled softmax has the batch's words, and estimates the whole sum",
+          "[reply_network]") {
+  constexpr std::size_t words = 4000;
+  const Spoken prompts({{3999, 0}});
+  const Spoken responses({{2500, 7, 0}});
+  const Exact device;
+  double mean_count = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CompetingWords competing;
+    competing.sample(words, {prompts.all, responses.all}, BatchSplit(), tc::Random(seed));
+    tc::Tape tape(device);
+    const auto logits = competing.corrected(tape, tape.zeros({1, words})).value;
+    REQUIRE(logits.cols < words / 3);
+    CHECK(competing.column(3999) == logits.cols - 1);
+    CHECK(logits[competing.column(2500)] == 0);
+    for (const double logit : logits.elements()) mean_count += std::exp(logit) / 20;
   }
-  std::vector<tc::Hit> best;
-  for (std::size_t i = 1; i < replies.size(); ++i) {
-    auto ended = replies[i];
-    ended.push_back(Special::end);
-    const auto words = word_likelihoods(network, {prompts.all, Spoken({ended}).all})[0];
-    best.push_back({i, static_cast<float>(-total_loss(words))});
-  }
-  keep_best(best, 20);
-
-  const std::array samples{ReplySample{prompts.all[0], {}}};
-  const auto found =
-      ReplySearch<Cpu>(network, samples, {{.decoding = tc::Decoding::beam}, 40, 20, 3}).run()[0];
-  REQUIRE(found.size() == best.size());
-  for (std::size_t i = 0; i < best.size(); ++i) {
-    CHECK(found[i].words == replies[best[i].row]);
-    CHECK(std::abs(found[i].score - best[i].score) < 1e-4);
-  }
-}
-
-TEST_CASE("sampling follows temperature, top-k and top-p", "[reply_network]") {
-  const std::array logits{std::log(0.2F), forbidden, std::log(0.5F), std::log(0.3F)};
-  const auto check_shares = [&](const Sampling& options, const Numbers& expected) {
-    Numbers shares(logits.size());
-    for (std::uint64_t draw = 0; draw < 10'000; ++draw)
-      shares[sampled_word(logits, options, tc::Random(draw))[0].row] += 1e-4;
-    CHECK(relative_error(shares, expected) < 0.015);
-  };
-  check_shares({}, {0.2, 0, 0.5, 0.3});
-  check_shares({.temperature = 0.5}, {4.0 / 38, 0, 25.0 / 38, 9.0 / 38});
-  check_shares({.top_k = 2}, {0, 0, 0.625, 0.375});
-  check_shares({.top_p = 0.6}, {0, 0, 0.625, 0.375});
-  check_shares({.top_p = 0.4}, {0, 0, 1, 0});
-}
-
-TEST_CASE("a reply cannot loop", "[reply_network]") {
-  const auto allowed = [](const std::vector<std::uint32_t>& so_far) {
-    std::vector<float> logits(7);
-    std::vector<std::uint32_t> bans;
-    ban_words(so_far, bans);
-    for (const std::uint32_t word : bans) logits[word] = forbidden;
-    std::vector<std::size_t> words;
-    for (const tc::Hit& word : likeliest_words(logits, 9)) words.push_back(word.row);
-    return words;
-  };
-  using Rows = std::vector<std::size_t>;
-  CHECK(allowed({}) == Rows{3, 4, 5, 6});
-  CHECK(allowed({4, 4}) == Rows{0, 3, 5, 6});
-  CHECK(allowed({4, 5, 6, 4, 5}) == Rows{0, 3, 4, 5});
+  CHECK(std::abs(mean_count / words - 1) < 0.03);
 }
 
 TEST_CASE("buckets keep every example, and a warm step allocates nothing", "[reply_network]") {
@@ -175,8 +109,11 @@ TEST_CASE("buckets keep every example, and a warm step allocates nothing", "[rep
   for (const std::uint32_t length : case_ids(70, 40)) lists.push_back(case_ids(length + 1, 9));
   const Spoken texts(lists);
   const Cpu device(2);
-  ReplyNetwork<Cpu> network(device, small_ltcm);
-  ReplyObjective<Cpu> objective(network, {texts.all, texts.all}, {}, 4, {});
+  ReplySettings settings = small_ltcm;
+  settings.prompt_bag = true;
+  ReplyNetwork<Cpu> network(device, settings);
+  ReplyObjective<Cpu> objective(network, {texts.all, texts.all}, {}, 4,
+                                {.prompt_dropout = 0.1, .sampled_softmax = true});
 
   std::vector<std::size_t> order(70);
   std::iota(order.begin(), order.end(), std::size_t{0});

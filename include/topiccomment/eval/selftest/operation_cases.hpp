@@ -65,6 +65,8 @@ inline constexpr std::array operation_names{"linear",
                                             "mutual_angular",
                                             "embedding",
                                             "gather_rows",
+                                            "gather_columns",
+                                            "add_at",
                                             "lstm",
                                             "additive_attention",
                                             "gated_softmax_loss"};

@@ -70,6 +70,12 @@ CheckResult check_word_choice(const D& device) {
   return {"choice of words", wrong, 0};
 }
 
+template <FloatDevice D>
+CheckResult check_reply_scores(const D& device) {
+  return {"scores of replies",
+          relative_error(run_reply_scores(device), run_reply_scores(Cpu<float>())), 2e-3};
+}
+
 /// The running loss and KL after each of twenty steps, then every weight, then a batch's vectors.
 template <Device D>
 std::vector<Numbers> run_training(const D& device, ModelKind kind) {
@@ -122,9 +128,11 @@ std::vector<Numbers> run_reply_training(const D& device) {
                                    .topics = 4,
                                    .stop_words = 8,
                                    .topic_scale = 5,
-                                   .dropout = 0.2});
-  ReplyObjective<D> objective(network, {std::span(all).first(12), std::span(all).last(12)}, {}, 3,
-                              {0.1, 0.1, 0.5});
+                                   .dropout = 0.2,
+                                   .prompt_bag = true});
+  ReplyObjective<D> objective(
+      network, {std::span(all).first(12), std::span(all).last(12)}, {}, 3,
+      {.l2 = 0.1, .angular = 0.1, .bags = 0.5, .prompt_dropout = 0.2, .sampled_softmax = true});
   // A larger epsilon, or Adam would turn the rounding noise of a tiny gradient into a full step.
   Trainer(device, objective,
           {.epochs = 2,
@@ -156,6 +164,7 @@ void self_test(const D& device, const Take& take) {
   take(detail::check_reply_training(device));
   if constexpr (std::same_as<D, Cuda>) {
     take(detail::check_word_choice(device));
+    take(detail::check_reply_scores(device));
     // Nothing above reaches this rung, since a device never picks it by itself.
     if (const CudaTuning mma{.search = SearchRung::mma}; device.supports(mma))
       take(detail::check_vector_search(device.with_tuning(mma), "search on the mma rung"));

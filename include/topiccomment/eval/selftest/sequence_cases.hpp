@@ -3,10 +3,13 @@
 #include <string_view>
 
 #include "topiccomment/eval/selftest/case_inputs.hpp"
+#include "topiccomment/ops/add.hpp"
+#include "topiccomment/ops/add_at.hpp"
 #include "topiccomment/ops/attention.hpp"
 #include "topiccomment/ops/concat.hpp"
 #include "topiccomment/ops/embedding.hpp"
 #include "topiccomment/ops/gated_softmax_loss.hpp"
+#include "topiccomment/ops/gather_columns.hpp"
 #include "topiccomment/ops/lstm.hpp"
 
 namespace topiccomment::detail {
@@ -28,6 +31,20 @@ Forward<D> make_sequence_operation(std::string_view name, CaseSizes sizes, CaseI
     return [x = in.dense(shape), ids = case_ids(rows + 2, rows)](Tape<D>& t) {
       return gather_rows(t, x, ids);
     };
+  if (name == "gather_columns") {
+    std::vector<std::uint32_t> kept;
+    for (std::uint32_t c = 0; c < words; c += 1 + c % 3) kept.push_back(c);
+    return [=, x = in.dense({rows, words})](Tape<D>& t) { return gather_columns(t, x, kept); };
+  }
+  if (name == "add_at") {
+    std::vector<std::size_t> places;
+    for (std::size_t row = rows; row-- > 0;) places.push_back(row * words + targets[row]);
+    return [=, x = in.dense({rows, words}), values = in.dense({rows, 1})](Tape<D>& t) {
+      const Variable<T> twice = add(t, x, x);
+      add_at(t, twice, places, values);
+      return twice;
+    };
+  }
   if (name == "lstm") {
     const auto count = static_cast<std::uint32_t>(ceil_div(rows, 4));
     const std::array running{count + 1, count, 1U};

@@ -12,7 +12,8 @@
 
 namespace topiccomment::detail {
 
-struct Candidate {
+/// A candidate for a reply.
+struct ReplyDraft {
   std::string text;
   Hypothesis found;
 };
@@ -36,10 +37,10 @@ inline bool stutters(Ids sorted, const ReplyVocabulary& vocabulary, std::size_t 
 
 /// The places of at most `count`, best first. One that stutters or nearly repeats a better one is
 /// taken only for want of others, and an exact repeat only after those.
-inline std::vector<Hit> best_candidates(std::span<const Candidate> candidates, std::size_t count,
+inline std::vector<Hit> best_candidates(std::span<const ReplyDraft> candidates, std::size_t count,
                                         const ReplyVocabulary& vocabulary, std::size_t stop_words) {
   std::vector<Hit> ranked;
-  for (const Candidate& candidate : candidates)
+  for (const ReplyDraft& candidate : candidates)
     ranked.push_back({ranked.size(), candidate.found.score});
   keep_best(ranked, ranked.size());
 
@@ -48,7 +49,7 @@ inline std::vector<Hit> best_candidates(std::span<const Candidate> candidates, s
   std::vector<Hit> repeated;
   std::vector<std::vector<std::uint32_t>> shown;
   for (std::size_t i = 0; i < ranked.size() && good.size() < count; ++i) {
-    const Candidate& candidate = candidates[ranked[i].row];
+    const ReplyDraft& candidate = candidates[ranked[i].row];
     std::vector<std::uint32_t> words = candidate.found.words;
     std::ranges::sort(words);
     const bool fluent = !stutters(words, vocabulary, stop_words);

@@ -31,6 +31,11 @@ std::vector<float> mutual_information(const OutputLayer<D>& output, const Exchan
   return scores;
 }
 
+inline bool same_prompt(const Utterance& a, const Utterance& b) {
+  constexpr auto column = &Bag::value_type::column;
+  return a.words == b.words && std::ranges::equal(a.bag, b.bag, {}, column, column);
+}
+
 /// The weight with which held-out responses most often beat those to other prompts. `otherwise` is
 /// for too few prompts to tell.
 template <FloatDevice D>
@@ -56,7 +61,7 @@ double choose_general_weight(const OutputLayer<D>& output, const Exchanges& held
     for (std::size_t k = 0; k <= rivals; ++k) {
       const std::size_t other = (i + k * count / (rivals + 1)) % count;
       const Utterance* theirs = held_out.prompts[pair(other)];
-      if (k > 0 && theirs->words == prompt->words && theirs->bag == prompt->bag) continue;
+      if (k > 0 && same_prompt(*theirs, *prompt)) continue;
       if (k > 0) contests.push_back({own, answers.size()});
       prompts.push_back(prompt);
       answers.push_back(other);

@@ -83,8 +83,11 @@ class ReplySearch {
                         steps_.randoms(),
                         network.gate_logits(tape, hidden).value.data,
                         {offers_.data(), hidden.rows(), plan_.width}};
-    greedy&& plan_.screens ? output_.screened(tape, hidden, job)
-                           : output_.in_float(tape, hidden, job);
+    if (greedy && plan_.screens) {
+      output_.screened(tape, hidden, job);
+    } else {
+      output_.in_float(tape, hidden, job);
+    }
     device_.for_each(going_.size(), ExtendBeams{beams_, job.offers, taken_.data()});
   }
 

@@ -72,7 +72,7 @@ class ReplyWriter {
   }
 
  private:
-  using Pools = std::vector<std::vector<Candidate>>;
+  using Pools = std::vector<std::vector<ReplyDraft>>;
 
   /// A prompt that is short of different ones gets another round.
   Pools write_candidates(std::span<const Utterance> prompts) const {
@@ -93,7 +93,7 @@ class ReplyWriter {
         auto& pool = pools[static_cast<std::size_t>(samples[d].prompt - prompts.data())];
         for (Hypothesis& reply : found[d]) {
           std::string text = vocabulary_.write(reply.words);
-          const bool repeats = std::ranges::find(pool, text, &Candidate::text) != pool.end();
+          const bool repeats = std::ranges::find(pool, text, &ReplyDraft::text) != pool.end();
           if (pool.size() < wanted_ && (options.keep_duplicates || !repeats))
             pool.push_back({std::move(text), std::move(reply)});
         }
@@ -106,7 +106,7 @@ class ReplyWriter {
     std::vector<const Utterance*> asked;
     std::vector<Utterance> written;
     for (std::size_t p = 0; p < prompts.size(); ++p) {
-      for (const Candidate& candidate : pools[p]) {
+      for (const ReplyDraft& candidate : pools[p]) {
         asked.push_back(&prompts[p]);
         written.push_back({candidate.found.words});
         written.back().words.push_back(Special::end);
@@ -114,12 +114,12 @@ class ReplyWriter {
     }
     const std::vector<float> scores =
         mutual_information(output_, {asked, pointers_to(written)}, weight_);
-    for (std::size_t i = 0; std::vector<Candidate> & pool : pools) {
-      for (Candidate& candidate : pool) candidate.found.score = scores[i++];
+    for (std::size_t i = 0; std::vector<ReplyDraft> & pool : pools) {
+      for (ReplyDraft& candidate : pool) candidate.found.score = scores[i++];
     }
   }
 
-  std::vector<Reply> best_of(std::span<const Candidate> pool) const {
+  std::vector<Reply> best_of(std::span<const ReplyDraft> pool) const {
     std::vector<Reply> replies;
     for (const Hit& best : best_candidates(pool, plan_.options.count, vocabulary_,
                                            output_.network().settings().stop_words)) {

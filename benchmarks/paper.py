@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
-from systems import evaluated, parse_arguments, table, trained
+from systems import PLAIN_WRITER, evaluated, parse_arguments, table, trained
 
 SHARES = [0.01, 0.1, 1.0]
 TABLES = {
@@ -36,7 +36,7 @@ def paired(model: str, share: float) -> System:
 def writer(name: str, flags: str, share: float) -> System:
     """Few pairs train until validation stops them; all of them get one epoch."""
     rest = "--epochs 1" if share == 1 else f"--pair-share {share}"
-    return System(f"{name}, {share:.0%} of pairs", f"{flags} {rest}", None)
+    return System(f"{name}, {share:.0%} of pairs", f"{flags} {PLAIN_WRITER} {rest}", None)
 
 
 PLAIN = System("TF-IDF, plain", "--model tfidf --preset paper", "lexical")

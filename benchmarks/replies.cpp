@@ -1,5 +1,5 @@
-// LTCM: training at each preset's size, and five replies to one prompt. It leaves each training job
-// in FOLDER, so that the peer gets the same network and the same tokens.
+// LTCM: training at each preset's size, and replying to one prompt at a time. It leaves each job in
+// FOLDER, so that the peer gets the same network, tokens and random numbers.
 
 #include "support.hpp"
 #include "topiccomment/cpu/cpu.hpp"
@@ -17,7 +17,8 @@ void write_job(const std::string& path, const ReplyNetwork<Cpu>& network, const 
   Json job = describe(network.settings(), PieceSettings{});
   job.update({{"words", network.settings().words},
               {"batch", recipe.batch_size},
-              {"bag_weight", recipe.weights.bags}});
+              {"bag_weight", recipe.weights.bags},
+              {"sampled", recipe.weights.sampled_softmax}});
   for (const auto& parameter : network.parameters())
     job["shapes"][parameter->name()] = {parameter->value().rows, parameter->value().cols};
   for (const Utterance* prompt : pairs.prompts) job["prompts"].push_back(prompt->words);
@@ -69,30 +70,89 @@ void time_training(const Cpu& device, const tc::Corpus& corpus, tc::Preset prese
   benchmark::ClearRegisteredBenchmarks();
 }
 
+using Samples = std::vector<ReplySample>;
+
+/// A prompt's candidates, with the random numbers that led to them.
+Json describe_candidates(const ReplySettings& settings, const Samples& samples,
+                         std::span<const std::vector<Hypothesis>> found) {
+  Json all{{"prompt", samples.front().prompt->words}};
+  for (std::size_t s = 0; s < samples.size(); ++s) {
+    const tc::Random random = samples[s].random;
+    for (std::size_t c = 0; c < settings.latent; ++c)
+      all["noise"][s].push_back(random.at(0).at(c).normal());
+    for (std::size_t step = 1; step <= SearchPlan().longest; ++step)
+      all["uniforms"][s].push_back(random.at(step).at(0).uniform());
+    all["replies"].push_back(found[s].front().words);
+  }
+  return all;
+}
+
+/// What the screen changes, beside decoding in float.
+struct ScreenErrors {
+  void add(const OutputLayer<Cpu>& output, const Samples& samples, SearchPlan plan) {
+    const auto screened = search_replies(output, samples, plan);
+    plan.screens = false;
+    const auto exact = search_replies(output, samples, plan);
+    for (std::size_t s = 0; s < samples.size(); ++s) {
+      const Hypothesis& ours = screened[s].front();
+      different += ours.words != exact[s].front().words;
+      if (plan.as_paper)
+        errors.push_back(std::abs(ours.score - exact[s].front().score) /
+                         static_cast<double>(ours.words.size() + 1));
+    }
+  }
+
+  double different = 0;
+  std::vector<double> errors;  ///< Of a reply's log-probability, for each of its words.
+};
+
+void time_replies(const Cpu& device, const tc::Corpus& corpus, const std::string& folder) {
+  const auto model = tc::load_reply_model(device, folder + "/ltcm.safetensors");
+  const auto articles =
+      std::span(corpus.articles).first(std::min<std::size_t>(200, corpus.articles.size()));
+  const std::vector<Utterance> prompts =
+      model.reader().prompts(device.host_threads(), passages_of(articles));
+  const SearchPlan plan{.options = {.decoding = tc::Decoding::greedy}, .as_paper = false};
+  std::vector<Samples> jobs(prompts.size());
+  Json cases;
+  ScreenErrors screen;
+  for (std::size_t p = 0; p < prompts.size(); ++p) {
+    for (std::size_t s = 0; s < candidates_for({}, {}); ++s)
+      jobs[p].push_back({&prompts[p], random_for(prompts[p], 0).at(s)});
+    cases.push_back(describe_candidates(model.network().settings(), jobs[p],
+                                        search_replies(model.output(), jobs[p], plan)));
+    screen.add(model.output(), jobs[p], plan);
+    screen.add(model.output(), jobs[p], {plan.options});
+  }
+  std::ofstream(folder + "/candidates.json") << cases;
+
+  add("reply", [&](benchmark::State& state) {
+    for ([[maybe_unused]] auto _ : state) {
+      for (const tc::Article& prompt : articles) benchmark::DoNotOptimize(model.reply(prompt));
+    }
+  });
+  add("decode", [&](benchmark::State& state) {
+    for ([[maybe_unused]] auto _ : state) {
+      for (const Samples& samples : jobs)
+        benchmark::DoNotOptimize(search_replies(model.output(), samples, plan));
+    }
+    const auto& errors = screen.errors;
+    state.counters = {{"different", screen.different},
+                      {"mean_error", std::reduce(errors.begin(), errors.end()) /
+                                         static_cast<double>(errors.size())},
+                      {"worst_error", std::ranges::max(errors)}};
+  });
+  benchmark::RunSpecifiedBenchmarks();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   return run(argc, argv, {"tuned|paper|reply", "PAIRS.jsonl", "FOLDER"}, [](const Paths& paths) {
     const Cpu device(benchmark_threads);
     const tc::Corpus corpus = tc::read_corpus(paths[1]);
-    if (paths[0] != "reply") {
-      const tc::Preset preset = tc::named(tc::preset_names, paths[0]);
-      return time_training(device, corpus, preset, preset == tc::Preset::paper ? 3 : 96, paths[2]);
-    }
-    const auto model = tc::load_reply_model(device, paths[2] + "/ltcm.safetensors");
-    const auto prompts =
-        std::span(corpus.articles).first(std::min<std::size_t>(200, corpus.articles.size()));
-    Json tokens;
-    for (const Utterance& prompt :
-         model.reader().prompts(device.host_threads(), passages_of(prompts)))
-      tokens.push_back(prompt.words);
-    std::ofstream(paths[2] + "/prompts.json") << tokens;
-    add("reply", [&](benchmark::State& state) {
-      for ([[maybe_unused]] auto _ : state) {
-        for (const tc::Article& prompt : prompts)
-          benchmark::DoNotOptimize(model.reply(prompt, {.keep_duplicates = true}));
-      }
-    });
-    benchmark::RunSpecifiedBenchmarks();
+    if (paths[0] == "reply") return time_replies(device, corpus, paths[2]);
+    const tc::Preset preset = tc::named(tc::preset_names, paths[0]);
+    time_training(device, corpus, preset, preset == tc::Preset::paper ? 3 : 96, paths[2]);
   });
 }

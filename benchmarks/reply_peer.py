@@ -9,10 +9,16 @@ from typing import Any
 import timing
 import torch
 from safetensors.torch import load_file
+from torch_decoding import Writer
 from torch_peer import NAME
 from torch_replies import Batch, Cell, Ltcm, cell
 
-SPARSE = ("encoder.embedding.weight", "decoder.embedding.weight", "posterior.first.weight")
+SPARSE = {
+    "encoder.embedding.weight",
+    "decoder.embedding.weight",
+    "posterior.first.weight",
+    "bag.context.weight",
+}
 
 
 def cells() -> dict[str, Cell]:
@@ -29,7 +35,9 @@ def bucketed(job: dict[str, Any]) -> list[Batch]:
         run = sorted(pairs[first : first + 8 * size], key=lambda pair: len(pair[1]) // 10)
         for start in range(0, len(run), size):
             prompts, responses = map(list, zip(*run[start : start + size], strict=True))
-            batches.append(Batch(prompts, responses, job["words"], job["stop_count"]))
+            batches.append(
+                Batch(prompts, responses, job["words"], job["stop_count"], job["sampled"])
+            )
     return batches
 
 
@@ -47,7 +55,9 @@ def epoch_time(job: dict[str, Any], step: Cell, sparse: bool, repetitions: int) 
     dense = [weight for name, weight in weights.items() if not (sparse and name in SPARSE)]
     optimisers: list[torch.optim.Optimizer] = [torch.optim.Adam(dense, fused=True)]
     if sparse:
-        optimisers.append(torch.optim.SparseAdam([weights[name] for name in SPARSE]))
+        optimisers.append(
+            torch.optim.SparseAdam([weights[name] for name in SPARSE & weights.keys()])
+        )
 
     def train(batches: list[Batch]) -> float:
         start = time.perf_counter()
@@ -65,21 +75,44 @@ def epoch_time(job: dict[str, Any], step: Cell, sparse: bool, repetitions: int) 
     return statistics.median(train(batches) for _ in range(repetitions))
 
 
-def reply_time(job: dict[str, Any], folder: Path, step: Cell) -> float:
-    """Milliseconds for five replies to each prompt in turn."""
+def decoding_time(job: dict[str, Any], folder: Path, step: Cell, narrow: bool) -> tuple[float, int]:
+    """Milliseconds for each prompt's candidates in turn, and how many of them are not ours."""
     network = Ltcm(load_file(folder / "ltcm.safetensors"), 1, job["topic_scale"], step=step)
-    tokens = json.loads((folder / "prompts.json").read_text())
-    prompts = [Batch([prompt], [[0]], job["words"], 0) for prompt in tokens]
+    cases = json.loads((folder / "candidates.json").read_text())
+    inputs = [
+        (
+            Batch([case["prompt"]], [[0]], job["words"], job["stop_count"]),
+            torch.tensor(case["noise"]),
+            torch.tensor(case["uniforms"]).logit().tolist(),
+        )
+        for case in cases
+    ]
     with torch.inference_mode():
-        return timing.peer(lambda _: [network.reply(prompt, 5) for prompt in prompts])
+        write = Writer(network, job["stop_count"], narrow)
+        different = sum(
+            theirs != ours
+            for given, case in zip(inputs, cases, strict=True)
+            for theirs, ours in zip(write(*given), case["replies"], strict=True)
+        )
+        return timing.peer(lambda _: [write(*given) for given in inputs]), different
 
 
 def compare(figures: dict[str, timing.Figures], folder: Path) -> None:
     jobs = {name: json.loads((folder / f"{name}.json").read_text()) for name in ("tuned", "paper")}
     steps = cells()
+    print(
+        f"| five replies to each of 200 prompts, one by one | {figures['reply']['real_time']:.4g} |"
+    )
+    decoding = figures["decode"]
+    print(
+        f"| beside float, {decoding['different']:.0f} candidates differ, and a word's score by "
+        f"{decoding['mean_error']:.4f}, or at most {decoding['worst_error']:.4f} |"
+    )
     for form, step in steps.items():
-        ours, peer = figures["reply"]["real_time"], reply_time(jobs["tuned"], folder, step)
-        timing.row("five replies to each of 200 prompts, one by one", ours, f"{NAME}, {form}", peer)
+        for narrow in (True, False):
+            peer, different = decoding_time(jobs["tuned"], folder, step, narrow)
+            name = f"{NAME}, {form}, {'open' if narrow else 'all'} rows: {different} differ"
+            timing.row("writing their 20 candidates", decoding["real_time"], name, peer)
     for name, job in jobs.items():
         ours = figures[f"train/{name}"]["real_time"]
         tokens = sum(map(len, job["responses"]))

@@ -1,18 +1,18 @@
 """The replying paper's Table 1, on any corpus. Start it with benchmarks/replying."""
 
-from systems import evaluated, parse_arguments, table, trained
+from systems import PLAIN_WRITER, evaluated, parse_arguments, table, trained
 
-AS_WRITTEN = "--kl-floor 0 --topic-scale 1 --bag-weight 0 --blind-share 0"
-S2S = "--model s2s"
+NETWORK = f"{PLAIN_WRITER} --encoder lstm"
+AS_WRITTEN = f"{NETWORK} --kl-floor 0 --topic-scale 1 --bag-weight 0 --blind-share 0"
 SYSTEMS = {
-    "S2S, greedy": S2S,
+    "S2S, greedy": f"--model s2s {NETWORK}",
     "LV-S2S, p(ν)": f"--model lv-s2s {AS_WRITTEN} --prior fixed",
     "LV-S2S, p(ν∣u)": f"--model lv-s2s {AS_WRITTEN}",
     "LV-S2S, p(ν∣u), +A": f"--model lv-s2s {AS_WRITTEN} --kl-annealing",
     "LTCM, p(θ)": f"--model ltcm {AS_WRITTEN} --stop-count 300 --prior fixed",
     "LTCM, p(θ∣u)": f"--model ltcm {AS_WRITTEN} --stop-count 300",
     "LTCM, p(θ∣u), +V": f"--model ltcm {AS_WRITTEN} --stop-count 500",
-    "LTCM, our defaults": "--model ltcm",
+    "LTCM, our defaults": "--model ltcm --max-terms 5000",
 }
 COLUMNS = [
     "perplexity",

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 PROGRAM = Path(__file__).resolve().parents[1] / "build/release/bin/topiccomment"
+# A model that replies, without our additions to its network and with a full softmax.
+PLAIN_WRITER = "--prompt-bag false --prompt-dropout 0 --full-softmax --max-terms 5000"
 
 
 def parse_arguments(description: str | None) -> argparse.Namespace:

@@ -1,4 +1,4 @@
-"""Writes reply_reference.json: one small LTCM's loss and gradients, as PyTorch computes them."""
+"""Writes reply_reference.json: two small LTCMs' losses and gradients, as PyTorch computes them."""
 
 import json
 import sys
@@ -11,7 +11,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "benchmarks"))
 from torch_replies import Batch, Ltcm  # noqa: E402
 
 WORDS, HIDDEN, LATENT, TOPICS, STOP_COUNT = 9, 6, 2, 3, 6
-PROMPTS = [[4, 7, 0], [8, 0], [6, 1, 5, 6, 0]]
+PROMPTS = [[4, 7, 0], [8, 0], [6, 1, 8, 6, 0]]
 RESPONSES = [[6, 0], [5, 8, 1, 8, 0], [4, 7, 0]]
 
 shapes = {
@@ -33,29 +33,44 @@ for name in ("encoder.0", "encoder.backward", "encoder.1", "decoder.0", "decoder
     shapes |= {f"{name}.input": (HIDDEN, 4 * units), f"{name}.recurrent": (units, 4 * units)}
     shapes |= {f"{name}.gain": (1, 5 * units), f"{name}.shift": (1, 5 * units)}
 
-torch.set_default_dtype(torch.float64)
-torch.manual_seed(0)
-weights = {
-    name: (torch.randn(shape) / 2).round(decimals=2).requires_grad_()
-    for name, shape in shapes.items()
+KEYS = HIDDEN // 2
+additions = {
+    "attention.query.weight": (HIDDEN, KEYS),
+    "attention.query.bias": (1, KEYS),
+    "attention.key.weight": (HIDDEN, KEYS),
+    "attention.direction": (1, KEYS),
+    "attention.output.weight": (2 * HIDDEN, HIDDEN),
+    "attention.output.bias": (1, HIDDEN),
+    "bag.context.weight": (WORDS, HIDDEN),
+    "bag.copy.weight": (WORDS + 2, 1),
 }
-# Seed 0, the noise stream, step 0, its first operation.
-noise = torch.tensor([[draw(0, 1, 0, 0, r, c)[1] for c in range(LATENT)] for r in range(3)])
-network = Ltcm(weights, layers=2, topic_scale=3, bag_weight=0.75)
-words, kl = network.losses(Batch(PROMPTS, RESPONSES, WORDS, STOP_COUNT), noise)
-words = words + network.penalty(0.25, 0.5)
-(words + kl).backward()
 
 
 def flat(tensor):
     return [round(value, 7) for value in tensor.flatten().tolist()]
 
 
-reference = {
-    "prompts": PROMPTS,
-    "responses": RESPONSES,
-    "loss": [words.item(), kl.item()],
-    "weights": {name: flat(value) for name, value in weights.items()},
-    "gradients": {name: flat(value.grad) for name, value in weights.items()},
-}
-Path(__file__).with_name("reply_reference.json").write_text(json.dumps(reference) + "\n")
+def reference(shapes):
+    torch.manual_seed(0)
+    weights = {
+        name: (torch.randn(shape) / 2).round(decimals=2).requires_grad_()
+        for name, shape in shapes.items()
+    }
+    # Seed 0, the noise stream, step 0, its first operation.
+    noise = torch.tensor([[draw(0, 1, 0, 0, r, c)[1] for c in range(LATENT)] for r in range(3)])
+    network = Ltcm(weights, layers=2, topic_scale=3, bag_weight=0.75)
+    words, kl = network.losses(Batch(PROMPTS, RESPONSES, WORDS, STOP_COUNT), noise)
+    words = words + network.penalty(0.25, 0.5)
+    (words + kl).backward()
+    return {
+        "prompts": PROMPTS,
+        "responses": RESPONSES,
+        "loss": [words.item(), kl.item()],
+        "weights": {name: flat(value) for name, value in weights.items()},
+        "gradients": {name: flat(value.grad) for name, value in weights.items()},
+    }
+
+
+torch.set_default_dtype(torch.float64)
+both = {"paper": reference(shapes), "default": reference(shapes | additions)}
+Path(__file__).with_name("reply_reference.json").write_text(json.dumps(both) + "\n")

@@ -15,6 +15,7 @@ using Cpu = tc::Cpu<float>;
 TEST_CASE("LTCM's loss and gradients match PyTorch", "[reply_network]") {
   ReplySettings settings = small_ltcm;
   settings.prompt_bag = GENERATE(false, true);
+  if (settings.prompt_bag) settings.encoder = tc::EncoderKind::attention;
   const auto expected = nlohmann::json::parse(std::ifstream(
       SOURCE_DIR "/tests/models/reply_reference.json"))[settings.prompt_bag ? "default" : "paper"];
   const Exact device;

@@ -196,8 +196,10 @@ inline bool samples_softmax(const TrainOptions& options) {
 }
 
 inline EncoderKind reply_encoder(const TrainOptions& options) {
-  return options.encoder.value_or(options.model == ModelKind::nvtm_s2s ? EncoderKind::mlp
-                                                                       : EncoderKind::lstm);
+  if (options.encoder) return *options.encoder;
+  if (options.model == ModelKind::nvtm_s2s) return EncoderKind::mlp;
+  const bool attends = options.preset == Preset::tuned && !is_of_first_release(options);
+  return attends ? EncoderKind::attention : EncoderKind::lstm;
 }
 
 inline void check_encoder(ModelKind model, EncoderKind encoder) {

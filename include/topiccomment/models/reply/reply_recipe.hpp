@@ -44,22 +44,28 @@ inline ReplyRecipe paper_reply_recipe() {
           .batch_size = 128};
 }
 
-/// About six million tokens in all. A corpus that is read many times needs dropout.
+/// About nine million tokens in all. A corpus that is read many times needs dropout.
 inline ReplyRecipe tuned_reply_recipe(const TrainOptions& options, const ReplyCorpusSize& corpus) {
+  const bool first = is_of_first_release(options);  // whose checkpoints must go on as they began
+  const std::size_t tokens = first ? 6'000'000 : 9'000'000;
   const std::size_t epochs = options.epochs.value_or(std::clamp<std::size_t>(
-      (6'000'000 + corpus.response_tokens / 2) / corpus.response_tokens, 1, 30));
-  ReplyRecipe recipe{.network = {.stop_words = std::min<std::size_t>(100, corpus.words / 10),
-                                 .topic_scale = 20,
-                                 .dropout = epochs > 4 ? 0.2 : 0},
-                     .trainer = {.epochs = epochs,
-                                 .learning_rate = {.from = 4e-3, .to = 0, .start = 0.3},
-                                 .kl_floor = 3.5},
-                     .weights = {.l2 = 0.01, .angular = 1, .bags = 0.5, .blind_share = 0.5},
-                     .batch_size = std::clamp<std::size_t>(corpus.pairs / 64, 16, 64)};
-  if (is_of_first_release(options)) return recipe;
-  recipe.network.prompt_bag = reply_encoder(options) != EncoderKind::mlp;
-  recipe.weights.prompt_dropout = 0.1;
-  recipe.weights.sampled_softmax = true;
+      (tokens + corpus.response_tokens / 2) / corpus.response_tokens, 1, 30));
+  ReplyRecipe recipe{
+      .network = {.stop_words = std::min<std::size_t>(first ? 100 : 50, corpus.words / 10),
+                  .topic_scale = 20,
+                  .dropout = epochs > 4 ? 0.2 : 0,
+                  .prompt_bag = !first && reply_encoder(options) != EncoderKind::mlp},
+      .trainer = {.epochs = epochs,
+                  .learning_rate = {.from = 4e-3, .to = 0, .start = 0.3},
+                  .kl_floor = first ? 3.5 : 5},
+      .weights = {.l2 = 0.01,
+                  .angular = 1,
+                  .bags = 0.25,
+                  .blind_share = 0.75,
+                  .prompt_dropout = 0.1,
+                  .sampled_softmax = true},
+      .batch_size = std::clamp<std::size_t>(corpus.pairs / 64, 16, 64)};
+  if (first) recipe.weights = {.l2 = 0.01, .angular = 1, .bags = 0.5, .blind_share = 0.5};
   return recipe;
 }
 

@@ -97,6 +97,22 @@ def decoding_time(job: dict[str, Any], folder: Path, step: Cell, narrow: bool) -
         return timing.peer(lambda _: [write(*given) for given in inputs]), different
 
 
+def training_floor(job: dict[str, Any], roof: dict[str, float]) -> float:
+    """Milliseconds for the dense products at the machine's best rate, and for Adam's traffic.
+    A weight takes one product going forward and two going back. It assumes a full softmax."""
+    prompts, responses = (sum(map(len, job[side])) for side in ("prompts", "responses"))
+    pairs = len(job["prompts"])
+    uses = {"encoder": prompts, "decoder": responses, "output": responses, "gate": responses}
+    dense = {
+        name: rows * cols for name, (rows, cols) in job["shapes"].items() if name not in SPARSE
+    }
+    products = sum(3 * size * uses.get(name.split(".")[0], pairs) for name, size in dense.items())
+    # Each step reads and writes a weight, its gradient and its two moments.
+    traffic = 16 * sum(dense.values()) * pairs / job["batch"]
+    seconds = products / roof["float products"] + traffic / roof["read"] + traffic / roof["write"]
+    return float(1000 * seconds)
+
+
 def compare(figures: dict[str, timing.Figures], folder: Path) -> None:
     jobs = {name: json.loads((folder / f"{name}.json").read_text()) for name in ("tuned", "paper")}
     steps = cells()
@@ -122,6 +138,10 @@ def compare(figures: dict[str, timing.Figures], folder: Path) -> None:
             peer = min(epoch_time(job, step, sparse, repetitions) for sparse in (True, False))
             timing.row(what, ours, f"{NAME}, {form}", peer)
     paper = figures["train/paper"]
+    floor = training_floor(jobs["paper"], timing.roof())
+    print(
+        f"| LTCM, paper: the floor is {floor:.0f} ms, {floor / paper['real_time']:.0%} of our time |"
+    )
     print(
         f"| LTCM, paper: peak memory {paper['peak_bytes'] / 2**30:.2f} GiB; "
         f"loss {paper['first_loss']:.1f}, later {paper['last_loss']:.1f} |"

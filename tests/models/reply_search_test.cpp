@@ -173,6 +173,22 @@ TEST_CASE("greedy replies are the same with the screen and without", "[reply_sea
   }
 }
 
+TEST_CASE("freezing a network changes none of its answers", "[reply_search]") {
+  ReplyNetwork<Cpu> network(Cpu(), small_ltcm);
+  const Spoken texts({{4, 5, 6, 0}, {7, 0}});
+  const auto answers = [&] {
+    const OutputLayer<Cpu> output(network);
+    const std::array samples{ReplySample{texts.all[0], tc::Random(1)}};
+    const Hypothesis reply =
+        search_replies(output, samples, {{.decoding = tc::Decoding::beam}, 3})[0].at(0);
+    return std::tuple(reply.words, reply.score, log_probabilities(output, {texts.all, texts.all}));
+  };
+  const auto before = answers();
+  network.freeze();
+  CHECK(network.word_vectors().cols == 4 * small_ltcm.hidden);
+  CHECK((answers() == before));
+}
+
 TEST_CASE("the quick log-probabilities are the exact ones", "[reply_search]") {
   ReplySettings settings = small_ltcm;
   settings.kind = tc::ModelKind::s2s;

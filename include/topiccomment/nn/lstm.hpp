@@ -95,7 +95,7 @@ class Lstm {
     if (initial != nullptr && sequences.longest() == 1 && sequences.rows() == sequences.size()) {
       // A decoder's one step is in step order already.
       const auto running = static_cast<std::uint32_t>(sequences.size());
-      const LstmState<T> next = lstm(tape, inputs, {&running, 1}, *initial, weights_);
+      const LstmState<T> next = run(tape, inputs, {&running, 1}, *initial);
       return {next.hidden, next};
     }
     const detail::StepOrder order = detail::step_order(tape, sequences, direction_);
@@ -104,12 +104,25 @@ class Lstm {
                                    ? gather_rows(tape, *initial, order.longest_first)
                                    : LstmState<T>{tape.zeros(state), tape.zeros(state)};
     const LstmState<T> all =
-        lstm(tape, gather_rows(tape, inputs, order.to_steps), order.running, first, weights_);
+        run(tape, gather_rows(tape, inputs, order.to_steps), order.running, first);
     return {gather_rows(tape, all.hidden, order.from_steps),
             gather_rows(tape, all, order.last_steps)};
   }
 
+  /// Internal, and ends training: writes x W for each row of `inputs`. From now on the layer takes
+  /// copies of those rows in place of its inputs, and overwrites them.
+  void multiply_ahead(const D& device, MatrixView<const T> inputs, MatrixView<T> products) {
+    device.run(detail::MatrixProduct<T>{inputs, weights_.input.value, products});
+    takes_products_ = true;
+  }
+
  private:
+  LstmState<T> run(Tape<D>& tape, Variable<T> x, Ids running, const LstmState<T>& initial) const {
+    return takes_products_ ? detail::lstm_steps(tape, x.value, running, initial, weights_)
+                           : lstm(tape, x, running, initial, weights_);
+  }
+
+  bool takes_products_ = false;
   Direction direction_;
   LstmWeights<T> weights_;
 };

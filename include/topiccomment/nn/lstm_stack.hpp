@@ -79,6 +79,9 @@ class LstmStack {
     return result;
   }
 
+  /// Internal.
+  Lstm<D>& first_layer() { return layers_.front(); }
+
  private:
   double dropout_;
   std::vector<Lstm<D>> layers_;

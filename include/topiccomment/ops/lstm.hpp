@@ -25,6 +25,59 @@ LstmState<T> gather_rows(Tape<D>& tape, const LstmState<T>& state, Ids rows) {
   return {gather_rows(tape, state.hidden, rows), gather_rows(tape, state.cell, rows)};
 }
 
+namespace detail {
+
+/// `lstm` from the `products` x W, which it overwrites. Going backward, it leaves their gradient
+/// there.
+template <Device D, std::same_as<Scalar<D>> T>
+LstmState<T> lstm_steps(Tape<D>& tape, MatrixView<T> products, Ids running,
+                        const LstmState<T>& initial, const LstmWeights<T>& weights) {
+  using Product = MatrixProduct<T>;
+  using Part = LstmPart;
+  const std::size_t rows = products.rows;
+  const std::size_t units = weights.recurrent.rows();
+  const LstmState<T> all{tape.variable({rows, units}), tape.variable({rows, units})};
+  const LstmRecord<T> record{products, tape.matrix({rows, Part::count * units}),
+                             tape.matrix({rows, Part::count * units}),
+                             tape.matrix({rows, Part::count}), tape.matrix({rows, units})};
+
+  tape.record([=, &tape](const D& device) {
+    device.run(Product{.left = record.hidden_before,
+                       .right = record.gates,
+                       .result = weights.recurrent.gradient,
+                       .transpose_left = true,
+                       .accumulate = true});
+    add_column_sums(tape, record.squashed, weights.gain.gradient, record.normalised.data);
+    add_column_sums(tape, record.squashed, weights.shift.gradient);
+  });
+
+  LstmState<T> state = initial;
+  std::size_t first = 0;
+  for (const std::size_t count : running) {
+    const LstmCellForward<T> step{record.slice(first, count), state.slice(0, count),
+                                  all.slice(first, count), weights.gain.value.data,
+                                  weights.shift.value.data};
+    const MatrixView<T> gates = step.record.gates;
+    const MatrixView<T> recurrent = weights.recurrent.value;
+    tape.device().run(Product{
+        .left = step.before.hidden.value, .right = recurrent, .result = gates, .accumulate = true});
+    tape.device().for_each_row({count, units}, step);
+    tape.record([=](const D& device) {
+      device.for_each_row({count, units}, LstmCellBackward<T>{step});
+      device.run(Product{.left = gates,
+                         .right = recurrent,
+                         .result = step.before.hidden.gradient,
+                         .transpose_right = true,
+                         .accumulate = true});
+    });
+    state = step.after;
+    first += count;
+  }
+  return all;
+}
+
+}  // namespace detail
+
 /// A layer-normalised LSTM (Ba, Kiros and Hinton, 2016) over whole sequences:
 ///
 ///     i, f, o, g = x W + h R, each normalised by itself
@@ -37,7 +90,6 @@ LstmState<T> gather_rows(Tape<D>& tape, const LstmState<T>& state, Ids rows) {
 template <Device D, std::same_as<Scalar<D>> T>
 LstmState<T> lstm(Tape<D>& tape, Variable<T> x, Ids running, const LstmState<T>& initial,
                   const LstmWeights<T>& weights) {
-  using Product = detail::MatrixProduct<T>;
   using Part = detail::LstmPart;
   const std::size_t rows = x.rows();
   const std::size_t units = weights.recurrent.rows();
@@ -54,49 +106,13 @@ LstmState<T> lstm(Tape<D>& tape, Variable<T> x, Ids running, const LstmState<T>&
   expect(initial.hidden, {running[0], units});
   expect(initial.cell, {running[0], units});
 
-  const LstmState<T> all{tape.variable({rows, units}), tape.variable({rows, units})};
-  const detail::LstmRecord<T> record{tape.matrix({rows, Part::gates * units}),
-                                     tape.matrix({rows, Part::count * units}),
-                                     tape.matrix({rows, Part::count * units}),
-                                     tape.matrix({rows, Part::count}), tape.matrix({rows, units})};
-
   // Only h R has to wait for the step before. All else is one large product, before the loop or,
   // going backward, after it.
-  tape.device().run(Product{.left = x.value, .right = weights.input.value, .result = record.gates});
-  tape.record([=, &tape](const D& device) {
-    detail::product_backward(device, x, weights.input, record.gates);
-    device.run(Product{.left = record.hidden_before,
-                       .right = record.gates,
-                       .result = weights.recurrent.gradient,
-                       .transpose_left = true,
-                       .accumulate = true});
-    detail::add_column_sums(tape, record.squashed, weights.gain.gradient, record.normalised.data);
-    detail::add_column_sums(tape, record.squashed, weights.shift.gradient);
-  });
-
-  LstmState<T> state = initial;
-  std::size_t first = 0;
-  for (const std::size_t count : running) {
-    const detail::LstmCellForward<T> step{record.slice(first, count), state.slice(0, count),
-                                          all.slice(first, count), weights.gain.value.data,
-                                          weights.shift.value.data};
-    const MatrixView<T> gates = step.record.gates;
-    const MatrixView<T> recurrent = weights.recurrent.value;
-    tape.device().run(Product{
-        .left = step.before.hidden.value, .right = recurrent, .result = gates, .accumulate = true});
-    tape.device().for_each_row({count, units}, step);
-    tape.record([=](const D& device) {
-      device.for_each_row({count, units}, detail::LstmCellBackward<T>{step});
-      device.run(Product{.left = gates,
-                         .right = recurrent,
-                         .result = step.before.hidden.gradient,
-                         .transpose_right = true,
-                         .accumulate = true});
-    });
-    state = step.after;
-    first += count;
-  }
-  return all;
+  const MatrixView<T> products = tape.matrix({rows, Part::gates * units});
+  tape.device().run(detail::MatrixProduct<T>{x.value, weights.input.value, products});
+  tape.record(
+      [=](const D& device) { detail::product_backward(device, x, weights.input, products); });
+  return detail::lstm_steps(tape, products, running, initial, weights);
 }
 
 }  // namespace topiccomment

@@ -21,7 +21,7 @@ class ReplyModel {
   ReplyModel(detail::ReplyReader reader, detail::ReplyNetwork<D> network,
              detail::ReplyChoice choice = {})
       : reader_(std::make_shared<const detail::ReplyReader>(std::move(reader))),
-        network_(std::make_shared<const detail::ReplyNetwork<D>>(std::move(network))),
+        network_(frozen(std::move(network))),
         output_(std::make_shared<const detail::OutputLayer<D>>(*network_)),
         choice_(choice) {}
 
@@ -72,6 +72,11 @@ class ReplyModel {
   }
 
  private:
+  static auto frozen(detail::ReplyNetwork<D> network) {
+    network.freeze();
+    return std::make_shared<const detail::ReplyNetwork<D>>(std::move(network));
+  }
+
   std::shared_ptr<const detail::ReplyReader> reader_;
   std::shared_ptr<const detail::ReplyNetwork<D>> network_;
   std::shared_ptr<const detail::OutputLayer<D>> output_;

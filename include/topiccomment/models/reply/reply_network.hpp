@@ -129,7 +129,10 @@ class ReplyNetwork {
         state[l] = gather_rows(tape, state[l], prompt_of);
     }
     const Steady beside = steady(tape, context, askers, latent, askers.owners);
-    const Variable<T> previous = embedding_(tape, previous_words(tape, batch));
+    const Ids before = previous_words(tape, batch);
+    const Variable<T> previous = word_products_
+                                     ? gather_rows(tape, Variable<T>{word_products(), {}}, before)
+                                     : embedding_(tape, before);
     return {batch, askers,
             advance(tape, previous, batch.sequences, state, beside, context).outputs};
   }
@@ -223,11 +226,25 @@ class ReplyNetwork {
     device().upload(output_bias_.value.data, std::span(logs));
   }
 
+  /// Ends training. Each word's product with the decoder's input weights is looked up from now on,
+  /// which spares a third of a step's arithmetic, unless the table would be large.
+  void freeze() {
+    constexpr std::size_t largest_table = std::size_t{1} << 23;
+    const std::size_t size = settings_.words * LstmPart::gates * settings_.hidden;
+    if (word_products_ || steady_size() > 0 || size > largest_table) return;
+    word_products_.emplace(zeros<T>(device(), size));
+    decoder_.first_layer().multiply_ahead(device(), embedding_.table(), word_products());
+  }
+
   const ReplySettings& settings() const { return settings_; }
   const D& device() const { return parameters_.device(); }
   Parameters<D>& parameters() { return parameters_; }
   const Parameters<D>& parameters() const { return parameters_; }
-  MatrixView<const T> word_vectors() const { return embedding_.table(); }
+  /// What `advance` takes for each word.
+  MatrixView<const T> word_vectors() const {
+    if (word_products_) return word_products();
+    return embedding_.table();
+  }
   MatrixView<const T> word_weights() const { return output_.value; }
   MatrixView<const T> word_bias() const { return output_bias_.value; }
   const std::optional<GaussianSoftmax<D>>& topics() const { return topics_; }
@@ -237,6 +254,10 @@ class ReplyNetwork {
   std::size_t steady_size() const {
     if (settings_.encoder == EncoderKind::mlp) return settings_.topics;
     return settings_.kind == ModelKind::lv_s2s ? settings_.latent : 0;
+  }
+
+  MatrixView<T> word_products() const {
+    return {word_products_->data(), settings_.words, LstmPart::gates * settings_.hidden};
   }
 
   ReplySettings settings_;
@@ -255,6 +276,7 @@ class ReplyNetwork {
   /// penalised.
   Variable<T> topic_bias_;
   std::optional<Affine<D>> gate_;
+  std::optional<DeviceBuffer<T, D>> word_products_;
 };
 
 }  // namespace topiccomment::detail

@@ -139,9 +139,7 @@ def compare(figures: dict[str, timing.Figures], folder: Path) -> None:
             timing.row(what, ours, f"{NAME}, {form}", peer)
     paper = figures["train/paper"]
     floor = training_floor(jobs["paper"], timing.roof())
-    print(
-        f"| LTCM, paper: the floor is {floor:.0f} ms, {floor / paper['real_time']:.0%} of our time |"
-    )
+    print(f"| LTCM, paper: the floor is {floor:.0f} ms, {floor / paper['real_time']:.0%} of ours |")
     print(
         f"| LTCM, paper: peak memory {paper['peak_bytes'] / 2**30:.2f} GiB; "
         f"loss {paper['first_loss']:.1f}, later {paper['last_loss']:.1f} |"

@@ -40,6 +40,11 @@ class Formats(ProgramTest):
                 (shutil.copytree if path.is_dir() else shutil.copy)(path, name)
             self.assertEqual(self.rows("info", "index")[0]["version"], int(version.name))
             self.assert_alike(make.answers(PROGRAM), json.loads(Path("answers.json").read_text()))
+            for writer in map(make.name_of, make.WRITERS):
+                (ranked,) = self.rows("rank", writer, stdin=lines(make.QUERY))
+                (written,) = self.rows("reply", writer, stdin=lines(make.QUERY))
+                self.assertEqual(len({hit["score"] for hit in ranked["comments"]}), 3)
+                self.assertTrue(written["replies"])
             for path in [*Path().iterdir(), *Path("index").iterdir()]:
                 if path.name != "answers.json":
                     self.assertIn("topiccomment", self.rows("info", path)[0]["format"])

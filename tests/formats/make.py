@@ -42,6 +42,8 @@ def answers(program):
 
     def rows(call):
         command = [program, *call.split(), "--format", "jsonl"]
+        if call in [f"rank {name_of(model)}" for model in WRITERS]:
+            command.append("--plain-likelihood")  # it is exact, and every version has it
         output = subprocess.check_output(command, input=json.dumps(QUERY), text=True)
         return [json.loads(line) for line in output.splitlines()]
 

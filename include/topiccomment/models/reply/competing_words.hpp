@@ -17,8 +17,8 @@ namespace topiccomment::detail {
 class CompetingWords {
  public:
   /// Takes the batch's own words, and others with a chance that falls with their rank, as their use
-  /// does. Each of those stands for the absent words like it, so its logit is raised by -log of that
-  /// chance: the log-Q correction.
+  /// does. Each of those stands for the absent words like it, so its logit is raised by -log of
+  /// that chance: the log-Q correction.
   void sample(std::size_t vocabulary, const Exchanges& batch, const BatchSplit& split,
               Random random) {
     constexpr float always_present = 300;
@@ -38,7 +38,8 @@ class CompetingWords {
     for (std::uint32_t word = 0; word < vocabulary; ++word) {
       const bool is_own = next_own != own_.end() && *next_own == word;
       next_own += is_own;
-      const float chance = is_own ? 1 : std::min(1.0F, always_present / static_cast<float>(word + 1));
+      const float chance =
+          is_own ? 1 : std::min(1.0F, always_present / static_cast<float>(word + 1));
       if (random.at(word).uniform() > chance) continue;
       columns_[word] = static_cast<std::uint32_t>(words_.size());
       words_.push_back(word);

@@ -29,7 +29,8 @@ class PromptBag {
 
   /// A row for each prompt.
   Variable<T> context(Tape<D>& tape, Utterances prompts) const {
-    return context_(tape, stage_bags(tape, {prompts.size(), words_}, [&](std::size_t row, auto add) {
+    return context_(tape,
+                    stage_bags(tape, {prompts.size(), words_}, [&](std::size_t row, auto add) {
                       const Ids words = topic_words(tape, *prompts[row]);
                       for (const std::uint32_t word : words)
                         add(word, 1 / std::sqrt(static_cast<float>(words.size())));

@@ -92,7 +92,7 @@ class Reply:
 
 
 class Replies(Table[Reply]):
-    """The answer for one prompt, likeliest first."""
+    """The answer for one prompt, best first."""
 
     no_known_words: bool = False
     """Then there is no reply."""

@@ -60,6 +60,13 @@ TEST_CASE("mutual information prefers an answer to what everyone says", "[replie
   }
 }
 
+TEST_CASE("a topic word gains only the first time, and loses every time", "[replies]") {
+  const std::vector<std::uint32_t> words{9, 4, 9, 4, 9};
+  const std::vector<float> given{-1, -2, -1, -2, -7};
+  const std::vector<float> general{-10, -6, -10, -6, -10};
+  CHECK(tc::detail::information(words, 8, given, general, 0.5) == 4 + 1 + 0 + 1 - 2);
+}
+
 TEST_CASE("the paper's preset decodes as the paper does, unless candidates are asked for",
           "[replies]") {
   const Scratch folder;

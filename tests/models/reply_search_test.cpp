@@ -93,21 +93,21 @@ TEST_CASE("sampling follows temperature, top-k and top-p", "[reply_search]") {
 }
 
 TEST_CASE("a reply cannot loop", "[reply_search]") {
-  using Words = std::vector<std::uint32_t>;
-  const auto banned = [](const Words& so_far) {
+  using WordIds = std::vector<std::uint32_t>;
+  const auto banned = [](const WordIds& so_far) {
     std::vector<Link> trail(1);
     for (const std::uint32_t word : so_far) trail.push_back({true, word});
     const std::uint32_t slot = 0;
-    Words words;
+    WordIds words;
     ban_words(
         {{trail.data(), trail.size(), 1}, {}, 1, &slot, static_cast<std::uint32_t>(so_far.size())},
         0, [&](std::uint32_t word) { words.push_back(word); });
     return words;
   };
-  CHECK(banned({}) == Words{1, 2, 0});
-  CHECK(banned({4, 4}) == Words{1, 2, 4});
-  CHECK(banned({4, 5, 6, 4, 5}) == Words{1, 2, 6});
-  CHECK(banned({4, 5, 6, 5, 4}) == Words{1, 2});
+  CHECK(banned({}) == WordIds{1, 2, 0});
+  CHECK(banned({4, 4}) == WordIds{1, 2, 4});
+  CHECK(banned({4, 5, 6, 4, 5}) == WordIds{1, 2, 6});
+  CHECK(banned({4, 5, 6, 5, 4}) == WordIds{1, 2});
 }
 
 TEST_CASE("the screen finds float's word, however close the next one is", "[reply_search]") {
@@ -202,8 +202,8 @@ TEST_CASE("the quick log-probabilities are the exact ones", "[reply_search]") {
     prompts.push_back(texts.all[i / 7 % 3]);
     responses.push_back(texts.all[i % 3]);
   }
-  const Numbers quick = log_probabilities(OutputLayer<Cpu>(network), {prompts, responses});
+  const auto quick = log_probabilities(OutputLayer<Cpu>(network), {prompts, responses});
   const auto exact = word_likelihoods(network, {prompts, responses});
   for (std::size_t i = 0; i < exact.size(); ++i)
-    CHECK(std::abs(quick[i] + total_loss(exact[i])) < 0.02);
+    CHECK(std::abs(std::reduce(quick[i].begin(), quick[i].end()) + total_loss(exact[i])) < 0.02);
 }

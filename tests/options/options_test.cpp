@@ -65,6 +65,17 @@ TEST_CASE("JSON sets each kind of option, by its flag or its keyword", "[options
   CHECK(train.batch_size == 64U);
 }
 
+TEST_CASE("a checkpoint tells a full softmax from a sampled one", "[options]") {
+  const std::vector<tc::Comment> comments{{.text = "bread"}};
+  tc::TrainOptions options{.model = GENERATE(tc::ModelKind::nvtm, tc::ModelKind::ltcm)};
+  const tc::detail::TrainingCorpus corpus({}, comments, options);
+  const std::string usual = tc::detail::describe_run(corpus, options, 0);
+  options.sampled_softmax = true;
+  CHECK(tc::detail::describe_run(corpus, options, 0) == usual);
+  options.sampled_softmax = false;
+  CHECK(tc::detail::describe_run(corpus, options, 0) != usual);
+}
+
 TEST_CASE("a checkpoint names options as every release has", "[options]") {
   tc::TrainOptions options{.model = tc::ModelKind::ltcm, .batch_size = 8, .pair_share = 0.5};
   options.stemmer = "";

@@ -45,7 +45,8 @@ class WordScreen {
       float result = forbidden;
       run_floats(screen.instructions_, [&](auto set) {
         const std::optional<std::uint32_t> best = settle(set);
-        const float peak = best ? values[*best] : forbidden;
+        if (!best) return;
+        const float peak = values[*best];
         result = peak + std::log(sum_columns(lanes, row.words, [=, x = values](std::size_t w) {
                    return quick_exp(x[w] - peak);
                  }));
@@ -86,7 +87,7 @@ class WordScreen {
                             static_cast<std::uint32_t>(std::countr_zero(bits));
           if (values[word] == forbidden) continue;
           values[word] = exact(word);
-          if (values[word] > (best ? values[*best] : forbidden)) best = word;
+          if (!best || values[word] > values[*best]) best = word;
         }
       }
       return best;

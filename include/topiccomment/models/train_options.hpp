@@ -191,8 +191,9 @@ inline bool uses_word_vectors(const TrainOptions& options) {
 }
 
 inline bool samples_softmax(const TrainOptions& options) {
-  return options.sampled_softmax.value_or(options.model == ModelKind::nvtm &&
-                                          uses_word_vectors(options));
+  return options.sampled_softmax.value_or(
+      options.preset == Preset::tuned && !is_of_first_release(options) &&
+      (options.model == ModelKind::nvtm || writes_replies(options.model)));
 }
 
 inline EncoderKind reply_encoder(const TrainOptions& options) {

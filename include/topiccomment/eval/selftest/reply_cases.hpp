@@ -44,9 +44,9 @@ std::vector<double> run_reply_scores(const D& device) {
     const std::array texts{Utterance{{words - 1, 4, Special::end}},
                            Utterance{{5, Special::unknown}}};
     const std::array prompts{texts.data(), texts.data()};
-    for (const double score :
+    for (const std::vector<float>& logs :
          log_probabilities(OutputLayer<D>(network), {prompts, pointers_to(texts)}))
-      all.push_back(score);
+      all.insert(all.end(), logs.begin(), logs.end());
   }
   return all;
 }

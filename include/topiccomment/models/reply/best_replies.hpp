@@ -25,8 +25,7 @@ inline bool nearly_same(Ids a, Ids b) {
   return 3 * shared > 2 * (a.size() + b.size() - shared);
 }
 
-/// The score pays for each word that echoes the prompt, even when it is said again. Marks such as
-/// quotes may repeat.
+/// The copy bias draws a reply to say a word of the prompt again. Marks such as quotes may repeat.
 inline bool stutters(Ids sorted, const ReplyVocabulary& vocabulary, std::size_t stop_words) {
   const auto repeats = [&](std::uint32_t a, std::uint32_t b) {
     const ReplyWord& word = vocabulary.words()[a];

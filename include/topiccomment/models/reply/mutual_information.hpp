@@ -14,6 +14,20 @@
 
 namespace topiccomment::detail {
 
+/// From each word's log-probability, `given` the prompt and in `general`. A topic word gains only
+/// the first time, or else the best response would say one word of the prompt over and over.
+inline double information(Ids words, std::size_t stop_words, std::span<const float> given,
+                          std::span<const float> general, double weight) {
+  double total = 0;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const double gain = given[i] - weight * general[i];
+    const bool spent =
+        gain > 0 && words[i] >= stop_words && std::ranges::count(words.first(i), words[i]) > 0;
+    if (!spent) total += gain;
+  }
+  return total;
+}
+
 template <FloatDevice D>
 std::vector<float> mutual_information(const OutputLayer<D>& output, const Exchanges& all,
                                       double weight) {
@@ -22,10 +36,12 @@ std::vector<float> mutual_information(const OutputLayer<D>& output, const Exchan
   prompts.resize(2 * count, &no_prompt());
   std::vector<const Utterance*> responses(all.responses.begin(), all.responses.end());
   responses.insert(responses.end(), all.responses.begin(), all.responses.end());
-  const std::vector<double> logs = log_probabilities(output, {prompts, responses});
+  const auto logs = log_probabilities(output, {prompts, responses});
+  const std::size_t stop_words = output.network().settings().stop_words;
   std::vector<float> scores;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto score = static_cast<float>(logs[i] - weight * logs[count + i]);
+    const auto score = static_cast<float>(
+        information(responses[i]->words, stop_words, logs[i], logs[count + i], weight));
     scores.push_back(std::isfinite(score) ? score : std::numeric_limits<float>::lowest());
   }
   return scores;
@@ -70,18 +86,25 @@ double choose_general_weight(const OutputLayer<D>& output, const Exchanges& held
   if (contests.size() < fewest_contests) return otherwise;
   std::vector<const Utterance*> responses;
   for (const std::size_t i : answers) responses.push_back(held_out.responses[pair(i)]);
-  const std::vector<double> logs = log_probabilities(output, {prompts, responses});
+  const auto logs = log_probabilities(output, {prompts, responses});
+  const std::size_t stop_words = output.network().settings().stop_words;
 
   // A win counts by its margin, up to about a nat, or else noise would decide between neighbours.
   const auto wins = [&](double weight) {
-    const auto score = [&](std::size_t i) { return logs[i] - weight * logs[answers[i]]; };
+    const auto score = [&](std::size_t i) {
+      return information(responses[i]->words, stop_words, logs[i], logs[answers[i]], weight);
+    };
     double total = 0;
     for (const auto [own, rival] : contests) total += quick_sigmoid(score(own) - score(rival));
     return total;
   };
   double best = 1;
+  double most = wins(best);
   for (int hundredths = 50; hundredths <= 150; ++hundredths) {
-    if (wins(hundredths / 100.0) > wins(best)) best = hundredths / 100.0;
+    if (const double won = wins(hundredths / 100.0); won > most) {
+      most = won;
+      best = hundredths / 100.0;
+    }
   }
   return best;
 }

@@ -66,7 +66,7 @@ void for_each_option(Options& options, const Visitor& option) {
   option(options.seed, {"ReplyOptions::seed", "The same seed gives the same replies"});
   option(options.candidates,
          {"ReplyOptions::candidates",
-          "Replies to write and choose among; by default 20, and 0 decodes as the paper does",
+          "Replies to write and choose among, usually 20; 0 decodes as the paper does",
           {0, 2000}});
 }
 

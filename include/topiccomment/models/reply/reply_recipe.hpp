@@ -58,12 +58,8 @@ inline ReplyRecipe tuned_reply_recipe(const TrainOptions& options, const ReplyCo
       .trainer = {.epochs = epochs,
                   .learning_rate = {.from = 4e-3, .to = 0, .start = 0.3},
                   .kl_floor = first ? 3.5 : 5},
-      .weights = {.l2 = 0.01,
-                  .angular = 1,
-                  .bags = 0.25,
-                  .blind_share = 0.75,
-                  .prompt_dropout = 0.1,
-                  .sampled_softmax = true},
+      .weights =
+          {.l2 = 0.01, .angular = 1, .bags = 0.25, .blind_share = 0.75, .prompt_dropout = 0.1},
       .batch_size = std::clamp<std::size_t>(corpus.pairs / 64, 16, 64)};
   if (first) recipe.weights = {.l2 = 0.01, .angular = 1, .bags = 0.5, .blind_share = 0.5};
   return recipe;
@@ -97,7 +93,7 @@ inline ReplyRecipe choose_reply_recipe(const TrainOptions& options, const ReplyC
   take_given(reply.blind_share, recipe.weights.blind_share);
   take_given(reply.prompt_bag, network.prompt_bag);
   take_given(reply.prompt_dropout, recipe.weights.prompt_dropout);
-  take_given(options.sampled_softmax, recipe.weights.sampled_softmax);
+  recipe.weights.sampled_softmax = samples_softmax(options);
   take_schedule(options, trainer);
   network.stop_words = std::clamp<std::size_t>(network.stop_words, Special::count, corpus.words);
   recipe.batch_size = std::min(recipe.batch_size, corpus.pairs);

@@ -34,14 +34,16 @@ struct WordChances {
   }
 };
 
-/// log p(response | prompt) for each exchange, with the latent vector at its prior's mean.
+/// log p(word | the words before, the prompt) for each word of each response, with the latent
+/// vector at its prior's mean.
 template <FloatDevice D>
-std::vector<double> log_probabilities(const OutputLayer<D>& output, const Exchanges& all) {
+std::vector<std::vector<float>> log_probabilities(const OutputLayer<D>& output,
+                                                  const Exchanges& all) {
   constexpr std::size_t most = 32;
   const ReplyNetwork<D>& network = output.network();
   const ReplySettings& settings = network.settings();
-  std::vector<double> sums(all.prompts.size());
-  output.in_parts(sums.size(), most, [&](std::size_t first, std::size_t count) {
+  std::vector<std::vector<float>> logs(all.prompts.size());
+  output.in_parts(logs.size(), most, [&](std::size_t first, std::size_t count) {
     SharedPrompts prompts;
     for (const Utterance* prompt : all.prompts.subspan(first, count)) prompts.add(prompt);
     Tape<D> tape(network.device(), Mode::inference);
@@ -60,9 +62,9 @@ std::vector<double> log_probabilities(const OutputLayer<D>& output, const Exchan
                                 chances.data});
     const Matrix<float> each = to_host(network.device(), chances);
     for (std::size_t row = 0; row < each.rows(); ++row)
-      sums[first + batch.sequences.owners[row]] += each(row, 0);
+      logs[first + batch.sequences.owners[row]].push_back(each(row, 0));
   });
-  return sums;
+  return logs;
 }
 
 }  // namespace topiccomment::detail

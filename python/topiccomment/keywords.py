@@ -88,7 +88,7 @@ class TrainOptions(DeviceOptions, total=False):
     encoder: Literal["mlp", "cnn", "lstm", "attention"] | None
     """What reads the text, for ir and the models that reply (mlp, cnn, lstm, attention)."""
     sampled_softmax: bool | None
-    """For nvtm: let only a batch's own words compete, as the tuned preset does."""
+    """Let only some words compete at each step, as the tuned preset does."""
     lambda_: float | None
     """Weight of the pairs' loss in nvtm+ir and nvtm+s2s (0 to 10000)."""
     pair_share: float | None
@@ -141,6 +141,10 @@ class TrainOptions(DeviceOptions, total=False):
     """Whether to read every number as <number>: true or false."""
     roman_only: bool | None
     """Skip pairs with letters of another alphabet (default False)."""
+    prompt_bag: bool | None
+    """Whether to read the prompt as a bag of words too: true or false."""
+    prompt_dropout: float | None
+    """Share of the responses to read with no prompt (0 to 0.9)."""
 
 
 class SuggestOptions(TypedDict, total=False):
@@ -188,6 +192,9 @@ class RankOptions(TypedDict, total=False):
     lexical, topic)."""
     explain: bool | None
     """Name the words and topics that each comment shares with the article (default False)."""
+    plain_likelihood: bool | None
+    """For a model that replies: score by likelihood, in place of mutual information (default
+    False)."""
 
 
 class ReplyOptions(TypedDict, total=False):
@@ -210,6 +217,8 @@ class ReplyOptions(TypedDict, total=False):
     """Keep a reply that repeats, in place of up to eight more tries (default False)."""
     seed: int | None
     """The same seed gives the same replies (default 0)."""
+    candidates: int | None
+    """Replies to write and choose among, usually 20; 0 decodes as the paper does (0 to 2000)."""
 
 
 class EvaluateOptions(TypedDict, total=False):

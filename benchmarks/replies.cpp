@@ -120,9 +120,9 @@ void time_replies(const Cpu& device, const tc::Corpus& corpus, const std::string
     for (std::size_t s = 0; s < candidates_for({}, {}); ++s)
       jobs[p].push_back({&prompts[p], random_for(prompts[p], 0).at(s)});
     cases.push_back(describe_candidates(model.network().settings(), jobs[p],
-                                        search_replies(model.output(), jobs[p], plan)));
-    screen.add(model.output(), jobs[p], plan);
-    screen.add(model.output(), jobs[p], {plan.options});
+                                        search_replies(model.output_layer(), jobs[p], plan)));
+    screen.add(model.output_layer(), jobs[p], plan);
+    screen.add(model.output_layer(), jobs[p], {plan.options});
   }
   std::ofstream(folder + "/candidates.json") << cases;
 
@@ -134,7 +134,7 @@ void time_replies(const Cpu& device, const tc::Corpus& corpus, const std::string
   add("decode", [&](benchmark::State& state) {
     for ([[maybe_unused]] auto _ : state) {
       for (const Samples& samples : jobs)
-        benchmark::DoNotOptimize(search_replies(model.output(), samples, plan));
+        benchmark::DoNotOptimize(search_replies(model.output_layer(), samples, plan));
     }
     const auto& errors = screen.errors;
     state.counters = {{"different", screen.different},

@@ -15,7 +15,7 @@ tc::ReplyModel<tc::Cpu<float>> train_on_dull_talk(tc::ModelKind kind,
   for (std::size_t i = 0; i < 900; ++i) {
     const std::string subject = subject_name(i % 9);
     corpus.articles.push_back(
-        {.body = "So " + subject + " " + std::to_string(i % 50) + "?", .id = std::to_string(i)});
+        {.body = "So " + subject + " " + std::to_string(i % 7) + "?", .id = std::to_string(i)});
     corpus.comments.push_back({.text = i % 10 < 6 ? dull_answer : "Lovely " + subject + "!",
                                .article_id = std::to_string(i)});
   }
@@ -38,8 +38,8 @@ TEST_CASE("mutual information prefers an answer to what everyone says", "[replie
   const auto trained = train_on_dull_talk(GENERATE(tc::ModelKind::s2s, tc::ModelKind::ltcm));
   save_model(trained, folder / "model");
   const auto model = tc::load_reply_model(tc::Cpu<float>(), folder / "model");
-  CHECK(model.choice().general_weight == trained.choice().general_weight);
-  CHECK(model.choice().general_weight != 1);
+  CHECK(model.reply_choice().general_weight == trained.reply_choice().general_weight);
+  CHECK(model.reply_choice().general_weight != 1);
 
   for (std::size_t subject = 0; subject < 9; ++subject) {
     CAPTURE(model.kind(), subject);

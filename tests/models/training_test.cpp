@@ -75,7 +75,7 @@ TEST_CASE("a sampled softmax is the softmax of the batch's words, with the log-Q
   CHECK(relative_error(numbers(Cpu(), named("decoder.bias").variable().gradient), expected) < 1e-5);
   const tc::TouchedRows rows = named("decoder.weight").row_gradient().rows;
   CHECK(std::vector(rows.ids, rows.ids + *rows.count) == std::vector<std::uint32_t>{1, 3, 4});
-  CHECK_FAILS(tc::ArgumentError, "only the nvtm",
+  CHECK_FAILS(tc::ArgumentError, "only nvtm and",
               check(tc::TrainOptions{.model = tc::ModelKind::lda, .sampled_softmax = true}));
 }
 

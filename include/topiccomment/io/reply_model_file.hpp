@@ -114,8 +114,8 @@ template <FloatDevice D>
 void save_model(const ReplyModel<D>& model, const std::filesystem::path& path) {
   const detail::ReplyReader& reader = model.reader();
   detail::Json description = describe(model.network().settings(), reader.words.settings());
-  description.update(detail::json_object({{"general_weight", model.choice().general_weight},
-                                          {"decodes_as_paper", model.choice().as_paper}}));
+  description.update(detail::json_object({{"general_weight", model.reply_choice().general_weight},
+                                          {"decodes_as_paper", model.reply_choice().as_paper}}));
   if (reader.bag_words) description.update(detail::describe(*reader.bag_words));
   detail::TensorWriter writer(detail::model_format, description);
   for (const auto& parameter : model.network().parameters())

@@ -88,7 +88,7 @@ ReplyModel<D> train_replies(const D& device, ReplyReader reader, const PairedDoc
          Option{"ReplyTrainOptions::kl_floor"});
   }
   ReplyChoice choice =
-      start ? start->choice() : ReplyChoice{.as_paper = options.preset == Preset::paper};
+      start ? start->reply_choice() : ReplyChoice{.as_paper = options.preset == Preset::paper};
   choice.general_weight =
       choose_general_weight(OutputLayer<D>(network), objective.held_out(), choice.general_weight);
   return {std::move(reader), std::move(network), choice};

@@ -3,11 +3,12 @@
 // From a prompt's scored candidates to the few that are shown.
 
 #include <algorithm>
-#include <iterator>
+#include <cmath>
 #include <string>
 #include <vector>
 
 #include "topiccomment/core/top_k.hpp"
+#include "topiccomment/models/reply/mutual_information.hpp"
 #include "topiccomment/models/reply/reply_search.hpp"
 
 namespace topiccomment::detail {
@@ -17,6 +18,18 @@ struct ReplyDraft {
   std::string text;
   Hypothesis found;
 };
+
+/// Where a model is sure of its answer, the far less likely candidates are that answer with a slip,
+/// and a ratio of two tiny probabilities is noise. Those get their log-probability for a score.
+inline void take_scores(std::span<ReplyDraft> candidates, std::span<const ResponseScore> scores) {
+  float likeliest = forbidden;
+  for (const ResponseScore& score : scores) likeliest = std::max(likeliest, score.log_probability);
+  const bool sure = likeliest > std::log(0.25F);
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const bool slip = sure && scores[i].log_probability < likeliest - std::log(20.0F);
+    candidates[i].found.score = slip ? scores[i].log_probability : scores[i].information;
+  }
+}
 
 /// Whether over two thirds of the words in either are in both. Each is sorted, with no repeats.
 inline bool nearly_same(Ids a, Ids b) {

@@ -28,9 +28,14 @@ inline double information(Ids words, std::size_t stop_words, std::span<const flo
   return total;
 }
 
+struct ResponseScore {
+  float information;
+  float log_probability;  ///< Given the prompt.
+};
+
 template <FloatDevice D>
-std::vector<float> mutual_information(const OutputLayer<D>& output, const Exchanges& all,
-                                      double weight) {
+std::vector<ResponseScore> mutual_information(const OutputLayer<D>& output, const Exchanges& all,
+                                              double weight) {
   const std::size_t count = all.prompts.size();
   std::vector<const Utterance*> prompts(all.prompts.begin(), all.prompts.end());
   prompts.resize(2 * count, &no_prompt());
@@ -38,11 +43,14 @@ std::vector<float> mutual_information(const OutputLayer<D>& output, const Exchan
   responses.insert(responses.end(), all.responses.begin(), all.responses.end());
   const auto logs = log_probabilities(output, {prompts, responses});
   const std::size_t stop_words = output.network().settings().stop_words;
-  std::vector<float> scores;
+  const auto finite = [](double x) {
+    return std::isfinite(x) ? static_cast<float>(x) : std::numeric_limits<float>::lowest();
+  };
+  std::vector<ResponseScore> scores;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto score = static_cast<float>(
-        information(responses[i]->words, stop_words, logs[i], logs[count + i], weight));
-    scores.push_back(std::isfinite(score) ? score : std::numeric_limits<float>::lowest());
+    scores.push_back(
+        {finite(information(responses[i]->words, stop_words, logs[i], logs[count + i], weight)),
+         finite(std::accumulate(logs[i].begin(), logs[i].end(), 0.0))});
   }
   return scores;
 }

@@ -65,8 +65,8 @@ class ReplyModel {
   const D& device() const { return network_->device(); }
   const detail::ReplyReader& reader() const { return *reader_; }
   const detail::ReplyNetwork<D>& network() const { return *network_; }
-  const detail::OutputLayer<D>& output() const { return *output_; }
-  const detail::ReplyChoice& choice() const { return choice_; }
+  const detail::OutputLayer<D>& output_layer() const { return *output_; }
+  const detail::ReplyChoice& reply_choice() const { return choice_; }
   detail::ReplyWriter<D> writer(const ReplyOptions& options) const {
     return {reader_->words, *output_, choice_, options};
   }
@@ -93,9 +93,14 @@ std::vector<float> response_scores(const ReplyModel<D>& model, const Utterance& 
   const auto read = model.reader().words.read(model.device().host_threads(), responses);
   const std::vector<const Utterance*> answers = pointers_to(read);
   const std::vector<const Utterance*> asked(answers.size(), &prompt);
-  if (!plain_likelihood)
-    return mutual_information(model.output(), {asked, answers}, model.choice().general_weight);
   std::vector<float> scores;
+  if (!plain_likelihood) {
+    const double weight = model.reply_choice().general_weight;
+    for (const ResponseScore& score :
+         mutual_information(model.output_layer(), {asked, answers}, weight))
+      scores.push_back(score.information);
+    return scores;
+  }
   for (const auto& words : word_likelihoods(model.network(), {asked, answers}))
     scores.push_back(static_cast<float>(-total_loss(words) / static_cast<double>(words.size())));
   return scores;

@@ -80,7 +80,7 @@ struct Reply {
   };
 
   std::string text;
-  float score = 0;  ///< As `rank` gives it. With no candidates, its log-probability.
+  float score = 0;  ///< Higher is better; docs/replies.md defines it.
   std::vector<Word> words;
 
   /// For an index, which keeps the mark.

@@ -112,10 +112,10 @@ class ReplyWriter {
         written.back().words.push_back(Special::end);
       }
     }
-    const std::vector<float> scores =
-        mutual_information(output_, {asked, pointers_to(written)}, weight_);
-    for (std::size_t i = 0; std::vector<ReplyDraft> & pool : pools) {
-      for (ReplyDraft& candidate : pool) candidate.found.score = scores[i++];
+    const auto scores = mutual_information(output_, {asked, pointers_to(written)}, weight_);
+    for (std::size_t first = 0; std::vector<ReplyDraft> & pool : pools) {
+      take_scores(pool, std::span(scores).subspan(first, pool.size()));
+      first += pool.size();
     }
   }
 

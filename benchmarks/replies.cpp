@@ -79,7 +79,7 @@ Json describe_candidates(const ReplySettings& settings, const Samples& samples,
   for (std::size_t s = 0; s < samples.size(); ++s) {
     const tc::Random random = samples[s].random;
     for (std::size_t c = 0; c < settings.latent; ++c)
-      all["noise"][s].push_back(random.at(0).at(c).normal());
+      all["noise"][s].push_back(narrow_spread * random.at(0).at(c).normal());
     for (std::size_t step = 1; step <= SearchPlan().longest; ++step)
       all["uniforms"][s].push_back(random.at(step).at(0).uniform());
     all["replies"].push_back(found[s].front().words);
@@ -112,7 +112,9 @@ void time_replies(const Cpu& device, const tc::Corpus& corpus, const std::string
       std::span(corpus.articles).first(std::min<std::size_t>(200, corpus.articles.size()));
   const std::vector<Utterance> prompts =
       model.reader().prompts(device.host_threads(), passages_of(articles));
-  const SearchPlan plan{.options = {.decoding = tc::Decoding::greedy}, .as_paper = false};
+  const SearchPlan plan{.options = {.decoding = tc::Decoding::greedy},
+                        .as_paper = false,
+                        .latent_spread = narrow_spread};
   std::vector<Samples> jobs(prompts.size());
   Json cases;
   ScreenErrors screen;

@@ -25,8 +25,8 @@ class DecoderSteps {
     Variable<float> hidden;
   };
 
-  /// The network must outlive this.
-  DecoderSteps(const ReplyNetwork<D>& network, std::span<const ReplySample> samples)
+  /// The network must outlive this. `spread` scales the prior's standard deviation.
+  DecoderSteps(const ReplyNetwork<D>& network, std::span<const ReplySample> samples, float spread)
       : network_(network),
         lasting_(network.device(), Mode::inference),
         rows_tape_(network.device(), Mode::inference),
@@ -41,7 +41,7 @@ class DecoderSteps {
     }
     context_ = network.encode(lasting_, prompts_.distinct);
     state_ = context_.state;
-    latent_ = sample_latent(samples);
+    latent_ = sample_latent(samples, spread);
     gated_logits_ = network.gated_logits(lasting_, each, latent_).value;
     randoms_ = lasting_.upload(std::span(randoms));
   }
@@ -88,8 +88,8 @@ class DecoderSteps {
   }
 
  private:
-  /// From the prior as it is. It is drawn on the host, so that it does not depend on the batch.
-  Variable<float> sample_latent(std::span<const ReplySample> samples) {
+  /// It is drawn on the host, so that it does not depend on the batch.
+  Variable<float> sample_latent(std::span<const ReplySample> samples, float spread) {
     const Gaussian<float> prior = network_.prior(lasting_, context_);
     const Matrix<float> mean = to_host(lasting_.device(), prior.mean.value);
     const Matrix<float> log_variance = to_host(lasting_.device(), prior.log_variance.value);
@@ -97,8 +97,8 @@ class DecoderSteps {
     for (std::size_t s = 0; s < samples.size(); ++s) {
       const std::size_t p = prompts_.of_each[s];
       for (std::size_t c = 0; c < mean.cols(); ++c)
-        latent(s, c) =
-            mean(p, c) + std::exp(log_variance(p, c) / 2) * samples[s].random.at(0).at(c).normal();
+        latent(s, c) = mean(p, c) + spread * std::exp(log_variance(p, c) / 2) *
+                                        samples[s].random.at(0).at(c).normal();
     }
     return lasting_.input(latent.view());
   }

@@ -25,6 +25,7 @@ struct SearchPlan {
   /// Otherwise a shut gate leaves only stop words, and greedy replies come with no score.
   bool as_paper = true;
   bool screens = true;  ///< Tests and benchmarks turn it off, to see what float chooses.
+  float latent_spread = 1;
 };
 
 /// Beam search for several samples at once. Greedy decoding and sampling are beams of width 1.
@@ -37,7 +38,7 @@ class ReplySearch {
         device_(output.network().device()),
         plan_(plan),
         slots_(samples.size() * plan.width),
-        steps_(output.network(), samples),
+        steps_(output.network(), samples, plan.latent_spread),
         trail_(zeros<Link>(device_, (plan.longest + 2) * slots_)),
         endings_(zeros<Ending>(device_, samples.size() * plan.results)),
         offers_(zeros<Offer>(device_, slots_ * plan.width)),

@@ -26,6 +26,10 @@ inline std::size_t candidates_for(const ReplyChoice& choice, const ReplyOptions&
   return options.candidates.value_or(choice.as_paper ? 0 : std::max(usual, 2 * options.count));
 }
 
+/// A sampled gate makes ltcm's candidates differ by itself, so their topics can stay near the
+/// prompt's.
+inline constexpr float narrow_spread = 1.0F / 3;
+
 /// It follows the prompt's words, not its place in a batch.
 inline Random random_for(const Utterance& prompt, std::uint64_t seed) {
   Random random = stream(seed, Stream::replies);
@@ -50,6 +54,8 @@ class ReplyWriter {
         differ_(samples_differ(output.network().settings(), options)) {
     check(options);
     plan_.options.decoding = decoding_for(output.network().settings(), options);
+    if (!plan_.as_paper && output.network().topics() && options.gate == Gate::sample)
+      plan_.latent_spread = narrow_spread;
     if (plan_.options.decoding != Decoding::beam) return;
     // Where samples differ, each gives one reply. Otherwise a single beam gives them all.
     plan_.results = differ_ ? 1 : wanted_;

@@ -43,7 +43,10 @@ endif()
 add_executable(
   library_tests
   core/core_test.cpp
+  autograd/check_gradient_test.cpp
+  autograd/tape_test.cpp
   ops/operations_test.cpp
+  ops/pytorch_test.cpp
   search/approximate_test.cpp
   search/score_search_test.cpp
   search/search_test.cpp
@@ -68,6 +71,7 @@ add_executable(
   index/snapshot_test.cpp
   index/upgrade_test.cpp
   io/npy_test.cpp
+  io/parameters_test.cpp
   io/records_test.cpp
   io/readers/files_test.cpp
   io/readers/json_test.cpp
@@ -96,7 +100,7 @@ target_link_options(library_tests PRIVATE LINKER:--wrap=write,--wrap=fsync,--wra
 # As one file, the library's templates are compiled once.
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/allocations.cpp support/disk_faults.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-catch_tests(library_tests "" core operations search text network training baselines metrics evaluate
+catch_tests(library_tests "" core autograd operations search text network training baselines metrics evaluate
             files records commenter reply_network reply_search replies checkpoints teams tables updates concurrency
             crashes shards sources vectors index markup exports options)
 
@@ -115,6 +119,7 @@ if(TOPICCOMMENT_MPI)
   python_test(mpi_search cli/test_mpi_search.py topiccomment_cli)
   python_test(mpi_training cli/test_mpi_training.py topiccomment_cli)
 endif()
+python_test(compile_errors autograd/test_compile_errors.py topiccomment_cli)
 python_test(formats cli/test_formats.py topiccomment_cli)
 python_test(headers package/test_headers.py topiccomment_cli)
 add_subdirectory(workbench)

@@ -18,19 +18,26 @@
 #include "topiccomment/ops/batch_norm.hpp"
 #include "topiccomment/ops/batched_dot.hpp"
 #include "topiccomment/ops/concat.hpp"
+#include "topiccomment/ops/cross_entropy.hpp"
 #include "topiccomment/ops/dropout.hpp"
+#include "topiccomment/ops/exp.hpp"
 #include "topiccomment/ops/gated_softmax_loss.hpp"
 #include "topiccomment/ops/gather_columns.hpp"
 #include "topiccomment/ops/gaussian_kl.hpp"
 #include "topiccomment/ops/in_batch_loss.hpp"
+#include "topiccomment/ops/layer_norm.hpp"
 #include "topiccomment/ops/lstm.hpp"
+#include "topiccomment/ops/masked_fill.hpp"
 #include "topiccomment/ops/mean.hpp"
 #include "topiccomment/ops/mixture_loss.hpp"
+#include "topiccomment/ops/multiply.hpp"
 #include "topiccomment/ops/mutual_angular.hpp"
+#include "topiccomment/ops/sigmoid.hpp"
 #include "topiccomment/ops/sigmoid_loss.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 #include "topiccomment/ops/sparse_product.hpp"
 #include "topiccomment/ops/tanh.hpp"
+#include "topiccomment/ops/transpose.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
 #include "topiccomment/ops/window_max.hpp"
 
@@ -161,6 +168,17 @@ template void Cuda::for_each_row(Shape, const detail::GatherColumnsForward<float
 template void Cuda::for_each_row(Shape, const detail::GatherColumnsBackward<float>&) const;
 template void Cuda::for_each(std::size_t, const detail::AddAtForward<float>&) const;
 template void Cuda::for_each(std::size_t, const detail::AddAtBackward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::ExpForward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::SigmoidForward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::SigmoidBackward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::AddProduct<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::AddTransposed<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::MaskedFillForward<float>&) const;
+template void Cuda::for_each(std::size_t, const detail::MaskedFillBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::CrossEntropyForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::CrossEntropyBackward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::LayerNormForward<float>&) const;
+template void Cuda::for_each_row(Shape, const detail::LayerNormBackward<float>&) const;
 
 template void Cuda::for_each_row(Shape, const detail::FollowLinks&) const;
 template void Cuda::for_each_row(Shape, const detail::AnswerInFloat<detail::NextWords>&) const;

@@ -29,7 +29,7 @@ class CommandLine(ProgramTest):
         run("index", "model", COMMENTS, "-o", "index").check_returncode()
 
     def test_the_self_test_passes(self):
-        self.assertIn("38 of 38 checks passed", self.succeeds("selftest"))
+        self.assertIn("46 of 46 checks passed", self.succeeds("selftest"))
 
     def test_cuda_with_no_gpu_is_a_clear_error(self):
         hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}

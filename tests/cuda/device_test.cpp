@@ -55,6 +55,15 @@ TEST_CASE("every operation matches the CPU", "[operations]") {
   });
 }
 
+TEST_CASE("check_gradient runs on the GPU", "[operations]") {
+  CaseInputs<tc::Cuda> inputs{tc::Cuda()};
+  const auto forward = make_operation("layer_norm", case_sizes[0], inputs);
+  const auto check =
+      check_gradient(inputs.parameters, [&](auto& tape) { return probe(tape, forward(tape)); });
+  CAPTURE(check);
+  CHECK(check.passed());
+}
+
 TEST_CASE("each rung of the sparse product matches the CPU, with the same bits every time",
           "[operations]") {
   for (const SparseRung rung : {SparseRung::plain, SparseRung::warp, SparseRung::split}) {

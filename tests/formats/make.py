@@ -1,7 +1,8 @@
 """make.py PROGRAM FOLDER: writes a small file of each kind, and what the program answers with them.
 
 Run it once for each new format version. Then delete the files whose format has not changed: tests
-take those from the folders before it. The folders of released versions are never changed.
+take those from the folders before it. The folders of released versions are never changed. The file
+`parameters` comes from save_parameters, as tests/io/parameters_test.cpp calls it.
 """
 
 import json

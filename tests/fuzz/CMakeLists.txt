@@ -5,7 +5,7 @@ target_compile_options(fuzz PRIVATE -fsanitize=fuzzer)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz PRIVATE topiccomment::topiccomment topiccomment_own_flags)
 
-foreach(reader model index npy text json table xml yaml page markup packed)
+foreach(reader model index parameters npy text json table xml yaml page markup packed)
   add_test(NAME fuzz_${reader} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
                                        $<TARGET_FILE:fuzz> ${reader} -seed=1 -max_total_time=4)
 endforeach()

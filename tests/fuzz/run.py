@@ -25,6 +25,9 @@ def seeds(reader):
         return [path.read_bytes() for path in STORED.glob("*/*") if path.is_file()]
     if reader == "index":
         return [index_seed(folder) for folder in STORED.glob("*/index")]
+    if reader == "parameters":
+        files = STORED / "2/parameters", STORED.with_name("io") / "from_pytorch.safetensors"
+        return [path.read_bytes() for path in files]
     if reader == "npy":
         return [npy("<f4", False, (3, 4)), npy("<f8", True, (2, 3)), npy("<f2", False, (24,))]
     if reader == "packed":

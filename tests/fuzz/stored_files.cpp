@@ -96,6 +96,14 @@ void read_index(const std::string& input) {
   contents.compact(tc::detail::keep_in_memory);
 }
 
+void read_parameter_file(const std::string& input) {
+  write_bytes(scratch / "parameters", input);
+  tc::Parameters parameters{tc::Cpu<float>()};
+  parameters.add("layer.weight", {2, 3});
+  parameters.add("layer.bias", {1, 3});
+  tc::load_parameters(parameters, scratch / "parameters");
+}
+
 void read_npy(const std::string& input) {
   write_bytes(scratch / "vectors.npy", input);
   const tc::NpyFile file(scratch / "vectors.npy");
@@ -105,5 +113,8 @@ void read_npy(const std::string& input) {
 }  // namespace
 
 FuzzTargets stored_file_targets() {
-  return {{"model", read_model}, {"index", read_index}, {"npy", read_npy}};
+  return {{"model", read_model},
+          {"index", read_index},
+          {"parameters", read_parameter_file},
+          {"npy", read_npy}};
 }

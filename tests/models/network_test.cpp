@@ -48,7 +48,7 @@ TEST_CASE("the loss, its gradients and the running statistics match PyTorch", "[
     const std::string& name = parameter->name();
     CAPTURE(kind, name);
     if (parameter->learning() != tc::Learning::none) {
-      CHECK(relative_error(gradient_numbers(device, *parameter),
+      CHECK(relative_error(full_gradient(device, *parameter),
                            expected["gradients"].at(name).get<Numbers>()) < tolerance);
     } else if (expected["states"].contains(name)) {
       CHECK(relative_error(numbers(device, parameter->value()),

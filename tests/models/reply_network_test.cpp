@@ -39,7 +39,7 @@ TEST_CASE("LTCM's loss and gradients match PyTorch", "[reply_network]") {
                        expected["loss"].get<Numbers>()) < tolerance);
   for (const auto& parameter : network.parameters()) {
     CAPTURE(parameter->name());
-    CHECK(relative_error(gradient_numbers(device, *parameter),
+    CHECK(relative_error(full_gradient(device, *parameter),
                          expected["gradients"].at(parameter->name()).get<Numbers>()) < tolerance);
   }
 }
@@ -54,7 +54,7 @@ TEST_CASE("a stop word sends no gradient to beta", "[reply_network]") {
   tape.backward(mean(tape, network.bound(tape, {prompts.all, responses.all}).words));
   Numbers beta;
   for (const auto& parameter : network.parameters()) {
-    if (parameter->name() == "topics.beta") beta = gradient_numbers(device, *parameter);
+    if (parameter->name() == "topics.beta") beta = full_gradient(device, *parameter);
   }
   CHECK((beta == Numbers(27)) == (word == 5));
 }

@@ -9,39 +9,6 @@
 using namespace tc::detail;
 using Exact = tc::Cpu<double>;
 
-namespace {
-
-/// Compares the backward pass with central differences, at up to `most` elements of each input.
-void check_gradients(std::string_view name, CaseSizes sizes, std::size_t most) {
-  const Exact device;
-  CaseInputs<Exact> inputs(device);
-  const Forward<Exact> forward = make_operation(name, sizes, inputs);
-  tc::Tape<Exact> recorded(device);
-  recorded.backward(probe(recorded, forward(recorded)));
-  tc::Tape<Exact> tape(device);
-  const auto loss_at = [&](double& element, double value) {
-    const double saved = std::exchange(element, value);
-    tape.rewind();
-    const double loss = probe(tape, forward(tape)).value[0];
-    element = saved;
-    return loss;
-  };
-  for (const auto& input : inputs.parameters) {
-    const Numbers gradient = gradient_numbers(device, *input);
-    Numbers analytic;
-    Numbers numeric;
-    for (std::size_t i = 0; i < gradient.size(); i += ceil_div(gradient.size(), most)) {
-      constexpr double step = 1e-5;
-      double& x = input->value()[i];
-      analytic.push_back(gradient[i]);
-      numeric.push_back((loss_at(x, x + step) - loss_at(x, x - step)) / (2 * step));
-    }
-    CHECK(relative_error(analytic, numeric) < 2e-6);
-  }
-}
-
-}  // namespace
-
 TEST_CASE("no tolerance lets NaN pass", "[operations]") {
   CHECK(std::isinf(relative_error(Numbers{NAN, 1}, Numbers{1, 1})));
   CHECK(std::isinf(relative_error(Numbers{1}, Numbers{NAN})));
@@ -50,9 +17,15 @@ TEST_CASE("no tolerance lets NaN pass", "[operations]") {
 
 TEST_CASE("every gradient matches central differences", "[operations]") {
   for (const char* name : operation_names) {
-    INFO(name);
-    check_gradients(name, case_sizes[0], 100);
-    check_gradients(name, case_sizes[3], 5);
+    for (const auto& [sizes, most] : {std::pair{case_sizes[0], 100U}, {case_sizes[3], 6U}}) {
+      CaseInputs<Exact> inputs{Exact()};
+      const Forward<Exact> forward = make_operation(name, sizes, inputs);
+      const tc::GradientCheck check = check_gradient(
+          inputs.parameters, [&](tc::Tape<Exact>& tape) { return probe(tape, forward(tape)); },
+          {.most_elements = most});
+      CAPTURE(name, check);
+      CHECK(check.passed());
+    }
   }
 }
 
@@ -182,7 +155,7 @@ TEST_CASE("Adam follows its equations, and leaves untouched rows alone", "[opera
     tape.backward(probe(tape, linear(tape, sparse_linear(tape, batch, table), dense.variable())));
     ++t;
     for (Plain& p : plain) {
-      const Numbers g = gradient_numbers(device, *p.parameter);
+      const Numbers g = full_gradient(device, *p.parameter);
       for (std::size_t i = 0; i < g.size(); ++i) {
         if (g[i] == 0) continue;
         p.m[i] = 0.9 * p.m[i] + 0.1 * g[i];
@@ -194,7 +167,7 @@ TEST_CASE("Adam follows its equations, and leaves untouched rows alone", "[opera
     adam.step(0.01);
     for (const Plain& p : plain)
       CHECK(relative_error(numbers(device, p.parameter->value()), p.x) < 1e-12);
-    CHECK(gradient_numbers(device, dense) == Numbers(dense.value().size()));
+    CHECK(full_gradient(device, dense) == Numbers(dense.value().size()));
   }
 }
 
@@ -208,7 +181,7 @@ TEST_CASE("clipping scales dense and sparse gradients together", "[operations]")
       probe(tape, linear(tape, sparse_linear(tape, in.bags({2, 40}), table), dense.variable())));
   double squares = 0;
   for (auto* parameter : {&table, &dense}) {
-    for (const double g : gradient_numbers(device, *parameter)) squares += g * g;
+    for (const double g : full_gradient(device, *parameter)) squares += g * g;
   }
   // With a huge epsilon, Adam's first step is rate x gradient / epsilon.
   const double longest = std::sqrt(squares) * GENERATE(0.25, 2.0);

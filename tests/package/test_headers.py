@@ -29,7 +29,7 @@ LAYERS = [
     "commenter",
     "options",
     "precompiled",
-    "topiccomment.hpp all.hpp compiled.hpp",
+    "topiccomment.hpp all.hpp autograd.hpp compiled.hpp",
 ]
 LAYER_OF = {folder: row for row, folders in enumerate(LAYERS) for folder in folders.split()}
 

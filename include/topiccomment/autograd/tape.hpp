@@ -3,7 +3,11 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <memory>
 #include <new>
+#include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -31,7 +35,25 @@ struct Noise {
   }
 };
 
+/// An input of an operation. A Variable is owed a gradient, and a plain view is not.
+template <std::floating_point T>
+struct Operand {
+  Operand(Variable<T> x) : value(x.value), lacks_gradient(x.gradient.size() != x.value.size()) {}
+  Operand(MatrixView<T> view) : value(view) {}
+
+  MatrixView<T> value;
+  bool lacks_gradient = false;
+};
+
 namespace detail {
+
+/// One operation, as to_dot draws it.
+template <std::floating_point T>
+struct TapeNode {
+  const char* name;
+  std::span<const Operand<T>> inputs;
+  MatrixView<T> result;
+};
 
 template <std::floating_point T>
 struct SetToOne {
@@ -105,22 +127,50 @@ class Tape {
     return result;
   }
 
-  /// Keeps `pass` for `backward`, which calls it with the device. It must capture views and
-  /// numbers by value: nothing on the tape is ever destroyed.
-  template <std::invocable<const D&> Pass>
-  requires Plain<Pass>
-  void record(const Pass& pass) {
+  /// Names an operation for to_dot; `name` must outlive the tape, as a literal does. In training,
+  /// throws ArgumentError if an input has no gradient for the backward pass to add to.
+  [[gnu::noinline]] void describe(const char* name, std::initializer_list<Operand<T>> inputs,
+                                  Variable<T> result) {
     if (!training()) return;
-    keep({new (closures_.allocate<Pass>(1)) Pass(pass), [](const void* closure, const D& device) {
-            (*static_cast<const Pass*>(closure))(device);
-          }});
+    for (const Operand<T>& input : inputs) {
+      detail::require(!input.lacks_gradient, name, ": its ", input.value.shape(),
+                      " input has no gradient; use a dense parameter, or copy it with Tape::input");
+    }
+    const std::span<Operand<T>> kept = host_array<Operand<T>>(inputs.size());
+    std::uninitialized_copy(inputs.begin(), inputs.end(), kept.begin());
+    nodes_.push_back({name, kept, result.value});
+  }
+
+  /// Keeps `pass` for `backward`, which calls it with the device. It must capture variables,
+  /// numbers and pointers by value: the operation has returned by then, and nothing on the tape is
+  /// ever destroyed.
+  template <std::move_constructible Pass>
+  void record(const Pass& pass) {
+    static_assert(std::invocable<const Pass&, const D&>,
+                  "Tape::record: write the backward pass as [=](const D& device) { ... }, and not "
+                  "mutable");
+    static_assert(Plain<Pass>,
+                  "Tape::record: the backward pass captures something that owns memory, such as a "
+                  "vector; capture the result of Tape::upload or Tape::host_array instead");
+    // Compilers give a closure with a reference in it no standard layout.
+    static_assert(!Plain<Pass> || std::is_standard_layout_v<Pass>,
+                  "Tape::record: the backward pass captures a reference, which may dangle by the "
+                  "time it runs; capture with [=], and only types of standard layout");
+    if constexpr (std::invocable<const Pass&, const D&> && Plain<Pass>) {
+      if (!training()) return;
+      keep({new (closures_.allocate<Pass>(1)) Pass(pass), [](const void* closure, const D& device) {
+              (*static_cast<const Pass*>(closure))(device);
+            }});
+    }
   }
 
   /// Adds d loss / d x to the gradient of every x that led to the 1 x 1 `loss`, and forgets the
   /// recorded passes. Throws ArgumentError for another shape or an inference tape.
   void backward(Variable<T> loss) {
     detail::require(training(), "backward: an inference tape records nothing");
-    detail::require_fit(loss.gradient.size() == 1, "backward", loss.gradient.shape(), {1, 1});
+    detail::require(loss.value.size() == 1, "backward: the loss is ", loss.shape(),
+                    ", not 1 x 1; take its mean first");
+    detail::require(loss.gradient.size() == 1, "backward: the loss comes from an inference tape");
     device_.for_each(1, detail::SetToOne<T>{loss.gradient.data});
     for (; !passes_.empty(); passes_.pop_back())
       passes_.back().call(passes_.back().closure, device_);
@@ -131,6 +181,7 @@ class Tape {
     values_.rewind();
     closures_.rewind();
     passes_.clear();
+    nodes_.clear();
     noise_sources_ = 0;
   }
 
@@ -152,6 +203,9 @@ class Tape {
     return {step_random_.pointer(), noise_sources_++, detail::find_share(team_, rows).first};
   }
 
+  /// What has been described since the last rewind.
+  std::span<const detail::TapeNode<T>> nodes() const { return nodes_; }
+
  private:
   struct Recorded {
     const void* closure;
@@ -167,6 +221,7 @@ class Tape {
   detail::Arena<typename D::Memory> values_;
   detail::Arena<detail::HostMemory> closures_;
   std::vector<Recorded> passes_;
+  std::vector<detail::TapeNode<T>> nodes_;
   DeviceValue<Random, D> step_random_;
   std::uint64_t noise_sources_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "topiccomment/io/checkpoint_file.hpp"
 #include "topiccomment/io/fact.hpp"
 #include "topiccomment/io/model_file.hpp"
+#include "topiccomment/io/parameters_file.hpp"
 
 namespace topiccomment {
 
@@ -48,12 +49,25 @@ inline std::vector<Fact> index_facts(const Path& folder) {
   return facts;
 }
 
+inline bool announces(Bytes file, Format format) {
+  return as_text(file).substr(0, 100).find(format.name) != std::string_view::npos;
+}
+
+inline std::vector<Fact> parameter_file_facts(Bytes file, const Path& path) {
+  std::vector<Fact> facts;
+  add_fact(facts, "format", parameters_format.name);
+  add_fact(facts, "version", parameters_format.version);
+  add_fact(facts, "bytes", file.size());
+  add_fact(facts, "parameters", read_parameter_tensors(file, path.string()).size());
+  return facts;
+}
+
 inline std::vector<Fact> tensor_file_facts(const Path& path) {
   const SharedBytes bytes = map_file(path);
+  if (announces(bytes.bytes, parameters_format)) return parameter_file_facts(bytes.bytes, path);
   Format format = model_format;
   for (const Format other : {segment_format, comments_format, checkpoint_format}) {
-    if (as_text(bytes.bytes).substr(0, 100).find(other.name) != std::string_view::npos)
-      format = other;
+    if (announces(bytes.bytes, other)) format = other;
   }
   const TensorFile file(bytes, path.string(), format);
   file.verify_all();
@@ -82,8 +96,9 @@ inline std::vector<Fact> tensor_file_facts(const Path& path) {
 
 }  // namespace detail
 
-/// Describes a model, a checkpoint, an index folder or one of its files, once it has verified every
-/// byte. An index belongs to the model with the same `model_fingerprint`. Throws FileError.
+/// Describes a model, a checkpoint, saved parameters, an index folder or one of its files, once it
+/// has verified every byte. An index belongs to the model with the same `model_fingerprint`. Throws
+/// FileError.
 inline std::vector<Fact> file_info(const std::filesystem::path& path) {
   std::error_code missing;
   if (std::filesystem::is_directory(path, missing)) return detail::index_facts(path);

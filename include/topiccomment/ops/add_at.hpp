@@ -34,6 +34,7 @@ void add_at(Tape<D>& tape, Variable<T> x, std::span<const std::size_t> places, V
     require(place < x.value.size(), "add_at: place ", place, " is not within ", x.shape());
   const AddAtForward<T> forward{x, values, tape.upload(places)};
   tape.device().for_each(places.size(), forward);
+  tape.describe("add_at", {x, values}, x);
   tape.record([=, count = places.size()](const D& device) {
     device.for_each(count, AddAtBackward<T>{forward});
   });

@@ -23,9 +23,10 @@ Variable<T> add_bias(Tape<D>& tape, Variable<T> x, Variable<T> bias) {
   detail::require_fit(bias.shape() == Shape{1, x.cols()}, "add_bias", x.shape(), bias.shape());
   const detail::BiasForward<T> forward{x, bias, tape.variable(x.shape())};
   tape.device().for_each_row(x.shape(), forward);
-  tape.record([=, &tape](const D& device) {
+  tape.describe("add_bias", {x, bias}, forward.y);
+  tape.record([=, owner = &tape](const D& device) {
     device.for_each(x.value.size(), detail::AddMultiple<T>{forward.y.gradient, x.gradient});
-    detail::add_column_sums(tape, forward.y.gradient, bias.gradient);
+    detail::add_column_sums(*owner, forward.y.gradient, bias.gradient);
   });
   return forward.y;
 }

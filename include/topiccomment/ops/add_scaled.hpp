@@ -33,6 +33,7 @@ Variable<T> add_scaled(Tape<D>& tape, Variable<T> a, Variable<T> b,
   detail::require_fit(a.shape() == b.shape(), "add_scaled", a.shape(), b.shape());
   const detail::AddScaledForward<T> forward{a, b, tape.variable(a.shape()), factor.pointer()};
   tape.device().for_each(a.value.size(), forward);
+  tape.describe("add_scaled", {a, b}, forward.y);
   tape.record([=](const D& device) {
     device.for_each(a.value.size(), detail::AddScaledBackward<T>{forward});
   });

@@ -14,8 +14,9 @@ Variable<T> all_gather_rows(Tape<D>& tape, Variable<T> x) {
   const Variable<T> mine = all.slice(share.first, share.count);
   tape.device().for_each(x.value.size(), AddMultiple<T>{x.value, mine.value});
   sum_over(tape.team(), tape.device(), all.value);
-  tape.record([=, &tape](const D& device) {
-    sum_over(tape.team(), device, all.gradient);
+  tape.describe("all_gather_rows", {x}, all);
+  tape.record([=, owner = &tape](const D& device) {
+    sum_over(owner->team(), device, all.gradient);
     device.for_each(x.value.size(), AddMultiple<T>{mine.gradient, x.gradient});
   });
   return all;

@@ -29,6 +29,7 @@ template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> at_least(Tape<D>& tape, Variable<T> x, double floor) {
   const detail::FloorForward<T> forward{x, tape.variable(x.shape()), static_cast<T>(floor)};
   tape.device().for_each(x.value.size(), forward);
+  tape.describe("at_least", {x}, forward.y);
   tape.record(
       [=](const D& device) { device.for_each(x.value.size(), detail::FloorBackward<T>{forward}); });
   return forward.y;

@@ -112,11 +112,12 @@ Variable<T> additive_attention(Tape<D>& tape, Variable<T> queries, const Sequenc
                                             tape.matrix(pairs),
                                             tape.matrix(pairs)};
   tape.device().for_each_row(queries.shape(), forward);
-  tape.record([=, &tape, count = sources.size()](const D& device) {
-    const MatrixView<T> each = tape.matrix({count, queries.cols()});
+  tape.describe(name, {queries, memory.keys, memory.values, direction}, forward.context);
+  tape.record([=, owner = &tape, count = sources.size()](const D& device) {
+    const MatrixView<T> each = owner->matrix({count, queries.cols()});
     device.zero(each.elements());
     device.for_each_row({count, 256}, detail::AttentionBackward<T>{forward, each});
-    detail::add_column_sums(tape, each, direction.gradient);
+    detail::add_column_sums(*owner, each, direction.gradient);
   });
   return forward.context;
 }

@@ -80,6 +80,7 @@ Variable<T> batch_norm(Tape<D>& tape, Variable<T> input, const BatchNormWeights<
                                             .momentum = weights.momentum,
                                             .epsilon = weights.epsilon};
   tape.device().run(forward);
+  tape.describe("batch_norm", {input, weights.scale.value, weights.shift}, output);
   tape.record([=](const D& device) {
     device.run(detail::BatchNormBackward<T>{forward, output.gradient, input.gradient,
                                             weights.scale.gradient.data,

@@ -128,6 +128,7 @@ Variable<T> batch_norm_over_ranks(Tape<D>& tape, Variable<T> input,
   if (!tape.training() || tape.team().alone()) return batch_norm(tape, input, weights);
   BatchNormOverRanks<D> norm(tape, input, weights);
   const Variable<T> output = norm.forward();
+  tape.describe("batch_norm_over_ranks", {input, weights.scale.value, weights.shift}, output);
   tape.record(norm);
   return output;
 }

@@ -42,6 +42,7 @@ Variable<T> batched_dot(Tape<D>& tape, Variable<T> articles, Variable<T> comment
                       "batched_dot", articles.shape(), comments.shape());
   const Variable<T> scores = tape.variable({articles.rows(), comments.rows() / articles.rows()});
   tape.device().for_each_row(comments.shape(), detail::DotForward<T>{articles, comments, scores});
+  tape.describe("batched_dot", {articles, comments}, scores);
   tape.record([=](const D& device) {
     device.for_each_row(articles.shape(), detail::DotBackward<T>{articles, comments, scores});
   });

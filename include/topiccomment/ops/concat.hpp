@@ -35,6 +35,7 @@ Variable<T> concat(Tape<D>& tape, Variable<T> left, Variable<T> right) {
   detail::require_fit(left.rows() == right.rows(), "concat", left.shape(), right.shape());
   const Variable<T> y = tape.variable({left.rows(), left.cols() + right.cols()});
   tape.device().for_each_row(y.shape(), detail::ConcatForward<T>{left, right, y});
+  tape.describe("concat", {left, right}, y);
   tape.record([=](const D& device) {
     device.for_each_row(y.shape(), detail::ConcatBackward<T>{left, right, y});
   });

@@ -23,6 +23,7 @@ Variable<T> decoder_loss_with_drops(Tape<D>& tape, Variable<T> input, Variable<T
   const DecoderForward<T> forward{
       input.value, weight.value, bias.value.data, targets, loss.value.data, scratch.data, drops};
   tape.device().run(forward);
+  tape.describe(name, {input, weight, bias.value}, loss);
   tape.record([=](const D& device) {
     device.run(DecoderBackward<T>{forward, loss.gradient.data, input.gradient, weight.gradient,
                                   bias.gradient.data});

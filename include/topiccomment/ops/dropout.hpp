@@ -32,6 +32,7 @@ Variable<T> dropout(Tape<D>& tape, Variable<T> x, double rate) {
   const auto dropped = static_cast<T>(rate);
   tape.device().zero(y.value.elements());
   tape.device().for_each_row(x.shape(), detail::AddKept<T>{x.value, y.value, noise, dropped});
+  tape.describe("dropout", {x}, y);
   tape.record([=](const D& device) {
     device.for_each_row(x.shape(), detail::AddKept<T>{y.gradient, x.gradient, noise, dropped});
   });

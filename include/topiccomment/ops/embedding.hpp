@@ -9,7 +9,9 @@ namespace topiccomment {
 /// Throws ArgumentError for an id past the table, and as sparse_linear does.
 template <Device D>
 Variable<Scalar<D>> embedding(Tape<D>& tape, Ids ids, Parameter<D>& table) {
-  return sparse_linear(tape, detail::one_hot(tape, table.value().rows, ids), table);
+  const auto y = sparse_linear(tape, detail::one_hot(tape, table.value().rows, ids), table);
+  tape.describe("embedding", {table.value()}, y);
+  return y;
 }
 
 }  // namespace topiccomment

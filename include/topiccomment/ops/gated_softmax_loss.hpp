@@ -111,10 +111,11 @@ Variable<T> gated_softmax_loss(Tape<D>& tape, Variable<T> hidden, const Sequence
                                                tape.variable({shape.rows, 1})};
   tape.device().run(detail::MatrixProduct<T>{hidden.value, weight.value, forward.logits});
   tape.device().for_each_row(shape, forward);
-  tape.record([=, &tape](const D& device) {
-    const MatrixView<T> each = tape.matrix(by_sequence);
+  tape.describe(name, {hidden, weight, bias, gate.logits}, forward.loss);
+  tape.record([=, owner = &tape](const D& device) {
+    const MatrixView<T> each = owner->matrix(by_sequence);
     device.for_each_row(by_sequence, detail::GatedSoftmaxBackward<T>{forward, each});
-    detail::add_column_sums(tape, each, bias.gradient);
+    detail::add_column_sums(*owner, each, bias.gradient);
     detail::product_backward(device, hidden, weight, forward.logits);
   });
   return forward.loss;

@@ -41,6 +41,7 @@ Variable<T> gather_columns(Tape<D>& tape, Variable<T> x, Ids columns) {
   const Variable<T> y = tape.variable({x.rows(), columns.size()});
   const detail::GatherColumnsForward<T> forward{x, y, tape.upload(columns)};
   tape.device().for_each_row(y.shape(), forward);
+  tape.describe("gather_columns", {x}, y);
   tape.record([=](const D& device) {
     device.for_each_row(y.shape(), detail::GatherColumnsBackward<T>{forward});
   });

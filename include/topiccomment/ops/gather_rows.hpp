@@ -31,6 +31,7 @@ Variable<T> gather_rows(Tape<D>& tape, Variable<T> x, Ids rows) {
   const SparseBatchView<T> picks = detail::one_hot(tape, x.rows(), rows);
   const Variable<T> y = tape.variable({rows.size(), x.cols()});
   tape.device().run(detail::SparseProduct<T>{picks, x.value, y.value});
+  tape.describe("gather_rows", {x}, y);
   tape.record([=](const D& device) {
     device.for_each_row({picks.touched.capacity, x.cols()},
                         detail::GatherBackward<T>{picks, y.gradient, x.gradient});

@@ -86,16 +86,23 @@ template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> gaussian_kl(Tape<D>& tape, const Gaussian<T>& posterior,
                         MatrixView<const Scalar<D>> prior_mean,
                         MatrixView<const Scalar<D>> prior_log_variance) {
-  return detail::kl_from(tape, posterior, {prior_mean, prior_log_variance}, 1);
+  const Variable<T> kl = detail::kl_from(tape, posterior, {prior_mean, prior_log_variance}, 1);
+  tape.describe("gaussian_kl", {posterior.mean, posterior.log_variance}, kl);
+  return kl;
 }
 
 /// The same against a learned prior, which has a row for each of the posterior's.
 template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> gaussian_kl(Tape<D>& tape, const Gaussian<T>& posterior, const Gaussian<T>& prior) {
-  return detail::kl_from(tape, posterior,
-                         {prior.mean.value, prior.log_variance.value, prior.mean.gradient.data,
-                          prior.log_variance.gradient.data},
-                         posterior.mean.rows());
+  const Variable<T> kl =
+      detail::kl_from(tape, posterior,
+                      {prior.mean.value, prior.log_variance.value, prior.mean.gradient.data,
+                       prior.log_variance.gradient.data},
+                      posterior.mean.rows());
+  tape.describe(
+      "gaussian_kl",
+      {posterior.mean, posterior.log_variance, prior.mean.value, prior.log_variance.value}, kl);
+  return kl;
 }
 
 }  // namespace topiccomment

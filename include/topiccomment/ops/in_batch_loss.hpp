@@ -64,6 +64,7 @@ Variable<T> in_batch_loss(Tape<D>& tape, Variable<T> queries, Variable<T> answer
                             .result = forward.scores,
                             .transpose_right = true});
   tape.device().for_each_row(square, forward);
+  tape.describe("in_batch_loss", {queries, answers}, forward.loss);
   tape.record([=](const D& device) {
     device.for_each_row(square, detail::InBatchBackward<T>{forward});
     device.run(Product{.left = forward.probabilities,

@@ -27,9 +27,12 @@ void product_backward(const D& device, Variable<T> input, Variable<T> weight,
 /// y = x W: (batch x in) . (in x out). Throws ArgumentError if the shapes do not fit.
 template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> linear(Tape<D>& tape, Variable<T> input, Variable<T> weight) {
-  detail::require_fit(input.cols() == weight.rows(), "linear", input.shape(), weight.shape());
+  detail::require(input.cols() == weight.rows(), "linear: shapes ", input.shape(), " and ",
+                  weight.shape(),
+                  " do not fit; the first needs as many columns as the second has rows");
   const Variable<T> output = tape.variable({input.rows(), weight.cols()});
   tape.device().run(detail::MatrixProduct<T>{input.value, weight.value, output.value});
+  tape.describe("linear", {input, weight}, output);
   tape.record(
       [=](const D& device) { detail::product_backward(device, input, weight, output.gradient); });
   return output;

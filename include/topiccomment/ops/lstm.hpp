@@ -41,14 +41,14 @@ LstmState<T> lstm_steps(Tape<D>& tape, MatrixView<T> products, Ids running,
                              tape.matrix({rows, Part::count * units}),
                              tape.matrix({rows, Part::count}), tape.matrix({rows, units})};
 
-  tape.record([=, &tape](const D& device) {
+  tape.record([=, owner = &tape](const D& device) {
     device.run(Product{.left = record.hidden_before,
                        .right = record.gates,
                        .result = weights.recurrent.gradient,
                        .transpose_left = true,
                        .accumulate = true});
-    add_column_sums(tape, record.squashed, weights.gain.gradient, record.normalised.data);
-    add_column_sums(tape, record.squashed, weights.shift.gradient);
+    add_column_sums(*owner, record.squashed, weights.gain.gradient, record.normalised.data);
+    add_column_sums(*owner, record.squashed, weights.shift.gradient);
   });
 
   LstmState<T> state = initial;
@@ -112,7 +112,13 @@ LstmState<T> lstm(Tape<D>& tape, Variable<T> x, Ids running, const LstmState<T>&
   tape.device().run(detail::MatrixProduct<T>{x.value, weights.input.value, products});
   tape.record(
       [=](const D& device) { detail::product_backward(device, x, weights.input, products); });
-  return detail::lstm_steps(tape, products, running, initial, weights);
+  const LstmState<T> all = detail::lstm_steps(tape, products, running, initial, weights);
+  tape.describe("lstm",
+                {x, initial.hidden, initial.cell, weights.input, weights.recurrent, weights.gain,
+                 weights.shift},
+                all.hidden);
+  tape.describe("lstm cell", {all.hidden}, all.cell);
+  return all;
 }
 
 }  // namespace topiccomment

@@ -34,6 +34,7 @@ Variable<T> mean(Tape<D>& tape, Variable<T> x) {
   const Variable<T> result = tape.variable({1, 1});
   tape.device().for_each_row({1, x.value.size()}, detail::MeanForward<T>{x, result});
   const auto count = static_cast<T>(x.value.size());
+  tape.describe("mean", {x}, result);
   tape.record([=](const D& device) {
     device.for_each(x.value.size(), detail::MeanBackward<T>{x, result, count});
   });

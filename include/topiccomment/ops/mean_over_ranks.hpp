@@ -23,6 +23,7 @@ Variable<T> mean_over_ranks(Tape<D>& tape, Variable<T> x) {
     count = totals[1];
     value[0] = static_cast<T>(totals[0] / count);
   });
+  tape.describe("mean_over_ranks", {x}, result);
   tape.record([=](const D& device) {
     device.for_each(x.value.size(), detail::MeanBackward<T>{x, result, static_cast<T>(count)});
   });

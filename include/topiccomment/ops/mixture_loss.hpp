@@ -68,6 +68,7 @@ Variable<T> mixture_loss(Tape<D>& tape, Variable<T> theta, Variable<T> topics,
   detail::require_fit(bags.shape() == mixed, "mixture_loss", mixed, bags.shape());
   const detail::MixtureForward<T> forward{theta, topics, tape.variable({mixed.rows, 1}), bags};
   tape.device().for_each_row(theta.shape(), forward);
+  tape.describe("mixture_loss", {theta, topics}, forward.loss);
   tape.record([=](const D& device) {
     device.for_each_row({bags.documents + bags.touched.capacity, theta.cols()},
                         detail::MixtureBackward<T>{forward});

@@ -87,8 +87,9 @@ Variable<T> mutual_angular(Tape<D>& tape, Variable<T> x) {
   tape.device().run(
       Product{.left = x.value, .right = x.value, .result = forward.gram, .transpose_right = true});
   tape.device().for_each_row({1, square.cols}, forward);
-  tape.record([=, &tape](const D& device) {
-    const MatrixView<T> mixture = tape.matrix(square);
+  tape.describe("mutual_angular", {x}, forward.result);
+  tape.record([=, owner = &tape](const D& device) {
+    const MatrixView<T> mixture = owner->matrix(square);
     device.for_each_row(square, detail::AngularBackward<T>{forward, mixture});
     device.run(
         Product{.left = mixture, .right = x.value, .result = x.gradient, .accumulate = true});

@@ -50,6 +50,7 @@ Variable<T> reparameterize(Tape<D>& tape, const Gaussian<T>& gaussian) {
   const Variable<T> sample = tape.variable(shape);
   tape.device().for_each(sample.value.size(),
                          detail::SampleForward<T>{gaussian, sample, tape.noise(shape.rows)});
+  tape.describe("reparameterize", {gaussian.mean, gaussian.log_variance}, sample);
   tape.record([=](const D& device) {
     device.for_each(sample.value.size(), detail::SampleBackward<T>{gaussian, sample});
   });

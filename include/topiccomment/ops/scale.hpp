@@ -27,6 +27,7 @@ Variable<T> scale(Tape<D>& tape, Variable<T> x, double factor) {
   using Add = detail::AddMultiple<T>;
   const Variable<T> y = tape.variable(x.shape());
   tape.device().for_each(x.value.size(), Add{x.value, y.value, static_cast<T>(factor), false});
+  tape.describe("scale", {x}, y);
   tape.record([=](const D& device) {
     device.for_each(x.value.size(), Add{y.gradient, x.gradient, static_cast<T>(factor)});
   });

@@ -36,6 +36,7 @@ Variable<T> sigmoid_loss(Tape<D>& tape, Variable<T> logits, Ids labels) {
   const detail::SigmoidLossForward<T> forward{logits, tape.variable(logits.shape()),
                                               tape.upload(labels)};
   tape.device().for_each(count, forward);
+  tape.describe("sigmoid_loss", {logits}, forward.loss);
   tape.record(
       [=](const D& device) { device.for_each(count, detail::SigmoidLossBackward<T>{forward}); });
   return forward.loss;

@@ -47,6 +47,7 @@ Variable<T> softmax(Tape<D>& tape, Variable<T> x) {
   detail::require(x.cols() > 0, "softmax: the input has no columns");
   const Variable<T> y = tape.variable(x.shape());
   tape.device().for_each_row(x.shape(), detail::SoftmaxForward<T>{x, y});
+  tape.describe("softmax", {x}, y);
   tape.record([=](const D& device) {
     device.for_each_row(x.shape(), detail::SoftmaxBackward<T>{x, y});
   });

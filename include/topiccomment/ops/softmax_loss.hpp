@@ -64,6 +64,7 @@ Variable<T> softmax_loss(Tape<D>& tape, Variable<T> logits, const SparseBatchVie
   const detail::SoftmaxLossForward<T> forward{
       logits, loss, targets.by_document, tape.matrix(logits.shape()), tape.matrix(loss.shape())};
   tape.device().for_each_row(logits.shape(), forward);
+  tape.describe("softmax_loss", {logits}, loss);
   tape.record([=](const D& device) {
     device.for_each_row(logits.shape(), detail::SoftmaxLossBackward<T>{forward});
   });

@@ -15,16 +15,17 @@ template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> sparse_linear(Tape<D>& tape, const SparseBatchView<T>& batch, Parameter<D>& weight) {
   const MatrixView<T> table = weight.value();
   detail::require_fit(batch.words == table.rows, "sparse_linear", batch.shape(), table.shape());
-  detail::require(weight.learning() == Learning::row_sparse,
-                  "sparse_linear: the weight must be row-sparse");
+  detail::require(weight.learning() == Learning::row_sparse, "sparse_linear: add the parameter ",
+                  weight.name(), " with Learning::row_sparse");
   const Variable<T> output = tape.variable({batch.documents, table.cols});
   tape.device().run(detail::SparseProduct<T>{batch, table, output.value});
-  tape.record([=, &tape, &gradient = weight.row_gradient()](const D& device) {
-    detail::require(
-        gradient.rows.ids == nullptr,
-        "sparse_linear: the weight already holds a gradient that no optimiser has used");
-    gradient = {batch.touched, tape.matrix({batch.touched.capacity, table.cols})};
-    device.run(detail::SparseWeightGradient<T>{batch, output.gradient, gradient.values});
+  tape.describe("sparse_linear", {table}, output);
+  tape.record([=, owner = &tape, gradient = &weight.row_gradient()](const D& device) {
+    detail::require(gradient->rows.ids == nullptr,
+                    "sparse_linear: a row-sparse parameter can be used only once between two steps "
+                    "of its optimiser; put the whole batch into one call");
+    *gradient = {batch.touched, owner->matrix({batch.touched.capacity, table.cols})};
+    device.run(detail::SparseWeightGradient<T>{batch, output.gradient, gradient->values});
   });
   return output;
 }

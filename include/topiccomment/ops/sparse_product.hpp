@@ -36,8 +36,9 @@ Variable<T> sparse_product(Tape<D>& tape, const SparseBatchView<T>& batch, Varia
                       weight.shape());
   const Variable<T> output = tape.variable({batch.documents, weight.cols()});
   tape.device().run(detail::SparseProduct<T>{batch, weight.value, output.value});
-  tape.record([=, &tape](const D& device) {
-    const MatrixView<T> rows = tape.matrix({batch.touched.capacity, weight.cols()});
+  tape.describe("sparse_product", {weight}, output);
+  tape.record([=, owner = &tape](const D& device) {
+    const MatrixView<T> rows = owner->matrix({batch.touched.capacity, weight.cols()});
     device.run(detail::SparseWeightGradient<T>{batch, output.gradient, rows});
     device.for_each_row(rows.shape(), detail::AddToRows<T>{batch.touched, rows, weight.gradient});
   });

@@ -29,6 +29,7 @@ template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> tanh(Tape<D>& tape, Variable<T> x) {
   const Variable<T> y = tape.variable(x.shape());
   tape.device().for_each(x.value.size(), detail::TanhForward<T>{x, y});
+  tape.describe("tanh", {x}, y);
   tape.record([=](const D& device) {
     device.for_each(x.value.size(), detail::TanhBackward<T>{x, y});
   });

@@ -48,6 +48,7 @@ Variable<T> unit_rows(Tape<D>& tape, Variable<T> x) {
   const detail::UnitForward<T> forward{x, tape.variable(x.shape()),
                                        tape.matrix({x.rows(), 1}).data};
   tape.device().for_each_row(x.shape(), forward);
+  tape.describe("unit_rows", {x}, forward.y);
   tape.record(
       [=](const D& device) { device.for_each_row(x.shape(), detail::UnitBackward<T>{forward}); });
   return forward.y;

@@ -80,6 +80,7 @@ Variable<T> window_max(Tape<D>& tape, Variable<T> taps, std::size_t length, Wind
   const detail::WindowMaxForward<T> forward{taps, tape.variable(shape), tape.matrix(shape), windows,
                                             length};
   tape.device().for_each_row(shape, forward);
+  tape.describe("window_max", {taps}, forward.y);
   tape.record(
       [=](const D& device) { device.for_each_row(shape, detail::WindowMaxBackward<T>{forward}); });
   return forward.y;

@@ -30,19 +30,13 @@ class TensorFile {
  public:
   TensorFile(SharedBytes file, std::string source, Format format)
       : file_(std::move(file)), source_(std::move(source)) {
-    std::uint64_t length = 0;
     const Bytes all = file_.bytes;
-    require<FileError>(all.size() > sizeof length && all[sizeof length] == std::byte{'{'}, source_,
-                       ": is not a ", format.name, ", or is damaged");
-    std::memcpy(&length, all.data(), sizeof length);
-    require_intact(length <= std::min(all.size() - sizeof length, longest_header), source_,
-                   "it is cut short");
-    const Bytes header = all.subspan(sizeof length, length);
+    const Bytes header = safetensors_header(all, source_, format.name);
     read_description(as_text(header), source_, [&](const Json& description) {
       const Json metadata = description.value("__metadata__", Json());
       version_ = format.check(metadata, source_);
       settings_ = metadata.at("settings").get<std::string>();
-      read_entries(description, all.subspan(sizeof length + length));
+      entries_ = read_tensors(description, after_header(all, header), source_);
     });
 
     checksums_ = entry("checksums").bytes;
@@ -67,8 +61,8 @@ class TensorFile {
   /// A tensor with one dimension comes as a column. It is not verified yet.
   template <Element T>
   MatrixView<const T> matrix(const std::string& name) const {
-    const Entry& found = entry(name);
-    const auto [rows, cols] = found.shape;
+    const Tensor& found = entry(name);
+    const auto [rows, cols] = found.matrix_shape();
     const std::size_t count = found.bytes.size() / sizeof(T);
     require_intact(found.dtype == dtype_name<T>() && (rows == 0 || cols <= count / rows) &&
                        rows * cols * sizeof(T) == found.bytes.size() &&
@@ -143,29 +137,7 @@ class TensorFile {
   }
 
  private:
-  static constexpr std::size_t longest_header = std::size_t{16} << 20;
-
-  struct Entry {
-    std::string dtype;
-    Shape shape;
-    Bytes bytes;
-  };
-
-  void read_entries(const Json& description, Bytes data) {
-    for (const auto& item : description.items()) {
-      if (item.key() == "__metadata__") continue;
-      const Json& shape = item.value().at("shape");
-      const auto begin = item.value().at("data_offsets").at(0).get<std::size_t>();
-      const auto end = item.value().at("data_offsets").at(1).get<std::size_t>();
-      require_intact(begin <= end && end <= data.size(), source_, "it is cut short");
-      entries_[item.key()] = {
-          item.value().at("dtype").get<std::string>(),
-          {shape.at(0).get<std::size_t>(), shape.size() > 1 ? shape.at(1).get<std::size_t>() : 1},
-          data.subspan(begin, end - begin)};
-    }
-  }
-
-  const Entry& entry(const std::string& name) const {
+  const Tensor& entry(const std::string& name) const {
     const auto found = entries_.find(name);
     require_intact(found != entries_.end(), source_, "tensor ", name, " is missing");
     return found->second;
@@ -175,7 +147,7 @@ class TensorFile {
   std::string source_;
   std::string settings_;
   unsigned version_ = 0;
-  std::map<std::string, Entry> entries_;
+  std::map<std::string, Tensor> entries_;
   Bytes covered_;
   Bytes checksums_;
   mutable std::vector<std::atomic<bool>> verified_;

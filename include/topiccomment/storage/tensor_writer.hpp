@@ -1,7 +1,7 @@
 #pragma once
 
-// Writes safetensors: an 8-byte length, a JSON header, then the tensors' bytes with no gaps. Our
-// last tensor, "checksums", holds one checksum for each block of all the bytes before it.
+// Writes safetensors whose last tensor, "checksums", holds one checksum for each block of all the
+// bytes before it.
 
 #include <algorithm>
 #include <bit>
@@ -18,25 +18,11 @@
 
 #include "topiccomment/core/buffer.hpp"
 #include "topiccomment/storage/checksum.hpp"
-#include "topiccomment/storage/json.hpp"
+#include "topiccomment/storage/safetensors.hpp"
 
 namespace topiccomment::detail {
 
-static_assert(std::endian::native == std::endian::little,
-              "files are read in place, as little-endian");
-
 inline constexpr std::size_t checksum_block = std::size_t{1} << 16;
-
-template <class T>
-concept Element =
-    std::same_as<T, float> || std::same_as<T, std::uint8_t> || std::same_as<T, std::int16_t> ||
-    std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>;
-
-template <Element T>
-std::string dtype_name() {
-  const char sign = std::signed_integral<T> ? 'I' : 'U';
-  return join(std::floating_point<T> ? 'F' : sign, 8 * sizeof(T));
-}
 
 /// Strings end to end, as two tensors hold them.
 struct StringTable {
@@ -108,13 +94,6 @@ class TensorWriter {
   }
 
  private:
-  struct Tensor {
-    std::string name;
-    std::string dtype;
-    std::vector<std::size_t> shape;
-    Bytes bytes;
-  };
-
   /// The format allows no padding, so sizes with more factors of two go first: each tensor then
   /// starts on a boundary at least as good as its own size.
   [[gnu::noinline]] void place(Tensor tensor) {
@@ -122,24 +101,12 @@ class TensorWriter {
     tensors_.emplace(-twos, std::move(tensor));
   }
 
-  /// With its length before it, and spaces after it up to a cache line.
   std::string make_header(std::size_t blocks) const {
-    Json header = json_object({{"__metadata__", metadata_}});
-    std::size_t offset = 0;
-    const auto describe = [&](const Tensor& tensor, std::size_t size) {
-      header[tensor.name] = json_object({{"dtype", tensor.dtype},
-                                         {"shape", tensor.shape},
-                                         {"data_offsets", std::vector{offset, offset + size}}});
-      offset += size;
-    };
-    for (const auto& [order, tensor] : tensors_) describe(tensor, tensor.bytes.size());
-    describe({"checksums", "U8", {blocks, sizeof(std::uint64_t)}, {}},
-             blocks * sizeof(std::uint64_t));
-
-    std::string text = header.dump();
-    const std::uint64_t length = round_up(sizeof length + text.size(), alignment) - sizeof length;
-    text.resize(length, ' ');
-    return std::string(as_text(std::as_bytes(std::span(&length, 1)))) + text;
+    SafetensorsHeader header(metadata_);
+    for (const auto& [order, tensor] : tensors_) header.add(tensor, tensor.bytes.size());
+    header.add({"checksums", "U8", {blocks, sizeof(std::uint64_t)}, {}},
+               blocks * sizeof(std::uint64_t));
+    return header.text();
   }
 
   Json metadata_;

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <vector>
 
-#include "topiccomment/autograd/parameter.hpp"
+#include "topiccomment/autograd/check_gradient.hpp"
 
 namespace topiccomment::detail {
 
@@ -42,23 +41,6 @@ template <Device D>
 Numbers numbers(const D& device, MatrixView<const Scalar<D>> values) {
   const auto host = to_host(device, values);
   return {host.view().elements().begin(), host.view().elements().end()};
-}
-
-/// A parameter's gradient in full, whichever way it is held.
-template <Device D>
-Numbers gradient_numbers(const D& device, Parameter<D>& parameter) {
-  if (parameter.learning() != Learning::row_sparse)
-    return numbers(device, parameter.variable().gradient);
-  const auto [rows, values] = parameter.row_gradient();
-  std::uint32_t count = 0;
-  device.download(std::span(&count, 1), rows.count);
-  std::vector<std::uint32_t> ids(count);
-  device.download(std::span(ids), rows.ids);
-  const Numbers touched = numbers(device, values.slice(0, count));
-  Numbers full(parameter.value().size());
-  for (std::size_t i = 0; i < touched.size(); ++i)
-    full[ids[i / values.cols] * values.cols + i % values.cols] = touched[i];
-  return full;
 }
 
 }  // namespace topiccomment::detail

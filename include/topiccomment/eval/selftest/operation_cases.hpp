@@ -17,20 +17,28 @@
 #include "topiccomment/ops/add_bias.hpp"
 #include "topiccomment/ops/add_scaled.hpp"
 #include "topiccomment/ops/batched_dot.hpp"
+#include "topiccomment/ops/cross_entropy.hpp"
 #include "topiccomment/ops/decoder_loss.hpp"
 #include "topiccomment/ops/dropout.hpp"
+#include "topiccomment/ops/exp.hpp"
 #include "topiccomment/ops/in_batch_loss.hpp"
 #include "topiccomment/ops/l2_penalty.hpp"
+#include "topiccomment/ops/layer_norm.hpp"
 #include "topiccomment/ops/linear.hpp"
+#include "topiccomment/ops/linear_transposed.hpp"
+#include "topiccomment/ops/masked_fill.hpp"
 #include "topiccomment/ops/mean.hpp"
 #include "topiccomment/ops/mixture_loss.hpp"
+#include "topiccomment/ops/multiply.hpp"
 #include "topiccomment/ops/mutual_angular.hpp"
 #include "topiccomment/ops/relu.hpp"
+#include "topiccomment/ops/sigmoid.hpp"
 #include "topiccomment/ops/sigmoid_loss.hpp"
 #include "topiccomment/ops/softmax_loss.hpp"
 #include "topiccomment/ops/sparse_linear.hpp"
 #include "topiccomment/ops/sparse_product.hpp"
 #include "topiccomment/ops/tanh.hpp"
+#include "topiccomment/ops/transpose.hpp"
 #include "topiccomment/ops/unit_rows.hpp"
 #include "topiccomment/ops/window_max.hpp"
 
@@ -69,7 +77,15 @@ inline constexpr std::array operation_names{"linear",
                                             "add_at",
                                             "lstm",
                                             "additive_attention",
-                                            "gated_softmax_loss"};
+                                            "gated_softmax_loss",
+                                            "cross_entropy",
+                                            "transpose",
+                                            "linear_transposed",
+                                            "multiply",
+                                            "masked_fill",
+                                            "layer_norm",
+                                            "exp",
+                                            "sigmoid"};
 
 /// Makes the inputs of the named operation, and returns a call to it.
 template <Device D>
@@ -103,7 +119,27 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
       return window_max(t, taps, 5, windows);
     };
   }
+  if (name == "cross_entropy") {
+    return [logits = in.dense(bag_shape, 3), labels = case_ids(shape.rows, sizes.words)](
+               Tape<D>& t) { return cross_entropy(t, logits, labels); };
+  }
+  if (name == "layer_norm") {
+    const Shape row{1, sizes.words + 2};  // fewer than three columns leave no gradient to check
+    return [x = in.dense({shape.rows, row.cols}, 2), scale = in.dense(row),
+            shift = in.dense(row)](Tape<D>& t) { return layer_norm(t, x, scale, shift); };
+  }
   const auto x = in.dense(shape, 2);
+  if (name == "exp") return [=](Tape<D>& t) { return exp(t, x); };
+  if (name == "sigmoid") return [=](Tape<D>& t) { return sigmoid(t, x); };
+  if (name == "transpose") return [=](Tape<D>& t) { return transpose(t, x); };
+  if (name == "linear_transposed")
+    return [=, w = in.dense(table)](Tape<D>& t) { return linear_transposed(t, x, w); };
+  if (name == "masked_fill") {
+    return
+        [=, columns = case_ids(shape.cols, 2), elements = case_ids(x.value.size(), 2)](Tape<D>& t) {
+          return add(t, masked_fill(t, x, columns, -3), masked_fill(t, x, elements, 2));
+        };
+  }
   if (name == "relu") return [=](Tape<D>& t) { return relu(t, x); };
   if (name == "mixture_loss") {
     return [=, topics = in.dense({sizes.columns, sizes.words}),
@@ -154,6 +190,7 @@ Forward<D> make_operation(std::string_view name, CaseSizes sizes, CaseInputs<D>&
     return [=, groups = in.groups(sizes.documents)](Tape<D>& t) {
       return in_batch_loss(t, x, y, groups, 0.5);
     };
+  if (name == "multiply") return [=](Tape<D>& t) { return multiply(t, x, y); };
   if (name == "add") return [=](Tape<D>& t) { return add(t, x, y, -1.5); };
   if (name == "learned_kl")
     return [=, prior = G{in.dense(shape), in.dense(shape)}](Tape<D>& t) {
@@ -186,7 +223,7 @@ std::vector<Numbers> run_operation(const D& device, std::string_view name, CaseS
   std::vector<Numbers> results{numbers(device, output.value)};
   for (const auto& input : inputs.parameters) {
     results.push_back(input->learning() == Learning::none ? numbers(device, input->value())
-                                                          : gradient_numbers(device, *input));
+                                                          : full_gradient(device, *input));
   }
   return results;
 }

@@ -32,7 +32,8 @@ def unite_programs(programs: list[Path], parts: list[Path], united: Path) -> Non
     for program in programs:
         for line in re.findall(r"^#include .+", program.read_text(), re.MULTILINE):
             beside = program.parent / line.split()[1].strip('"')
-            headers.append(f'#include "{beside}"' if beside.is_file() else line)
+            if beside.suffix != ".cpp":  # a solution includes its lesson, in its own namespace
+                headers.append(f'#include "{beside}"' if beside.is_file() else line)
     bodies = [f'namespace p{n} {{\n#include "{path}"\n}}' for n, path in enumerate(programs)]
     main_needs_no_return = '#pragma clang diagnostic ignored "-Wreturn-type"'
     united.write_text("\n".join([*headers, main_needs_no_return, *bodies, ""]))

@@ -8,15 +8,11 @@
 #include <cstdio>
 #include <deque>
 #include <functional>
-#include <topiccomment/cpu/cpu.hpp>
-#include <topiccomment/ops/add.hpp>
-#include <topiccomment/ops/l2_penalty.hpp>
-#include <topiccomment/ops/linear.hpp>
-#include <topiccomment/ops/tanh.hpp>
-#include <topiccomment/optim/adam.hpp>
+#include <topiccomment/autograd.hpp>
 #include <vector>
 
 #include "claims.hpp"
+#include "picture.hpp"
 
 namespace tc = topiccomment;
 using Tape = tc::Tape<tc::Cpu<float>>;
@@ -31,11 +27,12 @@ struct Number {
 class TinyTape {
  public:
   Number* number(double value) { return &numbers_.emplace_back(Number{value}); }
+  void record(const std::function<void()>& note) { notes_.push_back(note); }
 
   Number* times(Number* a, Number* b) {
     Number* y = number(a->value * b->value);
     // The chain rule. It adds, because a number that is used twice is owed a gradient twice.
-    notes_.emplace_back([=] {
+    record([=] {
       a->gradient += y->gradient * b->value;
       b->gradient += y->gradient * a->value;
     });
@@ -44,7 +41,7 @@ class TinyTape {
 
   Number* tanh(Number* x) {
     Number* y = number(std::tanh(x->value));
-    notes_.emplace_back([=] { x->gradient += y->gradient * (1 - y->value * y->value); });
+    record([=] { x->gradient += y->gradient * (1 - y->value * y->value); });
     return y;
   }
 
@@ -59,7 +56,9 @@ class TinyTape {
   std::vector<std::function<void()>> notes_;
 };
 
-// loss = tanh(x w)^2, differentiated three ways.
+// We differentiate one loss three ways: by hand, with that tape, and with the library's.
+//
+//     loss = tanh(x w)^2
 void one_scalar(course::Claims& claims) {
   const float x = 2;
   const float w = 0.3F;
@@ -83,9 +82,16 @@ void one_scalar(course::Claims& claims) {
   claims.check(std::abs(weight.gradient[0] - by_hand) < 1e-5, "so does the library's");
 }
 
-// The same calls on matrices: y = tanh(X W1) W2, the shape of the encoder in Eq. 2 and 3. One note
-// now covers a whole product, so keeping notes costs next to nothing.
-void a_network(course::Claims& claims) {
+// The same calls work on matrices. One note now covers a whole product, so keeping notes costs next
+// to nothing. This network has the shape of the encoder in Eq. 2 and 3:
+//
+//     y = tanh(X W_1) W_2
+struct Training {
+  std::vector<double> losses;
+  std::string graph;  // of the last step, for Graphviz
+};
+
+Training train_network(Variable (*activation)(Tape&, Variable)) {
   const float inputs[] = {0, 0, 1, 0, 1, 1, 1, 0, 1, 1, 1, 1};  // two bits, and a 1 for the bias
   const float targets[] = {0, 1, 1, 0};                         // their exclusive or
 
@@ -96,26 +102,29 @@ void a_network(course::Claims& claims) {
   tc::Adam adam(parameters);
   Tape tape(cpu);
 
-  float last_loss = 1;
-  for (int step = 0; step <= 200; ++step) {
+  std::vector<double> losses;
+  for (int step = 0; step < 200; ++step) {
     tape.rewind();  // reuses the last step's memory
-    const Variable hidden = tc::tanh(tape, tc::linear(tape, tape.input({inputs, 4, 3}), w1));
+    const Variable hidden = activation(tape, tc::linear(tape, tape.input({inputs, 4, 3}), w1));
     const Variable y = tc::linear(tape, hidden, w2);
     const Variable loss = tc::l2_penalty(tape, tc::add(tape, y, tape.input({targets, 4, 1}), -1));
     tape.backward(loss);
     adam.step(0.05);  // moves each weight against its gradient, then clears that
-    last_loss = loss.value[0];
+    losses.push_back(loss.value[0]);
     if (step % 40 != 0) continue;
-    std::printf("step %3d  loss %.5f  y = %5.2f %5.2f %5.2f %5.2f\n", step, last_loss, y.value[0],
-                y.value[1], y.value[2], y.value[3]);
+    std::printf("step %3d  loss %.5f  y = %5.2f %5.2f %5.2f %5.2f\n", step, losses.back(),
+                y.value[0], y.value[1], y.value[2], y.value[3]);
   }
-  claims.check(last_loss < 1e-3F, "two layers learn exclusive or");
+  return {losses, tc::to_dot(tape, parameters)};
 }
 
 int main() {
   course::Claims claims;
   one_scalar(claims);
-  a_network(claims);
+  const auto [losses, graph] = train_network(tc::tanh);
+  claims.check(losses.back() < 1e-3, "two layers learn exclusive or");
+  course::plot("01_loss.svg", "Learning exclusive or", {{"the loss", losses}});
+  course::save("01_tape.dot", graph);  // `dot -Tsvg` draws it
   return claims.exit_status();
 }
 

@@ -8,9 +8,8 @@
 #include <cmath>
 #include <concepts>
 #include <cstdio>
-#include <topiccomment/cpu/cpu.hpp>
-#include <topiccomment/ops/add.hpp>
-#include <topiccomment/ops/mean.hpp>
+#include <iostream>
+#include <topiccomment/autograd.hpp>
 #include <vector>
 
 #include "claims.hpp"
@@ -46,6 +45,7 @@ template <tc::Device D, std::same_as<tc::Scalar<D>> T>
 tc::Variable<T> softplus(tc::Tape<D>& tape, tc::Variable<T> x, Bug bug) {
   const tc::Variable<T> y = tape.variable(x.shape());
   tape.device().for_each(x.value.size(), SoftplusForward<T>{x, y});
+  tape.describe("softplus", {x}, y);  // optional: it names the operation in pictures and messages
   tape.record([=](const D& device) {
     device.for_each(x.value.size(), SoftplusBackward<T>{x, y, bug});
   });
@@ -75,6 +75,18 @@ double gradient_error(double h, Bug bug = Bug::none) {
   return error;
 }
 
+// The library's check_gradient does the same for every parameter of a model, and names the element
+// that is furthest off.
+tc::GradientCheck library_check(Bug bug) {
+  tc::Parameters parameters{tc::Cpu<double>()};
+  const auto x = parameters.add("x", {2, 3}, {.spread = 3}).variable();
+  tc::GradientCheck check = tc::check_gradient(parameters, [&](auto& tape) {
+    return tc::mean(tape, tc::add(tape, softplus(tape, x, bug), x, -0.5));
+  });
+  std::cout << check << '\n';
+  return check;
+}
+
 int main() {
   // Two errors pull against each other. The curve's bend costs about h^2, and rounding about
   // epsilon / h. In float they meet so high up that a small bug could hide below them, which is
@@ -91,6 +103,8 @@ int main() {
   claims.check(gradient_error<double>(1e-5) < 1e-9, "the gradient is right to nine places");
   claims.check(gradient_error<float>(1e-5) > 1e-4, "float could not have shown that");
   claims.check(with_bug > 0.1, "the check catches a pass that overwrites");
+  claims.check(library_check(Bug::none).passed() && !library_check(Bug::overwrites).passed(),
+               "and so does check_gradient");
   return claims.exit_status();
 }
 

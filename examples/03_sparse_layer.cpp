@@ -4,7 +4,7 @@
 // vocabulary. A comment holds a handful of those words, so nearly all of a dense product would be
 // spent on zeros. Skip them, and the product is a short sum of W's rows:
 //
-//     y[d] = sum of X[d, w] W[w] over the words w in document d
+//     y_d = sum_w X_dw W_w        (over the words w of document d)
 
 #include <cmath>
 #include <cstdio>
@@ -64,7 +64,7 @@ int main(int argc, char** argv) try {
 
   // Going back, the roles swap:
   //
-  //     dW[w] = sum of X[d, w] dy[d] over the documents d that hold word w
+  //     dW_w = sum_d X_dw dy_d        (over the documents d that hold word w)
   //
   // The batch also carries its transpose, so this is the same kernel again. Each row of dW has one
   // writer, which needs no locks, and a word that is absent needs no row at all.

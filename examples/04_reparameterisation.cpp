@@ -4,8 +4,8 @@
 // average over such samples. How does a gradient get past a roll of dice? For z ~ N(m, v) there
 // are two answers, and both are right on average:
 //
-//     score function     d/dm E f(z) = E f(z) (z - m) / v
-//     reparameterised    d/dm E f(z) = E f'(z),  writing z = m + sqrt(v) e  with e ~ N(0, 1)
+//     d/dm E[f(z)] = E[f(z) (z - m) / v]        (the score function)
+//     d/dm E[f(z)] = E[f'(z)]        z = m + sqrt(v) e        e ~ N(0, 1)        (reparameterised)
 //
 // The first only sees how good a sample was. The second moves the dice into e, which depends on no
 // weight, and so sees which way is better. Training takes one sample a document, so what counts is

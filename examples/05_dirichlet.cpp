@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "claims.hpp"
+#include "picture.hpp"
 
 namespace tc = topiccomment;
 using Prior = tc::DirichletPrior<tc::Cpu<float>>;
@@ -32,24 +33,24 @@ constexpr std::size_t samples = 4000;
 // retries, and no gradient passes through that.
 tc::Matrix<float> dirichlet(const std::vector<double>& alpha) {
   std::mt19937 generator(1);
-  tc::Matrix<float> theta(samples, topics);
+  tc::Matrix<float> theta(samples, alpha.size());
   for (std::size_t row = 0; row < samples; ++row) {
-    double gammas[topics];
+    std::vector<double> gammas;
     double sum = 0;
-    for (std::size_t k = 0; k < topics; ++k) {
-      sum += gammas[k] = std::gamma_distribution(alpha[k])(generator);
-    }
-    for (std::size_t k = 0; k < topics; ++k) theta(row, k) = static_cast<float>(gammas[k] / sum);
+    for (const double a : alpha) sum += gammas.emplace_back(std::gamma_distribution(a)(generator));
+    for (std::size_t k = 0; k < alpha.size(); ++k)
+      theta(row, k) = static_cast<float>(gammas[k] / sum);
   }
   return theta;
 }
 
 // The prior's Gaussian in each of `rows` rows, with its log variance raised by `widening`.
 tc::Gaussian<float> gaussian(Tape& tape, const Prior& prior, std::size_t rows, float widening = 0) {
-  const tc::Gaussian<float> result{tape.variable({rows, topics}), tape.variable({rows, topics})};
-  for (std::size_t i = 0; i < rows * topics; ++i) {
-    result.mean.value[i] = prior.mean()[i % topics];
-    result.log_variance.value[i] = prior.log_variance()[i % topics] + widening;
+  const std::size_t cols = prior.mean().cols;
+  const tc::Gaussian<float> result{tape.variable({rows, cols}), tape.variable({rows, cols})};
+  for (std::size_t i = 0; i < rows * cols; ++i) {
+    result.mean.value[i] = prior.mean()[i % cols];
+    result.log_variance.value[i] = prior.log_variance()[i % cols] + widening;
   }
   return result;
 }
@@ -84,7 +85,30 @@ Shares show(const char* name, const tc::Matrix<float>& theta) {
   return shares;
 }
 
+// Three proportions that sum to 1 are a point in a triangle, the simplex. A corner is one topic
+// alone.
+void draw_simplices() {
+  course::Picture picture("Above: the Dirichlet. Below: the logistic normal.", 470);
+  double left = 20;
+  for (const char* each : {"10", "1", "0.1"}) {
+    const std::vector<double> alpha(3, std::stod(each));
+    double base = 230;
+    for (const tc::Matrix<float>& theta : {dirichlet(alpha), logistic_normal(alpha)}) {
+      const auto at = [&](double b, double c) {
+        return course::Point{left + 210 * b + 105 * c, base - 182 * c};
+      };
+      picture.line({at(0, 0), at(1, 0), at(0, 1), at(0, 0)});
+      for (std::size_t row = 0; row < 600; ++row) picture.dot(at(theta(row, 1), theta(row, 2)));
+      base += 200;
+    }
+    picture.text({left + 105, 454}, std::string("alpha = ") + each, "middle");
+    left += 235;
+  }
+  picture.save_as("05_simplex.svg");
+}
+
 int main() {
+  draw_simplices();
   std::vector<Shares> real;
   std::vector<Shares> stand_in;
   bool alike = true;

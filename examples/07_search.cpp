@@ -4,7 +4,7 @@
 // memory, so the cure is to read less: one byte a number, not four. Write a row as x = x' + r and a
 // query as q = q' + e, where the primes are rounded and r and e are what rounding lost. Then
 //
-//     q . x - q' . x'  =  q . r + e . x'  <=  |q| |r| + |e| |x'|        (Cauchy-Schwarz)
+//     q . x - q' . x' = q . r + e . x' <= |q| |r| + |e| |x'|        (Cauchy-Schwarz)
 //
 // If the rounded score plus that bound is below the k-th best so far, the row cannot be a hit, and
 // its floats need never be read. The answer is exact; only the time depends on the rounding.
@@ -67,6 +67,7 @@ double upper_bound(const Rounded& q, const Rounded& x) {
   return q.scale * x.scale * sum + q.length * x.lost + q.lost * x.kept;
 }
 
+// The search itself, for every query. It counts the rows that the bound did not rule out.
 struct Outcome {
   bool bound_held = true;
   bool same_hits = true;
@@ -74,7 +75,8 @@ struct Outcome {
 };
 
 Outcome search(tc::MatrixView<const float> pool, tc::MatrixView<const float> queries, int bits,
-               const std::vector<std::vector<tc::Hit>>& expected) {
+               const std::vector<std::vector<tc::Hit>>& expected,
+               decltype(upper_bound)* bound_of = upper_bound) {
   std::vector<Rounded> codes;
   for (std::size_t row = 0; row < pool.rows; ++row) codes.emplace_back(pool.row(row), bits);
   Outcome outcome;
@@ -85,7 +87,7 @@ Outcome search(tc::MatrixView<const float> pool, tc::MatrixView<const float> que
       // A real search would put off this line until the row had passed. We want to test the bound.
       const double score =
           std::inner_product(pool.row(row), pool.row(row + 1), queries.row(q), 0.0);
-      const double bound = upper_bound(query, codes[row]);
+      const double bound = bound_of(query, codes[row]);
       outcome.bound_held = outcome.bound_held && score <= bound;
       if (best.size() == k && bound < best.back().score) continue;
 

@@ -1,8 +1,9 @@
 // Lesson 11. The library inside a threaded program.
 //
 // A Commenter wraps up the course so far: the model of lesson 6, an exact search like lesson 7's,
-// and a score for shared words. This is a news site in small. Some threads answer readers while a
-// moderator adds and removes comments, and the program takes no lock of its own.
+// and a score for shared words, which lesson 12 opens up. This is a news site in small. Some
+// threads answer readers while a moderator adds and removes comments, and the program takes no lock
+// of its own.
 
 #include <algorithm>
 #include <atomic>
@@ -103,5 +104,5 @@ int main(int argc, char** argv) try {
 }
 
 // Try: add the two late comments in two calls, and see how often a reader catches one alone. Then
-// save() the Commenter, open() its folder from two processes, and add from one while the other
-// searches. docs/live-site.md says what to expect.
+// save() the Commenter, and open() its folder twice, as two processes would. When does one see
+// what the other adds? docs/live-site.md says what to expect.

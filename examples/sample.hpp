@@ -41,14 +41,13 @@ struct Sample {
     seen = read(folder + "/articles.jsonl");
     unseen = read(folder + "/unseen.jsonl") - seen;
 
-    std::vector<std::string_view> texts;
-    for (const Document& document : documents) texts.emplace_back(document.text);
+    const std::vector<std::string_view> all = texts();
     const tc::Cpu cpu;
-    const tc::Vocabulary vocabulary = tc::build_vocabulary(cpu, std::span(texts).first(seen),
+    const tc::Vocabulary vocabulary = tc::build_vocabulary(cpu, std::span(all).first(seen),
                                                            {.tokenizer = {.stemmer = "english"},
                                                             .stop_words = tc::default_stop_words(),
                                                             .min_documents = 2});
-    counts = vocabulary.count(cpu, texts);
+    counts = vocabulary.count(cpu, all);
     tf_idf = tc::weigh(counts, tc::Weighting::tf_idf, vocabulary);
   }
 
@@ -58,6 +57,12 @@ struct Sample {
   std::size_t unseen = 0;
   tc::SparseMatrix<float> counts{0};
   tc::SparseMatrix<float> tf_idf{0};  ///< Rare words weigh more, and each row has length 1.
+
+  std::vector<std::string_view> texts() const {
+    std::vector<std::string_view> all;
+    for (const Document& document : documents) all.emplace_back(document.text);
+    return all;
+  }
 
   /// The row, of `count` from `first` on, whose vector has the largest dot product with `row`'s.
   static std::size_t nearest(const tc::Matrix<float>& vectors, std::size_t row, std::size_t first,

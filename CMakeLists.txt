@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
   topiccomment
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Learns topics from text and suggests comments for an article"
   LANGUAGES CXX)
 

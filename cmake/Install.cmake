@@ -24,4 +24,4 @@ include(${CMAKE_CURRENT_LIST_DIR}/PkgConfig.cmake)
 install(FILES LICENSE TYPE DOC COMPONENT library)
 install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT manual)
 install(DIRECTORY docs examples TYPE DOC COMPONENT manual PATTERN CMakeLists.txt EXCLUDE
-        PATTERN reference EXCLUDE)
+        PATTERN reference EXCLUDE PATTERN site EXCLUDE PATTERN course-output EXCLUDE)

@@ -38,7 +38,7 @@ set(CPACK_SOURCE_PACKAGE_FILE_NAME ${PROJECT_NAME}-${PROJECT_VERSION})
 string(REGEX REPLACE "[][.*+?^$()|\\]" "\\\\\\0" root "${PROJECT_SOURCE_DIR}")
 set(CPACK_SOURCE_IGNORE_FILES
     "^${root}/(build|dist|\\.git|\\.gpu-deps|\\.[a-z]+_cache|CMakeUserPresets\\.json)(/|$)"
-    "/__pycache__(/|$)")
+    "/(__pycache__|course-output)(/|$)")
 if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
   string(REGEX REPLACE "[][.*+?^$()|\\]" "\\\\\\0" root "${PROJECT_BINARY_DIR}")
   list(APPEND CPACK_SOURCE_IGNORE_FILES "^${root}(/|$)")

@@ -45,7 +45,7 @@ template <tc::Device D, std::same_as<tc::Scalar<D>> T>
 tc::Variable<T> softplus(tc::Tape<D>& tape, tc::Variable<T> x, Bug bug) {
   const tc::Variable<T> y = tape.variable(x.shape());
   tape.device().for_each(x.value.size(), SoftplusForward<T>{x, y});
-  tape.describe("softplus", {x}, y);  // optional: it names the operation in pictures and messages
+  tape.describe("softplus", {x}, y);  // names it for pictures, and checks that x has a gradient
   tape.record([=](const D& device) {
     device.for_each(x.value.size(), SoftplusBackward<T>{x, y, bug});
   });

@@ -7,6 +7,7 @@ function(example name source)
 endfunction()
 
 example(quick_start quick_start.cpp)
+example(classifier classifier.cpp)
 foreach(name 01_autograd 02_own_operation 03_sparse_layer 04_reparameterisation 05_dirichlet
              06_topic_model 07_search 08_joint_training 09_topic_gate 11_embedding 12_default_search
              13_attention_classifier)

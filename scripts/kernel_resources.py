@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the threads, registers, shared memory and occupancy in docs/cuda.md's table of kernels.
+"""Rewrites the threads, registers, shared memory and occupancy in the manual's table of kernels.
 It needs nvcc, but no GPU."""
 
 import math
@@ -111,7 +111,7 @@ def occupancy(threads: int, registers: int, shared_bytes: int) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         registers, shapes = registers_by_row(Path(folder)), launch_shapes(Path(folder))
-    page = ROOT / "docs/cuda.md"
+    page = ROOT / "docs/internals/cuda.md"
     text = page.read_text()
     for row, (threads, shared_bytes) in zip(KERNELS, shapes, strict=True):
         share = occupancy(threads, registers[row], shared_bytes)

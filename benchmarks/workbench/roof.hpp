@@ -1,6 +1,10 @@
 #pragma once
 
 // The best rates of a machine, each measured when it is first asked for.
+//
+// Arithmetic is at the peak of a rung's own instruction set, and a variant is held to the
+// processor's best. Memory is measured at the size of the working set, so data that fits in a cache
+// is held to that cache's speed.
 
 #include <map>
 #include <memory>

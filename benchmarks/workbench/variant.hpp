@@ -16,7 +16,9 @@ concept ThreadsOrStream = std::same_as<On, Threads&> || std::same_as<On, CUstrea
 
 /// Define one at namespace scope to register a function. Its first parameter says which kernel it
 /// computes. Its second is `Threads&` for the CPU, or `cudaStream_t` for a GPU, where a timed call
-/// only queues work on that stream: it neither allocates nor waits.
+/// only queues work on that stream: it neither allocates nor waits. To refuse a shape, which is no
+/// failure, throw Declined. A kernel gets dynamic shared memory from `shared<Layout>()`, with
+/// sizeof(Layout) as its launch's fourth number.
 class Variant {
  public:
   /// All of `run` is timed.

@@ -1,4 +1,4 @@
-# Shows Doxygen the public part of a header, by the rule of docs/architecture.md. Every line keeps its
+# Shows Doxygen the public part of a header, by the rule of docs/library.md. Every line keeps its
 # number, for the warnings' sake.
 
 /^namespace (topiccomment::)?detail(::[a-z_]+)* \{/ { hidden = 1 }

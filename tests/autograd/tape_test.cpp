@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "support/test.hpp"
 #include "topiccomment/autograd.hpp"
 
@@ -57,4 +59,25 @@ TEST_CASE("the usual mistakes with shapes say what to do", "[autograd]") {
   CHECK_FAILS(Wrong, "linear: its 3 x 4 input has no gradient", linear(tape, x, weight));
   tc::Tape inference(parameters.device(), tc::Mode::inference);
   CHECK_FAILS(Wrong, "tanh: its 2 x 4 input", tanh(tape, linear(inference, x, weight)));
+}
+
+TEST_CASE("an embedding's gradient is never read once its tape has freed it", "[autograd]") {
+  tc::Parameters parameters{Exact()};
+  const auto dense = parameters.add("dense", {2, 1}, {.centre = 1}).variable();
+  const tc::Embedding table(parameters, "table", {6, 2});
+  tc::Adam adam(parameters);
+  const std::vector<std::uint32_t> words{0, 5};
+  std::optional<tc::Tape<Exact>> tape(std::in_place, parameters.device());
+  const auto backward = [&] {
+    tape->backward(mean(*tape, linear(*tape, table(*tape, words), dense)));
+  };
+  backward();
+  CHECK_FAILS(tc::ArgumentError, "table.weight is row-sparse", backward());
+  if (GENERATE(false, true)) {
+    tape.reset();
+  } else {
+    tape->rewind();
+  }
+  CHECK_FAILS(tc::ArgumentError, "table.weight lay on a tape that has freed it", adam.step(1));
+  CHECK(dense.value[0] == 1);
 }

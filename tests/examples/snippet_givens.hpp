@@ -6,11 +6,13 @@
 #include <topiccomment/topiccomment.hpp>
 #include <vector>
 
+#include "support/scratch.hpp"
+
 namespace tc = topiccomment;
 
 namespace snippets {
 
-/// The names that the manual's snippets use without defining them.
+/// The names and files that the manual's snippets use without making them.
 class Givens {
  public:
   /// A part of the sample is enough, and a snippet's own settings may be slow on the whole.
@@ -20,6 +22,10 @@ class Givens {
         article(tc::read_corpus(sample + "/unseen.jsonl").articles.at(0)) {
     articles.resize(20);
     comments.resize(100);
+    std::filesystem::current_path(folder_ / "");
+    const auto commenter = tc::Commenter::train(articles, comments, {.hidden = 16, .epochs = 1});
+    tc::save_model(commenter.model(), "model.safetensors");
+    commenter.save("index");
   }
 
   template <tc::detail::Printable... Parts>
@@ -35,6 +41,7 @@ class Givens {
   tc::Article article;
 
  private:
+  Scratch folder_;
   int shown_ = 0;
 };
 

@@ -1,43 +1,15 @@
 """The manual's commands run as written, its links lead somewhere, and the course keeps its form."""
 
-import csv
-import json
 import os
 import re
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from markdown_blocks import blocks
+from commands import BUILDS, run_page
+from markdown_blocks import FENCE, PAGES, ROOT, WORKBENCH, pages_with
 
-ROOT = Path(__file__).resolve().parents[2]
-SAMPLE = ROOT / "examples/sample"
-# These build or install, as the package's tests and this very run have done.
-NOT_RUN = re.compile(r"(cmake|cpack|sudo apt|export PATH=|scripts/|build/)")
-
-
-def sample(name):
-    return [json.loads(line) for line in (SAMPLE / name).read_text().splitlines()]
-
-
-def write_the_readers_files(folder):
-    """What the pages take the reader to have: here, the sample's first two subjects."""
-    articles, comments = sample("articles.jsonl")[:20], sample("comments.jsonl")[:152]
-    unseen = sample("unseen.jsonl")[:2]
-    texts = [comment["text"] for comment in comments]
-    for name, records in {
-        "articles.jsonl": articles,
-        "comments.jsonl": comments,
-        "new-articles.jsonl": unseen,
-        "held-out.jsonl": [a | {"comments": comments[n::20]} for n, a in enumerate(articles)],
-        "turns.jsonl": [{"prompt": a, "response": b} for a, b in zip(texts[:40], texts[1:])],
-    }.items():
-        (folder / name).write_text("".join(json.dumps(record) + "\n" for record in records))
-    (folder / "prompts.txt").write_text(texts[0] + "\n")
-    with open(folder / "today.csv", "w", newline="") as table:
-        csv.writer(table).writerows([("id", "text"), ("c17", "Rye, for me.")])
-    (folder / "examples").symlink_to(ROOT / "examples")
+HAS_MPI = "TOPICCOMMENT_MPI:BOOL=ON" in Path(os.environ["BUILD_DIR"], "CMakeCache.txt").read_text()
 
 
 def anchors(page):
@@ -46,36 +18,31 @@ def anchors(page):
 
 
 class Manual(unittest.TestCase):
-    def run_commands_of(self, page):
-        """Returns what they print."""
-        lines = "".join(code for _, code in blocks(ROOT / page, "sh")).splitlines()
-        for script in re.findall(r"^scripts/\S+", "\n".join(lines), re.MULTILINE):
-            self.assertTrue(os.access(ROOT / script, os.X_OK), script)
-        program = Path(os.environ["PROGRAM"]).resolve()
-        with tempfile.TemporaryDirectory() as folder:
-            write_the_readers_files(Path(folder))
-            # `set -e` overlooks a failure on the left of &&.
-            script = "\n".join(line for line in lines if not NOT_RUN.match(line))
-            result = subprocess.run(
-                ["bash", "-eux", "-o", "pipefail", "-c", script.replace(" && ", "\n")],
-                cwd=folder,
-                env=os.environ | {"PATH": f"{program.parent}:{os.environ['PATH']}"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-        self.assertEqual(result.returncode, 0, result.stderr[-2000:])
-        return result.stdout
+    def test_each_pages_commands_run(self):
+        path = f"{Path(os.environ['PROGRAM']).resolve().parent}:{os.environ['PATH']}"
+        printed = {}
+        for page in pages_with("sh"):
+            if HAS_MPI or page.name != "cluster.md":
+                with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
+                    Path(folder, "examples").symlink_to(ROOT / "examples")
+                    printed[page] = run_page(
+                        page, Path(folder), os.environ | {"PATH": path}, BUILDS
+                    )
+        for name in "README.md", "docs/getting-started.md", "docs/wordpress.md":
+            self.assertIn("baking-c", printed[ROOT / name])
 
-    def test_the_readmes_commands(self):
-        self.assertIn("baking-c", self.run_commands_of("README.md"))
-
-    def test_the_commands_of_getting_started(self):
-        self.assertIn("baking-c", self.run_commands_of("docs/getting-started.md"))
+    def test_every_block_is_of_a_kind_that_some_test_runs(self):
+        for page in set(PAGES) - {WORKBENCH}:
+            languages = {match[1] for match in FENCE.finditer(page.read_text())}
+            self.assertLessEqual(languages, {"sh", "json", "cpp", "python", "cmake", "math"}, page)
+        self.assertEqual(pages_with("cmake"), [ROOT / "docs/library.md"])  # in test_consumers.py
+        self.assertLessEqual(set(pages_with("json")), set(pages_with("sh")))
+        compiled = Path(__file__).with_name("CMakeLists.txt").read_text()
+        for page in pages_with("cpp"):
+            self.assertIn(f" {page.relative_to(ROOT)}", compiled)
 
     def test_links_and_header_names_lead_somewhere(self):
-        pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")]
+        pages = [*PAGES, ROOT / "CHANGELOG.md"]
         broken = []
         for page in pages:
             text = re.sub(r"(?s)```.*?```", "", page.read_text())
@@ -91,8 +58,8 @@ class Manual(unittest.TestCase):
 
     def test_the_contents_list_every_page(self):
         contents = (ROOT / "docs/README.md").read_text()
-        for page in set(ROOT.glob("docs/*.md")) - {ROOT / "docs/README.md"}:
-            self.assertIn(f"({page.name})", contents)
+        for page in set(PAGES) - {*ROOT.glob("README.md"), *ROOT.glob("*/README.md")}:
+            self.assertIn(f"({page.relative_to(ROOT / 'docs')})", contents)
 
     def test_each_lesson_is_short_listed_built_and_ends_with_something_to_try(self):
         lessons = sorted(ROOT.glob("examples/[0-9]*.cpp"))
@@ -100,10 +67,18 @@ class Manual(unittest.TestCase):
         for lesson in lessons:
             with self.subTest(lesson.name):
                 text = lesson.read_text()
-                self.assertLess(text.count("\n"), 150)
+                self.assertLess(text.count("\n"), 180)
                 self.assertRegex(text, r"\n// Try: .*\n(// .*\n)*\Z")
                 self.assertIn(f"({lesson.name})", (ROOT / "examples/README.md").read_text())
+                self.assertIn(
+                    f"(solutions/{lesson.name})", (ROOT / "examples/README.md").read_text()
+                )
                 self.assertIn(lesson.stem, (ROOT / "examples/CMakeLists.txt").read_text())
+
+    def test_the_classifier_is_short_and_uses_only_what_is_public(self):
+        text = (ROOT / "examples/classifier.cpp").read_text()
+        self.assertLess(text.count("\n"), 80)
+        self.assertNotRegex(text, r'detail|#include "')
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ TEST_CASE("a file of other parameters is refused, and changes nothing", "[files]
   refuses(SmallLayer<float>(), SOURCE_DIR "/README.md", "is not a safetensors file");
   tc::Parameters fewer{tc::Cpu()};
   fewer.add("layer.weight", {2, 3});
-  CHECK_FAILS(tc::FileError, "no parameter is named layer.bias",
+  CHECK_FAILS(tc::FileError, "layer.bias, which the model lacks",
               load_parameters(fewer, stored_parameters));
 
   const Scratch scratch;

@@ -160,6 +160,15 @@ class Consumers(unittest.TestCase):
         prefix = SCRATCH / "root/usr"
         self.check_find_package(prefix)
         self.assertEqual(run(prefix / "bin/topiccomment", "--version"), f"topiccomment {VERSION}\n")
+        program, sample = (
+            prefix / "bin/topiccomment",
+            prefix / "share/doc/topiccomment/examples/sample",
+        )
+        run(program, "train", sample / "articles.jsonl", sample / "comments.jsonl", "-o", "model")
+        run(program, "index", "model", sample / "comments.jsonl", "-o", "index")
+        self.assertIn(
+            "baking-c", run(program, "comment", "model", "index", sample / "unseen.jsonl")
+        )
         self.assertIn(f"## {VERSION}", (prefix / "share/doc/topiccomment/CHANGELOG.md").read_text())
 
         depends = set(
@@ -172,6 +181,17 @@ class Consumers(unittest.TestCase):
     def test_fetch_content_from_a_git_url(self):
         folder, _ = self.build("fetch_content", f"-DURL={git_url()}")
         self.assertEqual(run(folder / "consumer"), SUGGESTION)
+
+    def test_the_manuals_cmake_lines(self):
+        page = (HERE.parents[1] / "docs/library.md").read_text()
+        installed, fetched = re.findall(r"(?ms)^```cmake\n(.*?)^```", page)
+        start = "cmake_minimum_required(VERSION 3.22)\nproject(app CXX)\n"
+        start += "add_executable(app consumer.cpp)\n"
+        for lines in installed, fetched + installed.split("\n", 1)[1]:
+            project = Path(tempfile.mkdtemp(dir=SCRATCH))
+            (project / "CMakeLists.txt").write_text(start + lines)
+            origins = f"-DCMAKE_PREFIX_PATH={moved_install()}", f"-DURL={git_url()}"
+            self.assertEqual(run(self.build(project, *origins)[0] / "app"), SUGGESTION)
 
     @unittest.skipUnless(shutil.which("pkg-config"), "needs pkg-config")
     def test_pkg_config_after_an_install_that_was_moved(self):

@@ -1,5 +1,6 @@
 """Installs a wheel and a git URL with pip, each into a fresh environment outside the checkout, and
-uses the shared library from C++. The three builds share their objects, and take some minutes."""
+uses the shared library from C++. It also follows the manual's pages that build or install. All
+these builds share their objects, and take some minutes."""
 
 import os
 import re
@@ -12,6 +13,10 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+sys.path.append(str(ROOT / "tests/examples"))
+from commands import BUILDS, RUN_BY_CI, run_page  # noqa: E402
+from markdown_blocks import blocks, pages_with  # noqa: E402
+
 SAMPLE = ROOT / "examples/sample"
 scratch = tempfile.TemporaryDirectory()
 unittest.addModuleCleanup(scratch.cleanup)
@@ -102,6 +107,30 @@ class Packages(unittest.TestCase):
         )
         run("cmake", "--build", "app")
         self.assertRegex(run("app/consumer", SAMPLE), r"^.*\n *0[.0-9]+  baking-")
+
+
+class Manual(unittest.TestCase):
+    def test_the_pages_that_build_or_install_run_in_a_fresh_checkout(self):
+        home, checkout = SCRATCH / "home", SCRATCH / "checkout"
+        run("git", "clone", SOURCE, checkout)
+        run(sys.executable, "-m", "venv", home / "env")
+        environment = ENVIRONMENT | {
+            "HOME": str(home),
+            "PATH": f"{home}/env/bin:{os.environ['PATH']}",
+        }
+        environment["XDG_CONFIG_HOME"] = os.environ.get(
+            "XDG_CONFIG_HOME", str(Path.home() / ".config")
+        )  # for pip
+        environment["PATH"] = f"{checkout}/build/release/bin:{environment['PATH']}"
+        for page in pages_with("sh"):
+            if any(
+                BUILDS.match(line) for _, code in blocks(page, "sh") for line in code.splitlines()
+            ):
+                with self.subTest(page.name):
+                    run("git", "clean", "-fdx", "-e", "build", folder=checkout)
+                    run_page(page, checkout, environment, RUN_BY_CI)
+        self.assertTrue(any(checkout.glob("build/package/topiccomment_*.deb")))
+        self.assertTrue((checkout / "build/demo/report.html").exists())
 
 
 if __name__ == "__main__":

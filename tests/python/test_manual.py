@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from support import ARTICLES, COMMENTS, ROOT, write_lines
 
 sys.path.insert(0, str(ROOT / "tests/examples"))
-from markdown_blocks import blocks  # noqa: E402
+from markdown_blocks import blocks, pages_with  # noqa: E402
 
 
 def test_the_notebook_shows_topics_suggestions_and_a_plot(tmp_path, monkeypatch):
@@ -25,7 +25,7 @@ def test_the_notebook_shows_topics_suggestions_and_a_plot(tmp_path, monkeypatch)
     assert any("image/png" in out.get("data", "") for out in outputs)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", pages_with("python"), ids=lambda page: page.name)
 def test_a_pages_snippets_run_in_order(page, capsys):
     threads = [a | {"comments": COMMENTS[n::20]} for n, a in enumerate(ARTICLES[:20])]
     write_lines("held-out.jsonl", threads)
@@ -40,7 +40,6 @@ def test_a_pages_snippets_run_in_order(page, capsys):
         "pool": random.random((50, 8), np.float32),
         "queries": random.random((3, 8), np.float32),
     }
-    for _, code in blocks(ROOT / page, "python"):
-        if "sentence_transformers" not in code:  # it needs a download
-            exec(code, givens)
+    for _, code in blocks(page, "python"):
+        exec(code, givens)
     assert "baking-c" in capsys.readouterr().out

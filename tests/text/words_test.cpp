@@ -1,4 +1,4 @@
-// The rules of docs/words.md.
+// The rules of docs/data.md.
 
 #include "support/repeated.hpp"
 #include "support/test.hpp"

@@ -102,7 +102,7 @@ class ParameterBackup {
     for (const auto& parameter : *parameters_) {
       parameters_->device().upload(parameter->value().data, (value++)->view().elements());
       parameters_->device().zero(parameter->variable().gradient.elements());
-      parameter->row_gradient() = {};
+      parameter->set_row_gradient();
     }
   }
 

@@ -51,8 +51,19 @@ class Parameter {
     if (learning_ != Learning::dense) return {value(), {}};
     return {value(), {gradient_.data(), shape_.rows, shape_.cols}};
   }
-  /// Set by a backward pass, and emptied by the optimiser that uses it.
-  RowSparseGradient<T>& row_gradient() { return row_gradient_; }
+  /// Set by a backward pass, and emptied by the optimiser that uses it. Throws ArgumentError if
+  /// its tape has freed it first.
+  RowSparseGradient<T>& row_gradient() {
+    detail::require(
+        row_gradient_.rows.ids == nullptr || !lease_.expired(), "the gradient of ", name_,
+        " lay on a tape that has freed it; step the optimiser before you rewind or reset");
+    return row_gradient_;
+  }
+  /// Internal: with no arguments, it empties the gradient.
+  void set_row_gradient(RowSparseGradient<T> gradient = {}, detail::TapeLease lease = {}) {
+    row_gradient_ = gradient;
+    lease_ = std::move(lease);
+  }
 
  private:
   std::string name_;
@@ -61,6 +72,7 @@ class Parameter {
   detail::DeviceBuffer<T, D> value_;
   detail::DeviceBuffer<T, D> gradient_;
   RowSparseGradient<T> row_gradient_;
+  detail::TapeLease lease_;
 };
 
 /// A new parameter's elements are uniform within `spread` of `centre`.

@@ -83,6 +83,7 @@ class Tape {
         step_random_(device_) {}
   Tape(const Tape&) = delete;  // recorded closures point into it
   Tape& operator=(const Tape&) = delete;
+  ~Tape() { ++*rewinds_; }
 
   const D& device() const { return device_; }
   const Team& team() const { return team_; }
@@ -182,6 +183,7 @@ class Tape {
     closures_.rewind();
     passes_.clear();
     nodes_.clear();
+    ++*rewinds_;
     noise_sources_ = 0;
   }
 
@@ -202,6 +204,9 @@ class Tape {
   Noise noise(std::size_t rows) {
     return {step_random_.pointer(), noise_sources_++, detail::find_share(team_, rows).first};
   }
+
+  /// It expires with the tape's present variables.
+  detail::TapeLease lease() const { return {rewinds_, *rewinds_}; }
 
   /// What has been described since the last rewind.
   std::span<const detail::TapeNode<T>> nodes() const { return nodes_; }
@@ -224,6 +229,7 @@ class Tape {
   std::vector<detail::TapeNode<T>> nodes_;
   DeviceValue<Random, D> step_random_;
   std::uint64_t noise_sources_ = 0;
+  std::shared_ptr<std::size_t> rewinds_ = std::make_shared<std::size_t>(0);
 };
 
 }  // namespace topiccomment

@@ -19,11 +19,17 @@ struct Estimate {
 };
 
 struct Figure {
-  std::string metric;  ///< Its name in docs/evaluation.md, such as "ndcg@10".
+  std::string metric;  ///< Its name in docs/command-line.md, such as "ndcg@10".
   Estimate estimate;
 };
 
-/// docs/evaluation.md defines each.
+/// docs/command-line.md defines each. Chance is the exact expectation for a ranking, a random
+/// training comment for `generative`, and random words with a uniform guess for the rest.
+///
+/// A topic model's perplexity is its variational bound, from one sample. A reply model's is over a
+/// response's tokens and its end, with the latent vector at its prior's mean and the gate summed
+/// out. For ltcm, a metric whose name ends in _thresholded has the gate thresholded, and gate_topic
+/// and gate_stop are the gate's mean at topic words and at stop words.
 enum class Protocol {
   pool,        ///< Each article against all test comments.
   unshared,    ///< The same among the comments that share no word with it.

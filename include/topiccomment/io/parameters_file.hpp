@@ -120,8 +120,8 @@ void load_parameters(Parameters<D>& parameters, const std::filesystem::path& pat
         detail::parameter_values<Scalar<D>>(tensor.mapped(), parameter->value().shape(), source));
   }
   if (!tensors.empty())
-    throw FileError(source + ": no parameter is named " + tensors.begin()->first +
-                    ", as one of its tensors is");
+    throw FileError(source + ": has a tensor " + tensors.begin()->first +
+                    ", which the model lacks");
   auto value = values.begin();
   for (const auto& parameter : parameters)
     parameters.device().upload(parameter->value().data, (value++)->view().elements());

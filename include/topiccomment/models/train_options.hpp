@@ -22,7 +22,7 @@ enum class Preset {
 inline constexpr Names<Preset, 2> preset_names{
     {{"tuned", Preset::tuned}, {"paper", Preset::paper}}};
 
-/// For the models that reply; docs/replies.md has the presets' values.
+/// For the models that reply; reply/reply_recipe.hpp has the presets' values.
 struct ReplyTrainOptions {
   std::optional<std::size_t> layers{};
   std::optional<std::size_t> latent{};
@@ -88,7 +88,7 @@ void for_each_option(Options& options, const Visitor& option) {
                                   {0, 0.9}});
 }
 
-/// Whatever is left unset comes from the preset; docs/models.md has the values.
+/// Whatever is left unset comes from the preset; topic/recipe.hpp has the values.
 struct TrainOptions {
   ModelKind model = ModelKind::nvtm;
   Preset preset = Preset::tuned;

@@ -20,7 +20,8 @@ struct BiasForward {
 /// Adds `bias` (1 x columns) to each row. Throws ArgumentError if the shapes do not fit.
 template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> add_bias(Tape<D>& tape, Variable<T> x, Variable<T> bias) {
-  detail::require_fit(bias.shape() == Shape{1, x.cols()}, "add_bias", x.shape(), bias.shape());
+  detail::require(bias.shape() == Shape{1, x.cols()}, "add_bias: shapes ", x.shape(), " and ",
+                  bias.shape(), " do not fit; the bias is one row as wide as the input");
   const detail::BiasForward<T> forward{x, bias, tape.variable(x.shape())};
   tape.device().for_each_row(x.shape(), forward);
   tape.describe("add_bias", {x, bias}, forward.y);

@@ -32,7 +32,9 @@ struct ConcatBackward {
 /// Each row of `left`, then that of `right`. Throws ArgumentError if their rows differ in number.
 template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> concat(Tape<D>& tape, Variable<T> left, Variable<T> right) {
-  detail::require_fit(left.rows() == right.rows(), "concat", left.shape(), right.shape());
+  detail::require(left.rows() == right.rows(), "concat: shapes ", left.shape(), " and ",
+                  right.shape(),
+                  " do not fit; it joins columns, so both need the same number of rows");
   const Variable<T> y = tape.variable({left.rows(), left.cols() + right.cols()});
   tape.device().for_each_row(y.shape(), detail::ConcatForward<T>{left, right, y});
   tape.describe("concat", {left, right}, y);

@@ -20,12 +20,13 @@ Variable<T> sparse_linear(Tape<D>& tape, const SparseBatchView<T>& batch, Parame
   const Variable<T> output = tape.variable({batch.documents, table.cols});
   tape.device().run(detail::SparseProduct<T>{batch, table, output.value});
   tape.describe("sparse_linear", {table}, output);
-  tape.record([=, owner = &tape, gradient = &weight.row_gradient()](const D& device) {
-    detail::require(gradient->rows.ids == nullptr,
-                    "sparse_linear: a row-sparse parameter can be used only once between two steps "
-                    "of its optimiser; put the whole batch into one call");
-    *gradient = {batch.touched, owner->matrix({batch.touched.capacity, table.cols})};
-    device.run(detail::SparseWeightGradient<T>{batch, output.gradient, gradient->values});
+  tape.record([=, owner = &tape, parameter = &weight](const D& device) {
+    detail::require(parameter->row_gradient().rows.ids == nullptr, "backward: ", parameter->name(),
+                    " is row-sparse, as an embedding is, and can be used only once between two "
+                    "steps of the optimiser; put the whole batch into one call");
+    const MatrixView<T> rows = owner->matrix({batch.touched.capacity, table.cols});
+    parameter->set_row_gradient({batch.touched, rows}, owner->lease());
+    device.run(detail::SparseWeightGradient<T>{batch, output.gradient, rows});
   });
   return output;
 }

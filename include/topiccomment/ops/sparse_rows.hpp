@@ -51,7 +51,9 @@ void stage_by_word(Tape<D>& tape, Ids offsets, Ids ids, std::span<const T> value
 template <Device D>
 SparseBatchView<Scalar<D>> sparse_rows(Tape<D>& tape, std::size_t words, Ids offsets, Ids ids,
                                        std::span<const Scalar<D>> values = {}) {
-  for (const std::uint32_t id : ids) require(id < words, "id ", id, " is not below ", words);
+  for (const std::uint32_t id : ids)
+    require(id < words, "id ", id, " is not below ", words,
+            ", the number of rows that it looks up");
   if (values.empty()) {
     const auto ones = tape.template host_array<Scalar<D>>(ids.size());
     std::fill(ones.begin(), ones.end(), Scalar<D>{1});

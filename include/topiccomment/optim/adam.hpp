@@ -23,7 +23,7 @@ struct AdamOptions {
 /// running means of the gradient and its square.
 ///
 /// A row-sparse parameter is updated lazily: rows that the batch did not touch keep their values
-/// and their moments. The parameters must outlive the optimiser.
+/// and their moments. It trains the parameters that exist when it is made, which must outlive it.
 template <Device D>
 class Adam {
  public:
@@ -47,6 +47,7 @@ class Adam {
 
   /// Updates the parameters and clears their gradients.
   void step(double learning_rate) {
+    for (const Slot& slot : slots_) slot.parameter->row_gradient();  // throws before any update
     prepare(learning_rate);
     apply();
   }

@@ -16,7 +16,7 @@
 
 namespace topiccomment::detail {
 
-/// Finds words and phrases in a text, however they are written; docs/words.md has the rules. It
+/// Finds words and phrases in a text, however they are written; docs/data.md has the rules. It
 /// takes only the stemmer from a model, so it is as strict with an old one. One thread at a time.
 class BlockList {
  public:

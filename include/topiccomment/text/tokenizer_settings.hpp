@@ -7,7 +7,7 @@
 namespace topiccomment {
 
 enum class TokenizerKind {
-  unicode,  ///< Folds case and accents, and finds words in any script; docs/words.md has the rules.
+  unicode,  ///< Folds case and accents, and finds words in any script; docs/data.md has the rules.
   whitespace,  ///< For text that is already split into words. It only drops addresses.
 };
 
@@ -17,7 +17,7 @@ inline constexpr Names<TokenizerKind, 2> tokenizer_names{
 /// A model keeps the rules that it was trained with, since its indexes hold their terms.
 enum class WordRules {
   first = 1,   ///< Release 0.1.0's: ICU's word breaks as they come, with accents and addresses.
-  second = 2,  ///< Those of docs/words.md.
+  second = 2,  ///< Those of docs/data.md.
 };
 
 struct TokenizerSettings {

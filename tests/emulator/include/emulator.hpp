@@ -1,6 +1,16 @@
 #pragma once
 
-// Controls for the emulated GPU, which runs the shipped kernel source on the CPU.
+// Controls for the emulated GPU, which runs the shipped kernel source on the CPU. It catches
+//
+// - a missing barrier, by running threads in three orders over poisoned memory;
+// - a thread absent from a barrier or a shuffle, by checking that all arrive at the same line;
+// - an access out of bounds, or the host touching device memory, by guard bytes and ASan;
+// - an illegal launch, copy, tensor load or cuBLAS argument, by the documented limits;
+// - a missing wait or a value frozen into a graph, by running work only when the host waits;
+// - a launch past a kernel's __launch_bounds__, but only when built by g++ on x86-64;
+// - an allocation, a free or a wait during a capture, which fails the rest of that capture;
+// - another GPU's stream or memory, by checking each call against the thread's current GPU;
+// - a wrong fragment of mma.sync, or data used before cp.async has landed, by the PTX manual.
 
 #include <cstddef>
 #include <cstdint>

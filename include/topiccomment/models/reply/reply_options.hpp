@@ -80,7 +80,7 @@ struct Reply {
   };
 
   std::string text;
-  float score = 0;  ///< Higher is better; docs/replies.md defines it.
+  float score = 0;  ///< Higher is better; docs/models.md defines it.
   std::vector<Word> words;
 
   /// For an index, which keeps the mark.

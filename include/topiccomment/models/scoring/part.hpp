@@ -1,6 +1,17 @@
 #pragma once
 
-// What a part of the score is, and the steps that parts share.
+// What a part of the score is, and the steps that parts share. To add one:
+//
+// 1. Write it as one file in parts/, where substance.hpp and hub_penalty.hpp are short examples.
+//    - A number for each comment goes to `bias_of`; the query's `bias` must be that `bias_name`.
+//    - A product of two vectors takes `add_dense` on both sides.
+//    - Terms are merged into `terms` with rising keys, and weights above 0: at most 1 for a row.
+// 2. Add its name to ScoreEncoder, in encoder.hpp. The topics must stay the first dense part, and
+//    users' own vectors are joined after the last.
+// 3. If it can lower a score, lower `floor_score` there too, which `rank` gives to no match.
+// 4. Index the comments again. A search notices a missing bias, but no other change of meaning.
+//
+// The mix is fitted, hits are explained and recall is measured by words and topics alone.
 
 #include <algorithm>
 #include <cstddef>

@@ -5,7 +5,7 @@
 // a shifted and scaled piece of fixed noise, so lesson 4's trick does not apply. The way round is
 // to draw a Gaussian and take its softmax, with Eq. 6 and 7 choosing the Gaussian:
 //
-//     mean_k     = log alpha_k - 1/K sum_j log alpha_j
+//     mean_k = log alpha_k - 1/K sum_j log alpha_j
 //     variance_k = (1 - 2/K) / alpha_k + 1/K^2 sum_j 1 / alpha_j
 //
 // How good is the likeness?
@@ -128,9 +128,9 @@ int main() {
 
   // The second prize: between two Gaussians the KL of Eq. 8 has a closed form.
   //
-  //     KL = 1/2 sum (v / v0 + (m - m0)^2 / v0 - 1 + log v0 - log v)
+  //     KL = 1/2 sum (v / v_0 + (m - m_0)^2 / v_0 - 1 + log v_0 - log v)
   //
-  // The paper prints log v - log v0. That goes negative for a narrow posterior, and would pay the
+  // The paper prints log v - log v_0. That goes negative for a narrow posterior, and would pay the
   // model without limit for shrinking v.
   Tape tape{tc::Cpu()};
   const Prior prior(tape.device(), std::vector<double>(topics, 1));

@@ -64,8 +64,8 @@ struct Classifier {
     const Variable scores = tc::linear_transposed(tape, q, key(tape, x));
     const Variable a = tc::softmax(tape, tc::masked_fill(tape, scores, batch.apart, -1e9));
 
-    tc::Matrix<tc::Scalar<D>> means(batch.subjects.size(),
-                                    batch.words.size());  // of each comment's rows
+    // A product with this matrix takes the mean of each comment's rows.
+    tc::Matrix<tc::Scalar<D>> means(batch.subjects.size(), batch.words.size());
     for (std::size_t i = 0; i < batch.words.size(); ++i)
       means(batch.owners[i], i) =
           1 / static_cast<tc::Scalar<D>>(std::ranges::count(batch.owners, batch.owners[i]));

@@ -1,5 +1,6 @@
 """Sphinx's settings. Equations become MathML as the site is built, and so need no script."""
 
+import re
 from pathlib import Path
 
 from docutils import nodes
@@ -22,8 +23,10 @@ html_copy_source = html_show_copyright = False
 
 
 def write_mathml(writer: HTML5Translator, node: nodes.Element) -> None:
-    latex = node.astext().replace("{aligned}", "{align*}").replace(r"\log", r"\log\,")
-    writer.body.append(f'<div class="equation">{convert(latex, display="block")}</div>')
+    latex = node.astext().replace("{aligned}", "{align*}")
+    latex = re.sub(r"\\(log|sim)\b", r"\\,\\\1\\,", latex)  # the converter leaves them no room
+    parts = (convert(part, display="block") for part in latex.split(r"\qquad"))  # these may wrap
+    writer.body.append(f'<div class="equation">{"".join(parts)}</div>')
     raise nodes.SkipNode
 
 

@@ -14,12 +14,14 @@ target_include_directories(test_support INTERFACE .)
 target_compile_definitions(test_support INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support INTERFACE ${topiccomment_own_library} test_main)
 
-# One CTest test for each Catch2 tag.
+# One CTest test for each Catch2 tag. It sets `untested_tags` to a filter for all the others.
 function(catch_tests program prefix)
   foreach(tag ${ARGN})
     add_test(NAME ${prefix}${tag} COMMAND ${program} --warn NoAssertions "[${tag}]")
     set_tests_properties(${prefix}${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
   endforeach()
+  list(JOIN ARGN "]~[" listed)
+  set(untested_tags "~[${listed}]" PARENT_SCOPE)
 endfunction()
 
 function(python_test name script program)
@@ -47,6 +49,7 @@ add_executable(
   autograd/tape_test.cpp
   ops/operations_test.cpp
   ops/pytorch_test.cpp
+  optim/adam_test.cpp
   search/approximate_test.cpp
   search/score_search_test.cpp
   search/search_test.cpp
@@ -100,9 +103,11 @@ target_link_options(library_tests PRIVATE LINKER:--wrap=write,--wrap=fsync,--wra
 # As one file, the library's templates are compiled once.
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/allocations.cpp support/disk_faults.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-catch_tests(library_tests "" core autograd operations search text network training baselines metrics evaluate
+catch_tests(library_tests "" core autograd operations optim search text network training baselines metrics evaluate
             files records commenter reply_network reply_search replies checkpoints teams tables updates concurrency
             crashes shards sources vectors index markup exports options)
+add_test(NAME other_tags COMMAND library_tests "${untested_tags}")
+set_tests_properties(other_tags PROPERTIES PASS_REGULAR_EXPRESSION "No test cases matched|All tests passed")
 
 python_test(command_line cli/test_command_line.py topiccomment_cli)
 python_test(command_line_exports cli/test_exports.py topiccomment_cli)

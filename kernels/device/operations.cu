@@ -7,7 +7,7 @@
 #include "../word_choice.cuh"
 #include "context.cuh"
 #include "topiccomment/models/reply/next_words.hpp"
-#include "topiccomment/models/reply/word_chances.hpp"
+#include "topiccomment/models/reply/word_probabilities.hpp"
 #include "topiccomment/models/trainer.hpp"
 #include "topiccomment/ops/add.hpp"
 #include "topiccomment/ops/add_at.hpp"
@@ -182,7 +182,8 @@ template void Cuda::for_each_row(Shape, const detail::LayerNormBackward<float>&)
 
 template void Cuda::for_each_row(Shape, const detail::FollowLinks&) const;
 template void Cuda::for_each_row(Shape, const detail::AnswerInFloat<detail::NextWords>&) const;
-template void Cuda::for_each_row(Shape, const detail::AnswerInFloat<detail::WordChances>&) const;
+template void Cuda::for_each_row(Shape,
+                                 const detail::AnswerInFloat<detail::WordProbabilities>&) const;
 template void Cuda::for_each(std::size_t, const detail::ExtendBeams&) const;
 
 }  // namespace topiccomment

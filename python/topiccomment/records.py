@@ -37,7 +37,18 @@ Embedder = Callable[[list[str]], ArrayLike]
 UNUSED_IN_TRAINING = ("date", "tags", "author", "url")
 UNUSED_IN_QUERIES = (*UNUSED_IN_TRAINING, "linked", "options")
 TEXTS_A_CALL = 2048
-DATA_ENDINGS = (".jsonl", ".json", ".csv", ".tsv", ".xml", ".txt", ".md", ".html", ".gz", ".zst")
+DATA_ENDINGS: tuple[str, ...] = (
+    ".jsonl",
+    ".ndjson",
+    ".json",
+    ".csv",
+    ".tsv",
+    ".xml",
+    ".wxr",
+    ".yml",
+    ".yaml",
+)
+DATA_ENDINGS += (".txt", ".md", ".markdown", ".mdx", ".html", ".htm", ".xhtml", ".gz", ".zst")
 
 
 class Site(NamedTuple):

@@ -78,7 +78,20 @@ TEST_CASE("check_gradient refuses a check that could not fail", "[autograd]") {
   tc::Parameters parameters{Exact()};
   parameters.add("frozen", {1, 1}, {}, tc::Learning::none);
   const auto constant = [](auto& tape) { return tape.zeros({1, 1}); };
-  CHECK_FAILS(tc::ArgumentError, "no parameter learns", check_gradient(parameters, constant));
+  CHECK_FAILS(tc::ArgumentError, "nothing was checked", check_gradient(parameters, constant));
+  parameters.add("unused", {1, 1});
+  CHECK_FAILS(tc::ArgumentError, "nothing was checked", check_gradient(parameters, constant));
   CHECK_FAILS(tc::ArgumentError, "positive",
               check_gradient(parameters, constant, {.most_elements = 0}));
+}
+
+TEST_CASE("in float, check_gradient notices a missing pass under a large mean", "[autograd]") {
+  tc::Parameters parameters{tc::Cpu()};
+  const auto x = parameters.add("x", {32, 32}, {.spread = 1}).variable();
+  const bool missing = GENERATE(false, true);
+  const auto check = check_gradient(parameters, [&](auto& tape) {
+    const auto y = tanh(tape, x);
+    return mean(tape, missing ? tape.input(y.value) : y);
+  });
+  CHECK(check.passed() != missing);
 }

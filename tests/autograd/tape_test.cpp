@@ -79,5 +79,50 @@ TEST_CASE("an embedding's gradient is never read once its tape has freed it", "[
     tape->rewind();
   }
   CHECK_FAILS(tc::ArgumentError, "table.weight lay on a tape that has freed it", adam.step(1));
+  parameters.zero_gradients();
+  adam.step(1);
   CHECK(dense.value[0] == 1);
+}
+
+TEST_CASE("inputs may be overlapping slices of one variable, on any number of threads",
+          "[autograd]") {
+  const auto gradient = [](std::size_t threads) {
+    constexpr std::size_t rows = 20'000;
+    tc::Parameters parameters{Exact(threads)};
+    const auto x = parameters.add("x", {rows + 1, 64}, {.spread = 1}).variable();
+    const auto a = x.slice(0, rows);
+    const auto b = x.slice(1, rows);
+    tc::Tape tape(parameters.device());
+    tc::DeviceValue<double, Exact> factor(tape.device());
+    factor.set(2);
+    for (const auto y : {concat(tape, a, b), batched_dot(tape, a, b), multiply(tape, a, b),
+                         add_scaled(tape, a, b, factor),
+                         gaussian_kl(tape, tc::Gaussian<double>{a, a}, tc::Gaussian<double>{b, b})})
+      std::ranges::fill(y.gradient.elements(), 0.1);
+    tape.backward(tape.zeros({1, 1}));
+    return tc::Matrix<double>(x.gradient);
+  };
+  CHECK((gradient(4) == gradient(1)));
+}
+
+TEST_CASE("either half of a learned prior may be frozen", "[autograd]") {
+  tc::Parameters parameters{Exact()};
+  const auto add = [&](const char* name, bool learns) {
+    return parameters
+        .add(name, {2, 3}, {.spread = 1}, learns ? tc::Learning::dense : tc::Learning::none)
+        .variable();
+  };
+  const bool mean_learns = GENERATE(false, true);
+  const tc::Gaussian<double> posterior{add("m", true), add("v", true)};
+  const tc::Gaussian<double> prior{add("m0", mean_learns), add("v0", !mean_learns)};
+  CHECK(check_gradient(parameters, [&](auto& tape) {
+          return mean(tape, gaussian_kl(tape, posterior, prior));
+        }).passed());
+}
+
+TEST_CASE("a row of equal logits costs log n, however low they are", "[autograd]") {
+  tc::Tape tape{tc::Cpu()};
+  const auto logits = masked_fill(tape, tape.zeros({1, 2}), std::vector<std::uint32_t>{1, 1}, -1e9);
+  CHECK(std::abs(cross_entropy(tape, logits, std::vector<std::uint32_t>{0}).value[0] -
+                 std::log(2.0)) < 1e-6);
 }

@@ -1,6 +1,7 @@
 #include "support/scratch.hpp"
 #include "support/test.hpp"
 #include "topiccomment/autograd.hpp"
+#include "topiccomment/io/file_info.hpp"
 #include "topiccomment/io/parameters_file.hpp"
 
 namespace {
@@ -50,9 +51,9 @@ TEST_CASE("parameters in double keep every bit, and load as floats too", "[files
   CHECK(exact.values() == saved.values());
   CHECK(rounded.weight[4] == 0.1F);
 
-  saved.bias[1] = std::nan("");
+  saved.bias[1] = GENERATE(std::nan(""), HUGE_VAL);
   const std::string before = read_bytes(scratch / "file");
-  CHECK_FAILS(tc::TrainingError, "layer.bias holds a NaN",
+  CHECK_FAILS(tc::TrainingError, "layer.bias is not finite",
               save_parameters(saved.parameters, scratch / "file"));
   CHECK(read_bytes(scratch / "file") == before);
 }
@@ -83,5 +84,15 @@ TEST_CASE("a file of other parameters is refused, and changes nothing", "[files]
   refuses(SmallLayer<float>(), edited(stored_parameters, R"("1")", R"("9")"), "version 9");
   refuses(SmallLayer<float>(), edited(pytorch_parameters, "F32", "F16"), "is F16; save it as F32");
   refuses(SmallLayer<float>(), edited(pytorch_parameters, "F32", "F64"), "wrong size");
-  refuses(SmallLayer<float>(), edited(pytorch_parameters, "\x80?", "\xc0\x7f"), "holds a NaN");
+  refuses(SmallLayer<float>(), edited(pytorch_parameters, "\x80?", "\xc0\x7f"), "is not finite");
+}
+
+TEST_CASE("a parameter may have any name in UTF-8", "[files]") {
+  const Scratch scratch;
+  tc::Parameters parameters{tc::Cpu()};
+  for (const char* name : {"V", "W1", "θ"}) parameters.add(name, {1, 1});
+  save_parameters(parameters, scratch / "file");
+  CHECK(tc::file_info(scratch / "file").back().name == "parameters");
+  parameters.add("\xff", {1, 1});
+  CHECK_FAILS(tc::ArgumentError, "UTF-8", save_parameters(parameters, scratch / "file"));
 }

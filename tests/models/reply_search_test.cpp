@@ -5,7 +5,7 @@
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/eval/selftest/operation_cases.hpp"
 #include "topiccomment/models/reply/reply_likelihood.hpp"
-#include "topiccomment/models/reply/word_chances.hpp"
+#include "topiccomment/models/reply/word_probabilities.hpp"
 
 using namespace tc::detail;
 using Cpu = tc::Cpu<float>;

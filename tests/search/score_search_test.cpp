@@ -160,9 +160,10 @@ TEST_CASE("search is exact where a few mixed threads' sources stand far above th
   // Each query has a thread of about 75 rows, too many for the seeds to find its best.
   for (std::size_t q = 0; q < in.queries.size(); ++q) {
     in.queries[q].mix = {0.2F, 0.4F};
-    const Thread like{.key = 1'000'000 + q,
-                      .version = 1,
-                      .source_terms = std::make_shared<const TermVector>(in.queries[q].terms)};
+    const CommentThread like{
+        .key = 1'000'000 + q,
+        .version = 1,
+        .source_terms = std::make_shared<const TermVector>(in.queries[q].terms)};
     for (std::size_t row = 100 * q; row < rows.size(); row += 1001) {
       rows.threads[row] = like;
       rows.source_shares[row] = 1;

@@ -30,7 +30,7 @@ struct GradientCheckOptions {
 
 /// The element whose gradient is furthest from central differences. It prints as one line.
 struct GradientCheck {
-  std::string parameter;
+  std::string parameter{};
   std::size_t row = 0;
   std::size_t col = 0;
   double analytic = 0;  ///< What the backward pass gave.
@@ -101,9 +101,8 @@ class ParameterBackup {
     auto value = values_.begin();
     for (const auto& parameter : *parameters_) {
       parameters_->device().upload(parameter->value().data, (value++)->view().elements());
-      parameters_->device().zero(parameter->variable().gradient.elements());
-      parameter->set_row_gradient();
     }
+    parameters_->zero_gradients();
   }
 
  private:
@@ -124,15 +123,16 @@ GradientCheck find_worst_gradient(Parameters<D>& parameters, const Loss& loss,
 
   // Rounding the loss moves a difference by up to about this, however small the gradient is.
   const double size = std::max<double>(1, std::abs(to_host(device, first.value)(0, 0)));
-  const double noise = 100 * std::numeric_limits<T>::epsilon() * size / options.step;
+  constexpr double roundings = sizeof(T) > sizeof(float) ? 100 : 10;  // float has none to spare
+  const double noise = roundings * std::numeric_limits<T>::epsilon() * size / options.step;
 
   const auto loss_with = [&](T* element, T value) -> double {
     device.upload(element, std::span(&value, 1));
     tape.rewind();  // which repeats the noise, so dropout and sampling can be checked too
     return to_host(device, loss(tape).value)(0, 0);
   };
-  GradientCheck worst;
-  bool found = false;
+  GradientCheck worst{.error = -1};
+  bool above_noise = false;
   auto gradient = gradients.begin();
   for (const auto& parameter : parameters) {
     const MatrixView<T> value = parameter->value();
@@ -149,13 +149,16 @@ GradientCheck find_worst_gradient(Parameters<D>& parameters, const Loss& loss,
       const double larger = std::max(std::abs(analytic), std::abs(numeric));
       double error = std::abs(analytic - numeric) / (larger + noise / options.tolerance);
       if (std::isnan(error)) error = std::numeric_limits<double>::infinity();
-      if (std::exchange(found, true) && error <= worst.error) continue;
+      above_noise = above_noise || !(larger <= 2 * noise);
+      if (error <= worst.error) continue;
       worst = {parameter->name(), i / value.cols, i % value.cols,   analytic,
                numeric,           error,          options.tolerance};
     }
     ++gradient;
   }
-  require(found, "check_gradient: no parameter learns, so there is nothing to check");
+  require(above_noise || worst.error > options.tolerance,
+          "check_gradient: no gradient rises above the loss's rounding, so nothing was checked; "
+          "are these the parameters that the loss uses?");
   return worst;
 }
 
@@ -167,7 +170,8 @@ GradientCheck find_worst_gradient(Parameters<D>& parameters, const Loss& loss,
 ///
 /// Every value is left as it was, running statistics included, and the gradients are cleared. An
 /// element within a step of a kink, such as relu's, fails although the operation is right. Throws
-/// ArgumentError if an option is not positive, the loss is not 1 x 1 or no parameter learns.
+/// ArgumentError if an option is not positive, the loss is not 1 x 1 or every gradient is too small
+/// to check.
 template <Device D, std::invocable<Tape<D>&> Loss>
 GradientCheck check_gradient(Parameters<D>& parameters, const Loss& loss,
                              const GradientCheckOptions<Scalar<D>>& options = {}) {

@@ -54,9 +54,10 @@ class Parameter {
   /// Set by a backward pass, and emptied by the optimiser that uses it. Throws ArgumentError if
   /// its tape has freed it first.
   RowSparseGradient<T>& row_gradient() {
-    detail::require(
-        row_gradient_.rows.ids == nullptr || !lease_.expired(), "the gradient of ", name_,
-        " lay on a tape that has freed it; step the optimiser before you rewind or reset");
+    detail::require(row_gradient_.rows.ids == nullptr || !lease_.expired(), "the gradient of ",
+                    name_,
+                    " lay on a tape that has freed it; step the optimiser first, or call "
+                    "Parameters::zero_gradients");
     return row_gradient_;
   }
   /// Internal: with no arguments, it empties the gradient.
@@ -117,6 +118,14 @@ class Parameters {
     for (const auto& parameter : list_) {
       const auto values = to_host(device_, (*source++)->value());
       device_.upload(parameter->value().data, values.view().elements());
+    }
+  }
+
+  /// Drops the gradients, to skip a step. An optimiser's step does this by itself.
+  void zero_gradients() {
+    for (const auto& parameter : list_) {
+      device_.zero(parameter->variable().gradient.elements());
+      parameter->set_row_gradient();
     }
   }
 

@@ -40,8 +40,9 @@ template <std::floating_point T>
 struct Operand {
   Operand(Variable<T> x) : value(x.value), lacks_gradient(x.gradient.size() != x.value.size()) {}
   Operand(MatrixView<T> view) : value(view) {}
+  Operand(MatrixView<const T> view) : value(view) {}
 
-  MatrixView<T> value;
+  MatrixView<const T> value;
   bool lacks_gradient = false;
 };
 
@@ -125,6 +126,7 @@ class Tape {
   Variable<T> input(MatrixView<const T> host) {
     const Variable<T> result = variable(host.shape());
     device_.upload(result.value.data, host.elements());
+    describe("input", {}, result);
     return result;
   }
 

@@ -19,7 +19,7 @@ namespace detail {
 template <std::floating_point T>
 class TapeGraph {
  public:
-  void add_parameter(std::string_view name, MatrixView<T> value) {
+  void add_parameter(std::string_view name, MatrixView<const T> value) {
     boxes_.push_back({name, value, parameter_style, {}, false});
   }
 
@@ -35,7 +35,8 @@ class TapeGraph {
       inputs.push_back(source_of(input.value));
       boxes_[inputs.back()].shown = true;
     }
-    boxes_.push_back({node.name, node.result, operation_style, inputs, true});
+    boxes_.push_back(
+        {node.name, node.result, inputs.empty() ? input_style : operation_style, inputs, true});
   }
 
   std::string text() const {
@@ -57,16 +58,16 @@ class TapeGraph {
 
   struct Box {
     std::string_view name;
-    MatrixView<T> value;
+    MatrixView<const T> value;
     const char* style;
     std::vector<std::size_t> inputs;
     bool shown;
   };
 
-  std::size_t source_of(MatrixView<T> input) {
+  std::size_t source_of(MatrixView<const T> input) {
     const std::less<const T*> before;  // orders pointers into different blocks too
     for (std::size_t i = boxes_.size(); i-- > 0;) {
-      const MatrixView<T> all = boxes_[i].value;
+      const MatrixView<const T> all = boxes_[i].value;
       if (!before(input.data, all.data) && before(input.data, all.data + all.size())) return i;
     }
     boxes_.push_back({"input", input, input_style, {}, true});

@@ -57,7 +57,7 @@ inline bool is_dictionary(Column<std::uint64_t> keys, Column<std::uint32_t> dict
          std::ranges::all_of(slots, [&](auto id) { return id == no_term || id < keys.rows; });
 }
 
-inline bool is_consistent(const ThreadsView& threads, const RowsView& rows) {
+inline bool is_consistent(const CommentThreadsView& threads, const RowsView& rows) {
   const std::size_t count = threads.size();
   const std::size_t threaded = count == 0 ? 0 : rows.size();
   return threads.keys.cols == 1 && count <= rows.size() && is_column(threads.versions, count) &&

@@ -62,8 +62,8 @@ class Segment {
     return file_.verified(file_.matrix<std::uint32_t>("first_copies", {rows_, 1}).elements());
   }
 
-  /// The rows for which `wanted(key, version)` holds of their Thread. If there are none, it has
-  /// read only the threads. An outdated segment is upgraded for this.
+  /// The rows for which `wanted(key, version)` holds of their CommentThread. If there are none, it
+  /// has read only the threads. An outdated segment is upgraded for this.
   template <std::predicate<std::uint64_t, std::uint64_t> Wanted>
   std::vector<std::size_t> rows_of_threads(const Wanted& wanted) const {
     const ScoredRows upgraded = is_outdated() ? scored_rows() : ScoredRows{};

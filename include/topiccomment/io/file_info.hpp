@@ -49,8 +49,9 @@ inline std::vector<Fact> index_facts(const Path& folder) {
   return facts;
 }
 
-inline bool announces(Bytes file, Format format) {
-  return as_text(file).substr(0, 100).find(format.name) != std::string_view::npos;
+/// Only the format's own field can look like this, since the settings' quotes are escaped.
+inline bool announces(Bytes header, Format format) {
+  return as_text(header).find(join(R"("format":")", format.name, '"')) != std::string_view::npos;
 }
 
 inline std::vector<Fact> parameter_file_facts(Bytes file, const Path& path) {
@@ -64,10 +65,11 @@ inline std::vector<Fact> parameter_file_facts(Bytes file, const Path& path) {
 
 inline std::vector<Fact> tensor_file_facts(const Path& path) {
   const SharedBytes bytes = map_file(path);
-  if (announces(bytes.bytes, parameters_format)) return parameter_file_facts(bytes.bytes, path);
+  const Bytes header = safetensors_header(bytes.bytes, path.string(), model_format.name);
+  if (announces(header, parameters_format)) return parameter_file_facts(bytes.bytes, path);
   Format format = model_format;
   for (const Format other : {segment_format, comments_format, checkpoint_format}) {
-    if (announces(bytes.bytes, other)) format = other;
+    if (announces(header, other)) format = other;
   }
   const TensorFile file(bytes, path.string(), format);
   file.verify_all();

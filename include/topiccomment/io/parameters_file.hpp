@@ -48,8 +48,8 @@ void convert_elements(Bytes bytes, std::span<T> values) {
 }
 
 template <std::floating_point T>
-bool has_nan(std::span<T> values) {
-  return std::ranges::any_of(values, [](T value) { return std::isnan(value); });
+bool is_finite(std::span<T> values) {
+  return std::ranges::all_of(values, [](T value) { return std::isfinite(value); });
 }
 
 template <std::floating_point T>
@@ -71,23 +71,26 @@ Matrix<T> parameter_values(const Tensor& tensor, Shape shape, const std::string&
     convert_elements<float>(tensor.bytes, values.view().elements());
   else
     convert_elements<double>(tensor.bytes, values.view().elements());
-  require<FileError>(!has_nan(values.view().elements()), place, " holds a NaN");
+  require<FileError>(is_finite(values.view().elements()), place, " is not finite");
   return values;
 }
 
 }  // namespace detail
 
 /// Writes a tensor for each parameter, under its name and in the device's type. Throws
-/// TrainingError if a value is NaN, and FileError; either leaves an older file as it was.
+/// TrainingError if a value is not finite, and FileError; either leaves an older file as it was.
 template <Device D>
 void save_parameters(const Parameters<D>& parameters, const std::filesystem::path& path) {
   std::string data;
   for (const auto& parameter : parameters) {
     detail::require(parameter->name() != "__metadata__",
                     "safetensors keeps the name __metadata__ for itself");
+    detail::require(detail::Json::parse(std::string_view(detail::dumped(parameter->name()))) ==
+                        parameter->name(),
+                    "a parameter's name must be UTF-8");
     Matrix<Scalar<D>> values = to_host(parameters.device(), parameter->value());
-    detail::require<TrainingError>(!detail::has_nan(values.view().elements()), "parameter ",
-                                   parameter->name(), " holds a NaN, so nothing was saved");
+    detail::require<TrainingError>(detail::is_finite(values.view().elements()), "parameter ",
+                                   parameter->name(), " is not finite, so nothing was saved");
     data += detail::as_text(std::as_bytes(values.view().elements()));
   }
   detail::Json metadata =
@@ -105,7 +108,7 @@ void save_parameters(const Parameters<D>& parameters, const std::filesystem::pat
 
 /// Gives each parameter the values of the F32 or F64 tensor with its name. A tensor of one
 /// dimension fits one row or one column. Throws FileError, and changes nothing, if the file is
-/// damaged, or a tensor is missing, left over, of another shape or holds a NaN.
+/// damaged, or a tensor is missing, left over, of another shape or not finite.
 template <Device D>
 void load_parameters(Parameters<D>& parameters, const std::filesystem::path& path) {
   const std::string source = path.string();

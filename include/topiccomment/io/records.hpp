@@ -30,10 +30,10 @@ class StreamRecords {
       : lines_(stream, source, state.options), state_(state), in_folder_(std::move(in_folder)) {}
 
   std::optional<Record> next() {
-    if (!source_ && !open()) return std::nullopt;
+    if (!reader_ && !open()) return std::nullopt;
     while (true) {
       try {
-        std::optional<RawRecord> raw = source_->next();
+        std::optional<RawRecord> raw = reader_->next();
         if (!raw) return std::nullopt;
         std::optional<Record> record = make(*raw);
         ++state_.records;
@@ -65,11 +65,12 @@ class StreamRecords {
     }
     const bool assumed = format_ == InputFormat::automatic;
     if (assumed) format_ = in_folder_.empty() ? InputFormat::text : InputFormat::document;
-    source_ = make_source(ending, assumed);
+    reader_ = make_reader(ending, assumed);
     return true;
   }
 
-  std::unique_ptr<Source> make_source([[maybe_unused]] const std::string& ending, bool assumed) {
+  std::unique_ptr<FormatReader> make_reader([[maybe_unused]] const std::string& ending,
+                                            bool assumed) {
     const Input input{lines_, state_};
     if (format_ == InputFormat::jsonl) return std::make_unique<JsonLinesReader>(lines_);
     if (format_ == InputFormat::json) return std::make_unique<JsonReader>(lines_);
@@ -79,7 +80,9 @@ class StreamRecords {
     if (format_ == InputFormat::csv)
       return std::make_unique<TableReader>(input, ending == ".tsv" ? '\t' : ',');
     if (format_ == InputFormat::xml) return std::make_unique<XmlReader>(input);
-    if (format_ != InputFormat::yaml) return std::make_unique<PageReader>(input, format_);
+    if (format_ == InputFormat::markdown || format_ == InputFormat::html)
+      return std::make_unique<PageReader>(input, format_);
+    require(format_ == InputFormat::yaml, "this input format has no reader");
     const std::filesystem::path folder = in_folder_.parent_path();
     return std::make_unique<YamlReader>(input, folder.has_parent_path() ? folder.filename() : "");
 #else
@@ -110,7 +113,7 @@ class StreamRecords {
   ReadState& state_;
   std::filesystem::path in_folder_;
   InputFormat format_ = InputFormat::automatic;
-  std::unique_ptr<Source> source_;
+  std::unique_ptr<FormatReader> reader_;
 };
 
 }  // namespace detail

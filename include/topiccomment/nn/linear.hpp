@@ -18,8 +18,8 @@ inline Initial glorot(Shape shape) {
 
 }  // namespace detail
 
-/// y = x W, with W of `shape` (in x out). It has no bias: the batch norm that follows would cancel
-/// it, and Adam would blow up the rounding noise that is then its whole gradient.
+/// y = x W, with W of `shape` (in x out). For a bias, use Affine, but not before a batch norm:
+/// that would cancel it, and Adam would blow up the rounding noise that is then its whole gradient.
 template <Device D>
 class Linear {
  public:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "topiccomment/autograd/tape.hpp"
+#include "topiccomment/ops/scale.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -18,7 +18,6 @@ template <std::floating_point T>
 struct AddScaledBackward {
   AddScaledForward<T> f;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t i) const {
-    f.a.gradient[i] += f.y.gradient[i];
     f.b.gradient[i] += *f.factor * f.y.gradient[i];
   }
 };
@@ -35,6 +34,7 @@ Variable<T> add_scaled(Tape<D>& tape, Variable<T> a, Variable<T> b,
   tape.device().for_each(a.value.size(), forward);
   tape.describe("add_scaled", {a, b}, forward.y);
   tape.record([=](const D& device) {
+    device.for_each(a.value.size(), detail::AddMultiple<T>{forward.y.gradient, a.gradient});
     device.for_each(a.value.size(), detail::AddScaledBackward<T>{forward});
   });
   return forward.y;

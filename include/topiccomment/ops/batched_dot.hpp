@@ -17,16 +17,18 @@ struct DotForward {
   }
 };
 
+/// Each side has a pass of its own, since the two may be overlapping slices of one variable.
 template <std::floating_point T>
 struct DotBackward {
   Variable<T> left, right, scores;
+  bool to_left;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
     const std::size_t each = scores.value.cols;
     for (std::size_t pair = row * each; pair < (row + 1) * each; ++pair) {
-      each_column(lanes, left.value.cols, [&, upstream = scores.gradient[pair]](std::size_t c) {
-        left.gradient(row, c) += upstream * right.value(pair, c);
-        right.gradient(pair, c) += upstream * left.value(row, c);
-      });
+      T* to = to_left ? left.gradient.row(row) : right.gradient.row(pair);
+      const T* other = to_left ? right.value.row(pair) : left.value.row(row);
+      const T upstream = scores.gradient[pair];
+      each_column(lanes, left.value.cols, [=](std::size_t c) { to[c] += upstream * other[c]; });
     }
   }
 };
@@ -44,7 +46,9 @@ Variable<T> batched_dot(Tape<D>& tape, Variable<T> articles, Variable<T> comment
   tape.device().for_each_row(comments.shape(), detail::DotForward<T>{articles, comments, scores});
   tape.describe("batched_dot", {articles, comments}, scores);
   tape.record([=](const D& device) {
-    device.for_each_row(articles.shape(), detail::DotBackward<T>{articles, comments, scores});
+    for (const bool to_left : {true, false})
+      device.for_each_row(articles.shape(),
+                          detail::DotBackward<T>{articles, comments, scores, to_left});
   });
   return scores;
 }

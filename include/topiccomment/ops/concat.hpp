@@ -16,14 +16,14 @@ struct ConcatForward {
   }
 };
 
+/// Each side has a pass of its own, since the two may be overlapping slices of one variable.
 template <std::floating_point T>
 struct ConcatBackward {
-  Variable<T> left, right, y;
+  Variable<T> side, y;
+  std::size_t first_column;
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
-    const std::size_t seam = left.value.cols;
-    each_column(lanes, seam, [&](std::size_t c) { left.gradient(row, c) += y.gradient(row, c); });
-    each_column(lanes, right.value.cols,
-                [&](std::size_t c) { right.gradient(row, c) += y.gradient(row, seam + c); });
+    each_column(lanes, side.value.cols,
+                [&](std::size_t c) { side.gradient(row, c) += y.gradient(row, first_column + c); });
   }
 };
 
@@ -39,7 +39,8 @@ Variable<T> concat(Tape<D>& tape, Variable<T> left, Variable<T> right) {
   tape.device().for_each_row(y.shape(), detail::ConcatForward<T>{left, right, y});
   tape.describe("concat", {left, right}, y);
   tape.record([=](const D& device) {
-    device.for_each_row(y.shape(), detail::ConcatBackward<T>{left, right, y});
+    device.for_each_row(left.shape(), detail::ConcatBackward<T>{left, y, 0});
+    device.for_each_row(right.shape(), detail::ConcatBackward<T>{right, y, left.cols()});
   });
   return y;
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cmath>
+
+#include "topiccomment/autograd/tape.hpp"
+#include "topiccomment/core/quick_math.hpp"
 #include "topiccomment/ops/ids.hpp"
-#include "topiccomment/ops/softmax.hpp"
 
 namespace topiccomment {
 namespace detail {
@@ -13,9 +16,15 @@ struct CrossEntropyForward {
   MatrixView<T> probabilities;
 
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
-    const T log_normaliser =
-        softmax_row(logits.value.row(row), probabilities.row(row), probabilities.cols, lanes);
-    if (lanes.index == 0) loss.value[row] = log_normaliser - logits.value(row, labels[row]);
+    const T* x = logits.value.row(row);
+    T* p = probabilities.row(row);
+    const std::size_t classes = probabilities.cols;
+    const T peak = largest(lanes, x, classes);  // subtracting it keeps exp from overflowing
+    each_column(lanes, classes, [=](std::size_t c) { p[c] = quick_exp(x[c] - peak); });
+    const T sum = sum_columns(lanes, classes, [=](std::size_t c) { return p[c]; });
+    each_column(lanes, classes, [=](std::size_t c) { p[c] /= sum; });
+    // The gap comes first, or a peak far from 0 would swallow the logarithm.
+    if (lanes.index == 0) loss.value[row] = (peak - x[labels[row]]) + std::log(sum);
   }
 };
 

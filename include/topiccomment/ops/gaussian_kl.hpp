@@ -39,9 +39,11 @@ struct KlForward {
   }
 };
 
+/// The prior has a pass of its own, since it may overlap the posterior, as the step before does.
 template <std::floating_point T>
 struct KlBackward {
   KlForward<T> f;
+  bool to_prior;
 
   TOPICCOMMENT_HOST_DEVICE void operator()(std::size_t row, Lanes auto lanes) const {
     const T upstream = f.kl.gradient[row];
@@ -51,11 +53,14 @@ struct KlBackward {
       const T log_ratio = f.posterior.log_variance.value(row, c) - f.prior.log_variance[p];
       const T by_mean = upstream * gap * std::exp(-f.prior.log_variance[p]);
       const T by_ratio = upstream * (std::exp(log_ratio) - 1) / 2;
-      f.posterior.mean.gradient(row, c) += by_mean;
-      f.posterior.log_variance.gradient(row, c) += by_ratio;
-      if (f.prior.mean_gradient == nullptr) continue;
-      f.prior.mean_gradient[p] -= by_mean;
-      f.prior.log_variance_gradient[p] -= by_ratio + by_mean * gap / 2;
+      if (!to_prior) {
+        f.posterior.mean.gradient(row, c) += by_mean;
+        f.posterior.log_variance.gradient(row, c) += by_ratio;
+        continue;
+      }
+      if (f.prior.mean_gradient != nullptr) f.prior.mean_gradient[p] -= by_mean;
+      if (f.prior.log_variance_gradient != nullptr)
+        f.prior.log_variance_gradient[p] -= by_ratio + by_mean * gap / 2;
     }
   }
 };
@@ -71,7 +76,14 @@ Variable<T> kl_from(Tape<D>& tape, const Gaussian<T>& posterior, const KlPrior<T
 
   const KlForward<T> forward{posterior, prior, tape.variable({shape.rows, 1})};
   tape.device().for_each_row(shape, forward);
-  tape.record([=](const D& device) { device.for_each_row(shape, KlBackward<T>{forward}); });
+  tape.describe("gaussian_kl",
+                {posterior.mean, posterior.log_variance, prior.mean, prior.log_variance},
+                forward.kl);
+  tape.record([=](const D& device) {
+    device.for_each_row(shape, KlBackward<T>{forward, false});
+    if (prior.mean_gradient != nullptr || prior.log_variance_gradient != nullptr)
+      device.for_each_row(shape, KlBackward<T>{forward, true});
+  });
   return forward.kl;
 }
 
@@ -86,23 +98,16 @@ template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> gaussian_kl(Tape<D>& tape, const Gaussian<T>& posterior,
                         MatrixView<const Scalar<D>> prior_mean,
                         MatrixView<const Scalar<D>> prior_log_variance) {
-  const Variable<T> kl = detail::kl_from(tape, posterior, {prior_mean, prior_log_variance}, 1);
-  tape.describe("gaussian_kl", {posterior.mean, posterior.log_variance}, kl);
-  return kl;
+  return detail::kl_from(tape, posterior, {prior_mean, prior_log_variance}, 1);
 }
 
 /// The same against a learned prior, which has a row for each of the posterior's.
 template <Device D, std::same_as<Scalar<D>> T>
 Variable<T> gaussian_kl(Tape<D>& tape, const Gaussian<T>& posterior, const Gaussian<T>& prior) {
-  const Variable<T> kl =
-      detail::kl_from(tape, posterior,
-                      {prior.mean.value, prior.log_variance.value, prior.mean.gradient.data,
-                       prior.log_variance.gradient.data},
-                      posterior.mean.rows());
-  tape.describe(
-      "gaussian_kl",
-      {posterior.mean, posterior.log_variance, prior.mean.value, prior.log_variance.value}, kl);
-  return kl;
+  return detail::kl_from(tape, posterior,
+                         {prior.mean.value, prior.log_variance.value, prior.mean.gradient.data,
+                          prior.log_variance.gradient.data},
+                         posterior.mean.rows());
 }
 
 }  // namespace topiccomment

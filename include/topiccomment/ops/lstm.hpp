@@ -41,6 +41,11 @@ LstmState<T> lstm_steps(Tape<D>& tape, MatrixView<T> products, Ids running,
                              tape.matrix({rows, Part::count * units}),
                              tape.matrix({rows, Part::count}), tape.matrix({rows, units})};
 
+  tape.describe(
+      "lstm cell",
+      {products, initial.hidden, initial.cell, weights.recurrent, weights.gain, weights.shift},
+      all.cell);
+  tape.describe("lstm hidden", {all.cell}, all.hidden);
   tape.record([=, owner = &tape](const D& device) {
     device.run(Product{.left = record.hidden_before,
                        .right = record.gates,
@@ -110,15 +115,10 @@ LstmState<T> lstm(Tape<D>& tape, Variable<T> x, Ids running, const LstmState<T>&
   // going backward, after it.
   const MatrixView<T> products = tape.matrix({rows, Part::gates * units});
   tape.device().run(detail::MatrixProduct<T>{x.value, weights.input.value, products});
+  tape.describe("lstm inputs", {x, weights.input}, {products, {}});
   tape.record(
       [=](const D& device) { detail::product_backward(device, x, weights.input, products); });
-  const LstmState<T> all = detail::lstm_steps(tape, products, running, initial, weights);
-  tape.describe("lstm",
-                {x, initial.hidden, initial.cell, weights.input, weights.recurrent, weights.gain,
-                 weights.shift},
-                all.hidden);
-  tape.describe("lstm cell", {all.hidden}, all.cell);
-  return all;
+  return detail::lstm_steps(tape, products, running, initial, weights);
 }
 
 }  // namespace topiccomment

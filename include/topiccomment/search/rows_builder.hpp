@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/search/threads_builder.hpp"
+#include "topiccomment/search/comment_threads_builder.hpp"
 
 namespace topiccomment::detail {
 
@@ -34,7 +34,7 @@ class RowsBuilder {
       for (const WeightedTerm& term : rows.terms[r])
         add_term(term.key, fixed_weight(std::ceil(term.weight * full_weight), full_weight));
       add_vector(rows.dense.view().slice(r, 1).elements());
-      end_row(rows.threads.empty() ? Thread{} : rows.threads[r],
+      end_row(rows.threads.empty() ? CommentThread{} : rows.threads[r],
               rows.source_shares.empty() ? 0 : rows.source_shares[r]);
     }
   }
@@ -51,7 +51,7 @@ class RowsBuilder {
   void add(const ScoredRows& from, std::span<const std::size_t> chosen) {
     const RowsView& rows = from.rows;
     make_room(from.dense_parts, rows.dense.cols);
-    const std::vector<Thread> threads = read_threads(from.threads);
+    const std::vector<CommentThread> threads = read_threads(from.threads);
     for (const std::size_t row : chosen) {
       for (const auto& [name, bias] : from.biases) biases_[name].push_back(bias[row]);
       rows.for_each_term(
@@ -91,7 +91,7 @@ class RowsBuilder {
     dimensions_ = dimensions;
   }
 
-  void end_row(const Thread& thread, float source_share) {
+  void end_row(const CommentThread& thread, float source_share) {
     starts_.push_back(static_cast<std::uint32_t>(ids_.size()));
     dense_.resize(size() * dimensions_);
     threads_.add_row(thread, source_share);
@@ -159,7 +159,7 @@ class RowsBuilder {
   std::vector<std::int16_t> dense_;
   std::vector<float> scales_;
   ByName<std::vector<float>> biases_;
-  ThreadsBuilder threads_;
+  CommentThreadsBuilder threads_;
 };
 
 }  // namespace topiccomment::detail

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "topiccomment/core/score/threads.hpp"
+#include "topiccomment/core/score/comment_threads.hpp"
 
 namespace topiccomment::detail {
 
@@ -17,7 +17,7 @@ namespace topiccomment::detail {
 /// bias must outlive it.
 class MatchedQuery {
  public:
-  MatchedQuery(const RowsView& rows, const ThreadsView& threads, const Query& query,
+  MatchedQuery(const RowsView& rows, const CommentThreadsView& threads, const Query& query,
                const float* bias)
       : dense_(std::span(query.dense).first(std::min(query.dense.size(), rows.dense.cols))),
         bias_(bias),

@@ -61,7 +61,7 @@ using ByName = std::map<std::string, Value, std::less<>>;
 inline constexpr std::uint64_t no_thread = 0;
 
 /// What the comments on one article share.
-struct Thread {
+struct CommentThread {
   std::uint64_t key = no_thread;  ///< Stands for the article's id.
   std::uint64_t version = 0;      ///< Stands for its text, and is 0 if that is not known.
   std::shared_ptr<const TermVector> source_terms{};
@@ -74,7 +74,7 @@ struct EncodedRows {
   std::vector<DensePart> dense_parts{};
   ByName<std::vector<float>> biases{};
   /// These two are empty, or have an entry for each row.
-  std::vector<Thread> threads{};
+  std::vector<CommentThread> threads{};
   std::vector<float> source_shares{};  ///< Above 0 and at most 1; 0 where no source is known.
 
   std::size_t size() const { return terms.size(); }

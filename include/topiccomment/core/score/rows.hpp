@@ -91,8 +91,8 @@ struct RowsView {
   Column<std::uint32_t> terms;
   MatrixView<const std::int16_t> dense;
   Column<float> dense_scales;  ///< What a row of `dense` is multiplied by; 0 if it has no vector.
-  /// Each row's place in the ThreadsView, and its share of that thread's source. Both are empty if
-  /// no row has a thread.
+  /// Each row's place in the CommentThreadsView, and its share of that thread's source. Both are
+  /// empty if no row has a thread.
   Column<std::uint32_t> threads{nullptr, 0, 1};
   Column<float> source_shares{nullptr, 0, 1};
 

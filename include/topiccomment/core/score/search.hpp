@@ -24,7 +24,7 @@ using DeviceCopy = std::shared_ptr<void>;
 struct ScoredRows {
   RowsView rows{};
   ScreensView screens{};
-  ThreadsView threads{};
+  CommentThreadsView threads{};
   ByName<Column<float>> biases{};  ///< Each is padded to whole groups.
   ByName<BiasScreen> bias_screens{};
   ThreadPlaces thread_places{};

@@ -8,7 +8,7 @@
 
 #include "topiccomment/cpu/cpu.hpp"
 #include "topiccomment/models/reply/reply_search.hpp"
-#include "topiccomment/models/reply/word_chances.hpp"
+#include "topiccomment/models/reply/word_probabilities.hpp"
 
 namespace topiccomment::detail {
 

@@ -62,7 +62,8 @@ inline void sample_vector(Random random, bool coarse, float scale, std::span<flo
 
 /// Threads come again further on. Some rows have no thread, and some threads no source.
 inline void sample_threads(const ScoreCase& test, Random random, EncodedRows& rows) {
-  std::vector<Thread> threads(2 + rows.size() / std::max<std::size_t>(2 * test.thread_rows, 20));
+  std::vector<CommentThread> threads(2 +
+                                     rows.size() / std::max<std::size_t>(2 * test.thread_rows, 20));
   for (std::size_t t = 1; t < threads.size(); ++t) {
     threads[t].key = t;
     if (t % 16 == 0) continue;
@@ -71,7 +72,7 @@ inline void sample_threads(const ScoreCase& test, Random random, EncodedRows& ro
         std::make_shared<const TermVector>(sample_terms(random.at(t).at(7), 40, test.coarse));
   }
   for (std::size_t r = 0; r < rows.size(); ++r) {
-    const Thread& thread = rows.threads.emplace_back(
+    const CommentThread& thread = rows.threads.emplace_back(
         threads[random.at(r / test.thread_rows).at(8).below(threads.size())]);
     const float share = test.coarse || test.copies > 0 ? 1 : (1 + random.at(r).at(9).uniform()) / 2;
     rows.source_shares.push_back(thread.source_terms ? share : 0);

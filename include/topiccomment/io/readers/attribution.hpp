@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/io/readers/structure_signs.hpp"
 
 namespace topiccomment::detail {

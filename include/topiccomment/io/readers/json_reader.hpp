@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/io/readers/tolerant_json.hpp"
 #include "topiccomment/text/plain_words.hpp"
 
@@ -22,7 +22,7 @@ inline std::string_view cause_of(const Json::exception& error) {
 }
 
 /// One object a line.
-class JsonLinesReader : public Source {
+class JsonLinesReader : public FormatReader {
  public:
   explicit JsonLinesReader(LineReader& lines) : lines_(lines) {}
 
@@ -51,7 +51,7 @@ class JsonLinesReader : public Source {
 };
 
 /// Arrays of records and bare objects, in any layout. It only finds where each record ends.
-class JsonReader : public Source {
+class JsonReader : public FormatReader {
  public:
   explicit JsonReader(LineReader& lines) : lines_(lines) {}
 

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "topiccomment/io/read_options.hpp"
-#include "topiccomment/io/readers/decoder.hpp"
+#include "topiccomment/io/readers/charset_decoder.hpp"
 
 namespace topiccomment::detail {
 
@@ -186,7 +186,7 @@ class LineReader {
   std::istream* stream_;
   std::string source_;
   ReadOptions options_;
-  Decoder decoder_;
+  CharsetDecoder decoder_;
   std::string raw_;
   std::string text_;
   std::size_t start_ = 0;

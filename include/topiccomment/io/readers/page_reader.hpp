@@ -10,14 +10,14 @@
 #include <string_view>
 #include <utility>
 
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/io/readers/front_matter.hpp"
-#include "topiccomment/io/readers/source.hpp"
 #include "topiccomment/text/markup/markdown.hpp"
 
 namespace topiccomment::detail {
 
 /// One record: an article or, if it has no title, a lone text, which also serves as a comment.
-class PageReader : public Source {
+class PageReader : public FormatReader {
  public:
   /// md4c holds up to 60 bytes for each byte.
   static constexpr std::size_t longest_markdown = std::size_t{8} << 20;

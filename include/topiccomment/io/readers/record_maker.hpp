@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "topiccomment/io/readers/comment_gatherer.hpp"
+#include "topiccomment/io/readers/field_hints.hpp"
 #include "topiccomment/io/readers/record.hpp"
-#include "topiccomment/io/readers/slips.hpp"
 #include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/text/markup.hpp"
 
 namespace topiccomment::detail {

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "topiccomment/core/c_callback.hpp"
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/io/readers/tolerant_json.hpp"
 
 namespace topiccomment::detail {
@@ -72,7 +72,7 @@ class RowParser {
 };
 
 /// Reads a table's rows as objects, with the header's names. Throws InputError.
-class TableReader : public Source {
+class TableReader : public FormatReader {
  public:
   /// `separator` is used if the header has only one column.
   TableReader(const Input& input, char separator)

@@ -6,13 +6,13 @@
 #include <string>
 #include <string_view>
 
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/io/readers/structure_signs.hpp"
 
 namespace topiccomment::detail {
 
 /// Plain text: one record a line, or one in all.
-class TextReader : public Source {
+class TextReader : public FormatReader {
  public:
   /// If `assumed`, nobody said that it is text, and signs of a structure stop the reading.
   TextReader(const Input& input, InputFormat format, bool assumed)

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/io/readers/tolerant_json.hpp"
 #include "topiccomment/text/passages.hpp"
 

@@ -43,7 +43,7 @@ inline void blank_forbidden_characters(std::string& xml) {
 }
 
 /// Hands the elements to the export that the root names. It opens no other file.
-class XmlReader : public Source {
+class XmlReader : public FormatReader {
  public:
   static constexpr std::size_t longest_tag = std::size_t{8} << 20;
   static constexpr std::size_t longest_entity = 64;

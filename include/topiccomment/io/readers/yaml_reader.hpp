@@ -12,7 +12,7 @@
 namespace topiccomment::detail {
 
 /// A file of one record, of several documents, or of a list.
-class YamlReader : public Source {
+class YamlReader : public FormatReader {
  public:
   /// `post` is the article of a comment that names none, or empty.
   YamlReader(const Input& input, std::string post) : input_(input), post_(std::move(post)) {}

@@ -10,7 +10,7 @@
 #include <numeric>
 #include <vector>
 
-#include "topiccomment/models/reply/word_chances.hpp"
+#include "topiccomment/models/reply/word_probabilities.hpp"
 
 namespace topiccomment::detail {
 

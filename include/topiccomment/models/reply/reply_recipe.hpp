@@ -44,7 +44,8 @@ inline ReplyRecipe paper_reply_recipe() {
           .batch_size = 128};
 }
 
-/// About nine million tokens in all. A corpus that is read many times needs dropout.
+/// About nine million tokens in all. A corpus that is read many times needs dropout. 20,000
+/// words or tied embeddings gain nothing at this size.
 inline ReplyRecipe tuned_reply_recipe(const TrainOptions& options, const ReplyCorpusSize& corpus) {
   const bool first = is_of_first_release(options);  // whose checkpoints must go on as they began
   const std::size_t tokens = first ? 6'000'000 : 9'000'000;

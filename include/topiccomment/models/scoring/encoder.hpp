@@ -76,7 +76,7 @@ EncodedRows encode_comments(const ModelParts<D>& model, std::span<const Comment>
   add_embeddings(model, comments, texts, rows);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     rows.threads.push_back(sources[i] ? sources[i]->thread
-                                      : Thread{thread_key(comments[i].article_id)});
+                                      : CommentThread{thread_key(comments[i].article_id)});
     rows.source_shares.push_back(sources[i] ? source_share(texts[i], rows.terms[i].size()) : 0);
   }
   return rows;

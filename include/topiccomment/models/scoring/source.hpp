@@ -20,7 +20,7 @@ struct SourceArticle {
                std::make_shared<const TermVector>(model.lexicon.source(text))},
         quotable(text) {}
 
-  Thread thread;
+  CommentThread thread;
   Quotable quotable;
 };
 

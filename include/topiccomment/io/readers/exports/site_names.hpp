@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 
 namespace topiccomment::detail {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// A comment on an answer has that answer's number as its article_id, so it has no source.
+
 #include <cstddef>
 #include <string>
 #include <string_view>

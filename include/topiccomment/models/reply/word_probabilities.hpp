@@ -11,7 +11,7 @@
 namespace topiccomment::detail {
 
 /// A WordJob: the log-probability of each row's word, and of the gate that goes with it.
-struct WordChances {
+struct WordProbabilities {
   GatedWords gated;
   const std::uint32_t* prompts;  ///< Each row's, in `gated`.
   const std::uint32_t* words;
@@ -53,13 +53,13 @@ std::vector<std::vector<float>> log_probabilities(const OutputLayer<D>& output,
         network.read(tape, context, all.responses.subspan(first, count), latent, prompts.of_each);
     const MatrixView<float> chances = tape.matrix({hidden.rows(), 1});
     output.screened(tape, hidden,
-                    WordChances{{network.gated_logits(tape, prompts.distinct, latent).value,
-                                 settings.words, settings.words_behind_shut_gate()},
-                                askers.on_device.owners,
-                                tape.upload(batch.words),
-                                tape.upload(network.open_at(tape, batch.words)),
-                                network.gate_logits(tape, hidden).value.data,
-                                chances.data});
+                    WordProbabilities{{network.gated_logits(tape, prompts.distinct, latent).value,
+                                       settings.words, settings.words_behind_shut_gate()},
+                                      askers.on_device.owners,
+                                      tape.upload(batch.words),
+                                      tape.upload(network.open_at(tape, batch.words)),
+                                      network.gate_logits(tape, hidden).value.data,
+                                      chances.data});
     const Matrix<float> each = to_host(network.device(), chances);
     for (std::size_t row = 0; row < each.rows(); ++row)
       logs[first + batch.sequences.owners[row]].push_back(each(row, 0));

@@ -1,6 +1,6 @@
 #pragma once
 
-// From the rows' threads to a ThreadsView, and back.
+// From the rows' threads to a CommentThreadsView, and back.
 
 #include <algorithm>
 #include <cmath>
@@ -16,9 +16,9 @@
 
 namespace topiccomment::detail {
 
-class ThreadsBuilder {
+class CommentThreadsBuilder {
  public:
-  void add_row(const Thread& thread, float source_share) {
+  void add_row(const CommentThread& thread, float source_share) {
     const auto [known, is_new] = numbers_.try_emplace({thread.key, thread.version},
                                                       static_cast<std::uint32_t>(threads_.size()));
     if (is_new) threads_.push_back(thread);
@@ -30,7 +30,7 @@ class ThreadsBuilder {
     if (threads_.size() == 1 && threads_.front().key == no_thread) *this = {};
     std::vector<std::uint64_t> keys;
     std::vector<std::uint64_t> versions;
-    for (const Thread& thread : threads_) {
+    for (const CommentThread& thread : threads_) {
       keys.push_back(thread.key);
       versions.push_back(thread.version);
     }
@@ -68,13 +68,13 @@ class ThreadsBuilder {
   }
 
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> numbers_;
-  std::vector<Thread> threads_;
+  std::vector<CommentThread> threads_;
   std::vector<std::uint32_t> of_rows_;
   std::vector<float> shares_;
 };
 
 /// Building them again gives the same weights.
-inline std::vector<Thread> read_threads(const ThreadsView& stored) {
+inline std::vector<CommentThread> read_threads(const CommentThreadsView& stored) {
   std::vector<TermVector> terms(stored.size());
   for (std::size_t id = 0; id < stored.term_keys.rows; ++id) {
     for (std::uint32_t p = stored.list_starts[id]; p < stored.list_starts[id + 1]; ++p) {
@@ -82,7 +82,7 @@ inline std::vector<Thread> read_threads(const ThreadsView& stored) {
       terms[stored.postings[p] >> 8].push_back({stored.term_keys[id], level / full_source_weight});
     }
   }
-  std::vector<Thread> threads;
+  std::vector<CommentThread> threads;
   for (std::size_t t = 0; t < stored.size(); ++t) {
     threads.push_back({stored.keys[t], stored.versions[t],
                        std::make_shared<const TermVector>(std::move(terms[t]))});

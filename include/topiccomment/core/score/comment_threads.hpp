@@ -19,8 +19,8 @@ namespace topiccomment::detail {
 inline constexpr std::uint32_t full_source_weight = 0xff;
 
 /// Rows with no thread share an entry whose key is `no_thread`.
-struct ThreadsView {
-  Column<std::uint64_t> keys;      ///< As in Thread.
+struct CommentThreadsView {
+  Column<std::uint64_t> keys;      ///< As in CommentThread.
   Column<std::uint64_t> versions;  ///< The same.
 
   /// An inverted index of the sources. A posting is a thread above its weight of one byte.
@@ -34,7 +34,7 @@ struct ThreadsView {
 };
 
 /// Calls `visit(name, array)` for each of its arrays.
-void for_each_array(std::convertible_to<ThreadsView> auto& threads, const auto& visit) {
+void for_each_array(std::convertible_to<CommentThreadsView> auto& threads, const auto& visit) {
   visit("threads.keys", threads.keys);
   visit("threads.versions", threads.versions);
   visit("threads.terms.keys", threads.term_keys);
@@ -45,7 +45,7 @@ void for_each_array(std::convertible_to<ThreadsView> auto& threads, const auto& 
 
 /// `weight` times the product of `terms` with each thread's source. The sums are integers, so a
 /// source's score does not depend on the others.
-inline std::vector<float> score_sources(const ThreadsView& threads, const TermVector& terms,
+inline std::vector<float> score_sources(const CommentThreadsView& threads, const TermVector& terms,
                                         float weight = 1) {
   const FixedWeights fixed(terms);
   const std::vector<std::uint32_t> ids = find_terms(threads.term_keys, threads.dictionary, terms);

@@ -26,10 +26,10 @@ inline bool is_text(std::string_view text) {
 }
 
 /// Turns bytes into UTF-8, a piece at a time.
-class Decoder {
+class CharsetDecoder {
  public:
   /// Throws ArgumentError if iconv does not know the encoding.
-  explicit Decoder(const std::string& encoding)
+  explicit CharsetDecoder(const std::string& encoding)
       : iconv_(open(encoding), iconv_close), unit_bytes_(unit_bytes(ascii_lower(encoding))) {}
 
   /// Adds to `text`, and leaves in `raw` only the start of a character.

@@ -82,9 +82,9 @@ struct Input {
   ReadState& state;
 };
 
-class Source {
+class FormatReader {
  public:
-  virtual ~Source() = default;
+  virtual ~FormatReader() = default;
 
   /// Nothing at the end. After an InputError that is not Unreadable, it can go on.
   virtual std::optional<RawRecord> next() = 0;

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "topiccomment/io/readers/source.hpp"
+#include "topiccomment/io/readers/format_reader.hpp"
 #include "topiccomment/text/passages.hpp"
 
 namespace topiccomment::detail {

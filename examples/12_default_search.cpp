@@ -68,7 +68,7 @@ std::vector<double> bounds(const Texts& texts, const InvertedIndex& lists, std::
   std::vector<double> bound(texts.sample.comments,
                             texts.w + 1e-6);  // with room for float's rounding
   for (const auto& [term, q] : texts.sample.tf_idf.row(article)) {
-    for (const auto& [comment, weight] : lists[term]) bound[comment] += q * weight / 255.0;
+    for (const auto& [comment, weight] : lists[term]) bound[comment] += q * (weight / 255.0);
   }
   return bound;
 }

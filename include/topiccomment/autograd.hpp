@@ -1,7 +1,7 @@
 #pragma once
 
-// All that a model of your own needs on the CPU: the tape, operations, modules and Adam. It needs
-// Eigen alone; io/parameters_file.hpp adds saving and loading.
+// All that a model of your own needs on the CPU: the tape, operations, modules and Adam. It is part
+// of the numeric core; io/parameters_file.hpp adds saving and loading.
 
 #include "topiccomment/autograd/check_gradient.hpp"
 #include "topiccomment/autograd/to_dot.hpp"

@@ -23,7 +23,7 @@ using Bags = tc::SparseBatchView<float>;
 constexpr std::size_t topics = 16;
 constexpr std::size_t hidden = 64;
 constexpr std::size_t batch_size = 64;
-constexpr std::size_t steps = 600;
+constexpr std::size_t total_steps = 600;
 
 // The weights. Where the paper adds a bias, we have a batch norm, whose shift does that job.
 struct Weights {
@@ -89,7 +89,7 @@ std::vector<course::Curve> train(Weights& w, const course::Sample& sample,
   std::vector<course::Curve> costs{{"the words' cost", {}}, {"the KL", {}}};
   tc::Adam adam(w.all);
   Tape tape(cpu);
-  for (std::size_t step = 0; step < steps; ++step) {
+  for (std::size_t step = 0; step < total_steps; ++step) {
     for (std::size_t i = 0; i < batch_size; ++i)
       rows[i] = tc::Random(step).at(i).below(sample.seen);
     inputs.load(rows);
@@ -99,7 +99,7 @@ std::vector<course::Curve> train(Weights& w, const course::Sample& sample,
     const tc::Gaussian<float> posterior = encode(tape, w, inputs.view());
     const Variable words = word_cost(tape, w, posterior, counts.view());
     const Variable kl = kl_cost(tape, posterior);
-    tape.backward(tc::add(tape, words, kl, kl_weight.at(static_cast<double>(step) / steps)));
+    tape.backward(tc::add(tape, words, kl, kl_weight.at(static_cast<double>(step) / total_steps)));
     adam.step(0.01);
     costs[0].values.push_back(words.value[0]);
     costs[1].values.push_back(kl.value[0]);

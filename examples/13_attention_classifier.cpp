@@ -21,7 +21,7 @@
 namespace tc = topiccomment;
 using Sentences = std::vector<course::Sentence>;
 
-constexpr std::size_t d = 16;
+constexpr std::size_t head_width = 16;  // d
 
 // Operations know only matrices, so a batch is its comments' words end to end. A mask keeps each
 // word from listening to another comment's.
@@ -46,12 +46,12 @@ struct Classifier {
 
   std::size_t words;
   tc::Parameters<D> parameters{D()};
-  tc::Embedding<D> embedding{parameters, "embedding", {words, d}};
-  tc::LayerNorm<D> norm{parameters, "norm", d};
-  tc::Linear<D> query{parameters, "query", {d, d}};
-  tc::Linear<D> key{parameters, "key", {d, d}};
-  tc::Linear<D> value{parameters, "value", {d, d}};
-  tc::Affine<D> output{parameters, "output", {d, course::Sentences::subjects}};
+  tc::Embedding<D> embedding{parameters, "embedding", {words, head_width}};
+  tc::LayerNorm<D> norm{parameters, "norm", head_width};
+  tc::Linear<D> query{parameters, "query", {head_width, head_width}};
+  tc::Linear<D> key{parameters, "key", {head_width, head_width}};
+  tc::Linear<D> value{parameters, "value", {head_width, head_width}};
+  tc::Affine<D> output{parameters, "output", {head_width, course::Sentences::subjects}};
 
   struct Answer {
     Variable attention;  // comments x words: how much each word counts in its comment's mean
@@ -60,7 +60,7 @@ struct Classifier {
 
   Answer operator()(tc::Tape<D>& tape, const Batch& batch) const {
     const Variable x = tc::dropout(tape, norm(tape, embedding(tape, batch.words)), 0.3);
-    const Variable q = tc::scale(tape, query(tape, x), 1 / std::sqrt(d));
+    const Variable q = tc::scale(tape, query(tape, x), 1 / std::sqrt(head_width));
     const Variable scores = tc::linear_transposed(tape, q, key(tape, x));
     const Variable a = tc::softmax(tape, tc::masked_fill(tape, scores, batch.apart, -1e9));
 

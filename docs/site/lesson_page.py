@@ -12,7 +12,7 @@ def latex_of_word(match: re.Match[str]) -> str:
     word, index = match[1], f"_{{{match[2]}}}" if match[2] else ""
     if word in GREEK | FUNCTIONS:
         return rf"\{word}{index} "
-    if word == "ceil" or len(word) > 2 or word == "KL":
+    if len(word) > 2 or word == "KL":
         return rf"\,\mathrm{{{word}}}{index}\,"
     return word + index
 

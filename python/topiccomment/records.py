@@ -37,7 +37,7 @@ Embedder = Callable[[list[str]], ArrayLike]
 UNUSED_IN_TRAINING = ("date", "tags", "author", "url")
 UNUSED_IN_QUERIES = (*UNUSED_IN_TRAINING, "linked", "options")
 TEXTS_A_CALL = 2048
-DATA_ENDINGS: tuple[str, ...] = (
+DATA_ENDINGS = (
     ".jsonl",
     ".ndjson",
     ".json",
@@ -47,8 +47,16 @@ DATA_ENDINGS: tuple[str, ...] = (
     ".wxr",
     ".yml",
     ".yaml",
+    ".txt",
+    ".md",
+    ".markdown",
+    ".mdx",
+    ".html",
+    ".htm",
+    ".xhtml",
+    ".gz",
+    ".zst",
 )
-DATA_ENDINGS += (".txt", ".md", ".markdown", ".mdx", ".html", ".htm", ".xhtml", ".gz", ".zst")
 
 
 class Site(NamedTuple):

@@ -20,7 +20,7 @@ TEST_CASE("every gradient matches central differences", "[operations]") {
       const Forward<Exact> forward = make_operation(name, sizes, inputs);
       const tc::GradientCheck check = check_gradient(
           inputs.parameters, [&](tc::Tape<Exact>& tape) { return probe(tape, forward(tape)); },
-          {.most_elements = most});
+          {.tolerance = 2e-6, .most_elements = most});
       CAPTURE(name, check);
       CHECK(check.passed());
     }
